@@ -1,0 +1,88 @@
+package timeline
+
+// Task is a kind of work that a message can wait for. Its values are stored and never change.
+type Task byte
+
+// The tasks.
+const (
+	Send   Task = iota // a part is ready for a carrier
+	Notify             // a notice is owed to the application
+	Timer              // something happens when a time passes
+	Flight             // a part is unanswered; after a restart it is in doubt
+	tasks
+)
+
+// Lane is a queue. Whoever can serve its first message can serve all of them,
+// so no message waits behind one that is stuck for a reason of its own.
+type Lane struct {
+	Task     Task
+	Priority byte
+	Bind     int // with Carrier: where the message's other parts went
+	Account  string
+	Route    string
+	Avoid    string
+	Carrier  string
+}
+
+// Entry is a message's place in a lane. Lanes are ordered by Due, then by id.
+type Entry struct {
+	Lane Lane
+	Due  Time // zero if the message does not wait for this task
+}
+
+// Agenda holds one entry for each task.
+type Agenda [tasks]Entry
+
+// Agenda returns what m waits for. It is empty once the exchange is complete.
+func (m *Message) Agenda() (agenda Agenda) {
+	for task := range tasks {
+		agenda[task] = m.Entry(task)
+	}
+	return agenda
+}
+
+// Entry returns m's place in the lane for one task.
+func (m *Message) Entry(task Task) Entry {
+	switch a := m.Current(); {
+	case task == Send && m.State == Queued && (a == nil || a.Next(Waiting) >= 0):
+		lane := Lane{Task: Send, Priority: m.Priority, Account: m.Account, Route: m.Route, Avoid: m.Avoid}
+		if a.Begun() {
+			lane.Carrier, lane.Bind = a.Carrier, a.Bind
+		}
+		return Entry{lane, max(m.AcceptedAt, m.SendAt, m.RetryAt)}
+	case task == Notify && m.Notified < len(m.Notices):
+		return Entry{Lane{Task: Notify, Account: m.Account}, max(m.Notices[m.Notified].At, m.noticeAt)}
+	case task == Timer:
+		if due := m.timer(); due != 0 {
+			return Entry{Lane{Task: Timer}, due}
+		}
+	case task == Flight:
+		for i := range m.Attempts {
+			if m.Attempts[i].Next(InFlight) >= 0 {
+				return Entry{Lane{Task: Flight}, m.AcceptedAt}
+			}
+		}
+	}
+	return Entry{}
+}
+
+func (m *Message) timer() Time {
+	var due Time
+	switch a := m.Current(); {
+	case m.State == Parked:
+		due = m.RetryAt
+	case m.State == Scheduled:
+		due = m.SendAt
+	case m.State == Queued && a.Next(InFlight) < 0: // an answer that is on its way is awaited
+		due = m.Expires
+	case m.State == Sent && a.Next(Taken) >= 0:
+		due = a.Due
+	}
+	if due == 0 || (m.JoinBy != 0 && m.JoinBy < due) {
+		return m.JoinBy
+	}
+	return due
+}
+
+// Backlogged reports whether m counts towards its account's backlog.
+func (m *Message) Backlogged() bool { return m.State == Scheduled || m.State == Queued }

@@ -1,0 +1,231 @@
+package timeline
+
+import "iter"
+
+// A log is a message's events, encoded one after another as protocol buffer
+// fields. Field 1, the kind, begins each event, and 63 announces its envelope.
+// A field number is never reused. Fields that a reader does not know are skipped;
+// a change that it must not skip takes a new kind.
+const (
+	fieldKind     = 1
+	fieldEnvelope = 63
+)
+
+// Append adds e to the log of the message with that id.
+func (e *Event) Append(log []byte, id ID) []byte {
+	base := id.Time()
+	w := writer(log).uint(fieldKind, uint64(e.Kind))
+	w = w.time(2, e.At, base)
+	w = w.uint(3, uint64(e.Attempt))
+	w = w.uint(4, uint64(e.Part))
+	w = w.uint(5, uint64(e.State))
+	w = w.time(6, e.Due, e.At)
+	w = w.string(7, e.Carrier)
+	w = w.string(8, e.CarrierID)
+	w = w.string(9, e.Error)
+	w = w.bytes(10, e.Raw)
+	w = w.uint(11, uint64(e.Plan.Parts))
+	w = w.bytes(16, e.RawTLVs)
+	w = w.flag(17, e.Reroute)
+	w = w.uint(18, uint64(e.Status))
+	w = w.string(19, e.Reason)
+	w = w.string(20, e.Name)
+	w = w.string(21, e.TextID)
+	w = w.uint(22, uint64(e.Other))
+	w = w.uint(23, uint64(e.Plan.Bind))
+	w = w.uint(24, uint64(e.Plan.Style))
+	w = w.uint(25, uint64(e.Plan.Reference))
+	w = w.string(26, e.Plan.From)
+	w = w.string(27, e.Plan.To)
+	if e.Envelope != nil {
+		w = e.Envelope.append(w.flag(fieldEnvelope, true), e.At)
+	}
+	return w
+}
+
+func (e *Event) set(f field, base Time) {
+	switch f.number {
+	case 2:
+		e.At = f.time(base)
+	case 3:
+		e.Attempt = int(f.uint)
+	case 4:
+		e.Part = int(f.uint)
+	case 5:
+		e.State = State(f.uint)
+	case 6:
+		e.Due = f.time(e.At)
+	case 7:
+		e.Carrier = string(f.bytes)
+	case 8:
+		e.CarrierID = string(f.bytes)
+	case 9:
+		e.Error = string(f.bytes)
+	case 10:
+		e.Raw = f.bytes
+	case 11:
+		e.Plan.Parts = int(f.uint)
+	case 16:
+		e.RawTLVs = f.bytes
+	case 17:
+		e.Reroute = f.uint != 0
+	case 18:
+		e.Status = uint32(f.uint)
+	case 19:
+		e.Reason = string(f.bytes)
+	case 20:
+		e.Name = string(f.bytes)
+	case 21:
+		e.TextID = string(f.bytes)
+	case 22:
+		e.Other = ID(f.uint)
+	case 23:
+		e.Plan.Bind = int(f.uint)
+	case 24:
+		e.Plan.Style = uint16(f.uint)
+	case 25:
+		e.Plan.Reference = uint16(f.uint)
+	case 26:
+		e.Plan.From = string(f.bytes)
+	case 27:
+		e.Plan.To = string(f.bytes)
+	case fieldEnvelope:
+		e.Envelope = new(Envelope)
+	default:
+		if e.Envelope != nil {
+			e.Envelope.set(f, e.At)
+		}
+	}
+}
+
+func (e *Envelope) append(w writer, at Time) writer {
+	w = w.string(12, e.Account)
+	w = w.string(13, e.From.Addr)
+	w = w.string(14, e.To.Addr)
+	w = w.bytes(15, e.Content.Data)
+	w = w.uint(64, uint64(e.From.TON))
+	w = w.uint(65, uint64(e.From.NPI))
+	w = w.uint(66, uint64(e.To.TON))
+	w = w.uint(67, uint64(e.To.NPI))
+	w = w.uint(68, uint64(e.Content.Alphabet))
+	w = w.uint(69, uint64(e.Content.Coding))
+	w = w.bytes(70, e.Content.Header)
+	w = w.bytes(71, e.TLVs)
+	w = w.uint(72, uint64(e.Wishes))
+	w = w.string(73, e.ServiceType)
+	w = w.uint(74, uint64(e.ESMClass))
+	w = w.uint(75, uint64(e.ProtocolID))
+	w = w.uint(76, uint64(e.Priority))
+	w = w.time(77, e.SendAt, at)
+	w = w.time(78, e.Expires, at)
+	w = w.flag(79, e.OwnValidity)
+	w = w.string(80, e.Route)
+	w = w.uint(81, uint64(e.Units))
+	w = w.uint(82, uint64(e.Group))
+	w = w.uint(83, uint64(e.ReplyTo))
+	w = w.uint(84, uint64(e.Reference))
+	w = w.uint(85, uint64(e.Total))
+	w = w.uint(86, uint64(e.Seq))
+	w = w.flag(87, e.ReplaceIfPresent)
+	return w
+}
+
+func (e *Envelope) set(f field, at Time) {
+	switch f.number {
+	case 12:
+		e.Account = string(f.bytes)
+	case 13:
+		e.From.Addr = string(f.bytes)
+	case 14:
+		e.To.Addr = string(f.bytes)
+	case 15:
+		e.Content.Data = f.bytes
+	case 64:
+		e.From.TON = byte(f.uint)
+	case 65:
+		e.From.NPI = byte(f.uint)
+	case 66:
+		e.To.TON = byte(f.uint)
+	case 67:
+		e.To.NPI = byte(f.uint)
+	case 68:
+		e.Content.Alphabet = byte(f.uint)
+	case 69:
+		e.Content.Coding = byte(f.uint)
+	case 70:
+		e.Content.Header = f.bytes
+	case 71:
+		e.TLVs = f.bytes
+	case 72:
+		e.Wishes = Wishes(f.uint)
+	case 73:
+		e.ServiceType = string(f.bytes)
+	case 74:
+		e.ESMClass = byte(f.uint)
+	case 75:
+		e.ProtocolID = byte(f.uint)
+	case 76:
+		e.Priority = byte(f.uint)
+	case 77:
+		e.SendAt = f.time(at)
+	case 78:
+		e.Expires = f.time(at)
+	case 79:
+		e.OwnValidity = f.uint != 0
+	case 80:
+		e.Route = string(f.bytes)
+	case 81:
+		e.Units = int(f.uint)
+	case 82:
+		e.Group = ID(f.uint)
+	case 83:
+		e.ReplyTo = ID(f.uint)
+	case 84:
+		e.Reference = uint16(f.uint)
+	case 85:
+		e.Total = byte(f.uint)
+	case 86:
+		e.Seq = byte(f.uint)
+	case 87:
+		e.ReplaceIfPresent = f.uint != 0
+	}
+}
+
+// Events yields the events in a log. Their byte slices point into it, and each
+// event is overwritten by the next. It ends with [ErrCorrupt] if the log is not whole.
+func Events(id ID, log []byte) iter.Seq2[*Event, error] {
+	return func(yield func(*Event, error) bool) {
+		var e Event
+		for len(log) > 0 {
+			f, rest, ok := cutField(log)
+			switch {
+			case !ok, f.number != fieldKind && e.Kind == 0, f.number == fieldKind && (f.uint == 0 || f.uint >= uint64(kindEnd)):
+				yield(nil, ErrCorrupt)
+				return
+			case f.number != fieldKind:
+				e.set(f, id.Time())
+			case e.Kind != 0 && !yield(&e, nil):
+				return
+			default:
+				e = Event{Kind: Kind(f.uint)}
+			}
+			log = rest
+		}
+		if e.Kind != 0 {
+			yield(&e, nil)
+		}
+	}
+}
+
+// Fold applies the events in a log to m, which then shares the log's memory.
+func (m *Message) Fold(log []byte) error {
+	for e, err := range Events(m.ID, log) {
+		if err == nil {
+			_, err = m.Apply(e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package timeline
+
+// Kind says what an [Event] is. Its values are stored and never change.
+type Kind byte
+
+// The kinds of event, each with the fields that it uses beside At.
+const (
+	KindAccepted   Kind = iota + 1 // an application's message was stored: Envelope, Due
+	KindRefused                    // or turned away: Envelope, Status, Reason
+	KindReceived                   // a handset's message was stored: Envelope, Carrier, Due
+	KindSegment                    // another segment came: Envelope, Due
+	KindIncomplete                 // the missing segments are given up on
+	KindReleased                   // its scheduled time came
+	KindRouted                     // Name is its new rule or, if inbound, its account; Reason
+	KindAssigned                   // an attempt begins: Carrier, Plan
+	KindDispatched                 // a part is about to be written: Attempt, Part
+	KindSent                       // the carrier took it: Attempt, Part, CarrierID, Due, Reroute
+	KindDeferred                   // the carrier said "later", or it never left: Attempt, Part, Status, Reason, Due
+	KindInDoubt                    // no answer came: Attempt, Part, Reason, Due; State is Sent if it is not sent again
+	KindFailed                     // the carrier refused it: Attempt, Part, Status, Error, Reroute
+	KindRerouted                   // the attempt is abandoned: Reason
+	KindReceipt                    // Attempt, Part, State, Error, Raw, RawTLVs, Reroute
+	KindSuppressed                 // never stored: what Apply makes of a receipt that came too late
+	KindAck                        // the handset or its user acknowledged: Attempt, Part, Envelope
+	KindReplaced                   // Envelope
+	KindClosed                     // the gateway ended it: State, Reason
+	KindNotified                   // the application acknowledged the next notice
+	KindUnnotified                 // or did not: Status, Reason, Due
+	KindParked                     // a stray receipt: Envelope, Carrier, CarrierID, TextID, State, Error, Raw, RawTLVs, Reason, Due
+	KindRetried                    // it was looked up again in vain: Reason, Due
+	KindMatched                    // it found its message: Other
+	kindEnd
+)
+
+func (k Kind) String() string {
+	return [kindEnd]string{
+		"", "accepted", "refused", "received", "segment", "incomplete", "released", "routed", "assigned",
+		"dispatched", "sent", "deferred", "in_doubt", "failed", "rerouted", "receipt", "suppressed", "acknowledged",
+		"replaced", "closed", "notified", "not_notified", "parked", "retried", "matched",
+	}[k]
+}
+
+// Event is one thing that happened to a message.
+type Event struct {
+	Kind    Kind
+	State   State
+	Reroute bool // this outcome sends the message to another carrier
+	Status  uint32
+	At, Due Time
+
+	Attempt, Part int
+	Other         ID
+
+	Name, Carrier     string
+	CarrierID, TextID string // a receipt may name one id in a TLV and another in its text
+	Error, Reason     string
+	Raw, RawTLVs      []byte
+
+	Plan     Plan
+	Envelope *Envelope
+}
+
+// Plan is what was decided for an attempt.
+type Plan struct {
+	Bind, Parts      int
+	Style, Reference uint16
+	From, To         string
+}
+
+// Kinds yields every kind of event.
+func Kinds(yield func(Kind) bool) {
+	for k := KindAccepted; k < kindEnd && yield(k); k++ {
+	}
+}

@@ -1,0 +1,106 @@
+package timeline
+
+// settle derives an outbound message's state from its parts.
+func (m *Message) settle(now Time) {
+	if m.State.Final() && !m.presumed {
+		return
+	}
+	state, code := m.verdict(now)
+	switch a := m.Current(); {
+	case state != 0 && m.State.Final():
+		m.State, m.Error, m.presumed = state, code, false // corrected, and not told again
+	case state != 0:
+		m.finish(state, code, now)
+	case m.State.Final(), m.State == Scheduled:
+	case a != nil && a.Next(Waiting) < 0 && a.Next(InFlight) < 0:
+		m.State = Sent
+	default:
+		m.State = Queued
+	}
+}
+
+// verdict returns the outcome that the carriers' reports amount to, or zero.
+func (m *Message) verdict(now Time) (State, string) {
+	if m.Segments == nil {
+		return m.outcome(0, -1)
+	}
+	verdict, verdictCode, open := Delivered, "", m.JoinBy != 0
+	for i := range m.Segments {
+		if !m.Segments[i].Present {
+			continue
+		}
+		state, code := m.outcome(i, i+1)
+		if state == 0 {
+			open = true
+			continue
+		}
+		m.decideSegment(i, state, code, now)
+		if verdict == Delivered {
+			verdict, verdictCode = state, code
+		}
+	}
+	if open {
+		return 0, ""
+	}
+	return verdict, verdictCode
+}
+
+// outcome judges the parts from..to, where -1 is the end. They are delivered
+// when any one attempt delivered them all, and fail when one of them fails in
+// the current attempt.
+func (m *Message) outcome(from, to int) (State, string) {
+	for i := range m.Attempts {
+		a := &m.Attempts[i]
+		parts := a.Parts[from:]
+		if to >= 0 {
+			parts = a.Parts[from:to]
+		}
+		delivered := true
+		for _, p := range parts {
+			if p.Step == Settled && p.Outcome != Delivered && !a.Abandoned {
+				return p.Outcome, p.Error
+			}
+			delivered = delivered && p.Outcome == Delivered
+		}
+		if delivered {
+			return Delivered, parts[0].Error
+		}
+	}
+	return 0, ""
+}
+
+func (m *Message) decideSegment(i int, state State, code string, now Time) {
+	s := &m.Segments[i]
+	if s.Outcome == 0 {
+		m.tell(byte(i+1), state, code, now)
+	}
+	s.Outcome, s.Error = state, code
+}
+
+func (m *Message) close(e *Event) {
+	m.presumed = e.State == Unknown || e.State == Expired
+	for i, s := range m.Segments {
+		if s.Present && s.Outcome == 0 && m.Direction == Outbound {
+			m.decideSegment(i, e.State, e.Error, e.At)
+		}
+	}
+	m.finish(e.State, e.Error, e.At)
+}
+
+func (m *Message) finish(state State, code string, now Time) {
+	m.State, m.Error, m.FinalAt, m.JoinBy = state, code, now, 0
+	if m.Segments == nil && m.Direction == Outbound {
+		m.tell(0, state, code, now)
+	}
+}
+
+// tell owes the application a final receipt, if it asked for one.
+func (m *Message) tell(seq byte, state State, code string, now Time) {
+	wish := WantFailure
+	if state == Delivered {
+		wish = WantSuccess
+	}
+	if m.wishes(seq)&wish != 0 {
+		m.owe(Notice{Seq: seq, State: state, Error: code, At: now})
+	}
+}

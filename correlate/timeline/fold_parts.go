@@ -1,0 +1,105 @@
+package timeline
+
+import "strings"
+
+func (m *Message) assign(e *Event) {
+	if a := m.Current(); a != nil {
+		a.Abandoned = true
+	}
+	parts := make([]Part, e.Plan.Parts)
+	for i, s := range m.Segments {
+		if !s.Present {
+			parts[i].Step = Missing
+		}
+	}
+	m.Attempts = append(m.Attempts, Attempt{
+		Carrier: e.Carrier, Bind: e.Plan.Bind, Style: e.Plan.Style, Reference: e.Plan.Reference,
+		From: e.Plan.From, To: e.Plan.To, Parts: parts,
+	})
+}
+
+// abandon gives up on a's carrier and makes the message wait for another.
+func (m *Message) abandon(a *Attempt) {
+	if !a.Abandoned && !m.State.Final() {
+		a.Abandoned, m.RetryAt = true, 0
+		if !Avoids(m.Avoid, a.Carrier) {
+			m.Avoid += a.Carrier + "\n"
+		}
+	}
+}
+
+// Avoids reports whether a [Message.Avoid] list names the carrier.
+func Avoids(list, carrier string) bool {
+	return list != "" && strings.Contains("\n"+list, "\n"+carrier+"\n")
+}
+
+// advance follows a part from its dispatch to the carrier's answer.
+func (m *Message) advance(e *Event) {
+	a, p := &m.Attempts[e.Attempt], m.part(e)
+	switch e.Kind {
+	case KindDispatched:
+		p.Step = InFlight
+	case KindSent:
+		p.Step, p.CarrierID = Taken, e.CarrierID
+		a.Due, a.Reroute = e.Due, e.Reroute
+	case KindDeferred, KindInDoubt:
+		p.Step = Waiting
+		if e.State == Sent { // the carrier's policy is to wait, not to risk a duplicate
+			p.Step, a.Due, a.Reroute = Taken, e.Due, e.Reroute
+		} else if !a.Abandoned {
+			m.Tries, m.RetryAt = m.Tries+1, e.Due
+		}
+	default:
+		p.Step, p.Outcome, p.Error = Settled, Rejected, e.Error
+		if e.Reroute {
+			m.abandon(a)
+		}
+	}
+}
+
+// receive applies a receipt. One that comes after the outcome was told is
+// suppressed, although it still corrects an outcome that was only presumed.
+func (m *Message) receive(e *Event) Kind {
+	a, p, seq := &m.Attempts[e.Attempt], m.part(e), m.seq(e.Part)
+	late := !m.Awaits(e.Attempt, e.Part) || (seq > 0 && m.Segments[e.Part].Outcome != 0)
+	switch {
+	case p.Step == Settled:
+	case e.State.Final():
+		p.Step, p.Outcome, p.Error = Settled, e.State, e.Error
+		if e.Reroute {
+			m.abandon(a)
+		}
+	case !late && e.State != 0 && m.wishes(seq)&WantIntermediate != 0 && !m.lastTold(seq, e.State):
+		m.owe(Notice{Seq: seq, State: e.State, Error: e.Error, At: e.At})
+	}
+	if late {
+		return KindSuppressed
+	}
+	return KindReceipt
+}
+
+func (m *Message) lastTold(seq byte, s State) bool {
+	for i := len(m.Notices) - 1; i >= 0; i-- {
+		if n := m.Notices[i]; n.Kind == StatusNotice && n.Seq == seq {
+			return n.State == s
+		}
+	}
+	return false
+}
+
+// seq returns the segment that a part carries, or zero if we split the message ourselves.
+func (m *Message) seq(part int) byte {
+	if m.Segments == nil {
+		return 0
+	}
+	return byte(part + 1)
+}
+
+func (m *Message) wishes(seq byte) Wishes {
+	if seq == 0 {
+		return m.Wishes
+	}
+	return m.Segments[seq-1].Wishes
+}
+
+func (m *Message) owe(n Notice) { m.Notices = append(m.Notices, n) }

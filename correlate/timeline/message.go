@@ -1,0 +1,251 @@
+// Package timeline says what a message is: the sum of its events.
+//
+// [Message.Apply] is the fold, state + event → state. It has no clock and no
+// I/O, and it is the only place where a message changes or a notification is
+// created, so a receipt, a cancel and an expiry that race give one final state.
+// Events carry whatever was decided from the configuration. [Message.Agenda]
+// derives the work that a message waits for, which makes up every queue and timer.
+//
+// The package imports nothing else of the gateway.
+package timeline
+
+import "strconv"
+
+// Content is a message's user data. The fields are those of package text's Content.
+type Content struct {
+	Alphabet, Coding byte
+	Header, Data     []byte
+}
+
+// Wishes are the notifications that an application asked for.
+type Wishes byte
+
+// The wishes.
+const (
+	WantSuccess Wishes = 1 << iota
+	WantFailure
+	WantDeliveryAck
+	WantUserAck
+	WantIntermediate
+)
+
+// Envelope is what the sender gave, and what was decided when it arrived.
+type Envelope struct {
+	Account  string
+	From, To Address
+	Content  Content
+	TLVs     []byte // optional parameters to pass on, as on the wire
+	Wishes   Wishes
+
+	ServiceType                    string
+	ESMClass, ProtocolID, Priority byte
+	ReplaceIfPresent               bool
+
+	SendAt, Expires Time
+	OwnValidity     bool   // the sender chose Expires
+	Route           string // the key of the rule that it is queued under
+	Units           int    // the parts that it counts for in limits
+	Group           ID     // shared by the messages of one request; zero if it is alone
+	ReplyTo         ID
+
+	// If the sender split the message, this is part Seq of Total.
+	Reference  uint16
+	Total, Seq byte
+}
+
+// Segment is one part of a message that its sender split. It has its own id and receipt.
+type Segment struct {
+	Present bool
+	Content Content
+	TLVs    []byte
+	Wishes  Wishes
+	Outcome State
+	Error   string
+}
+
+// Attempt is one carrier's try at a message.
+type Attempt struct {
+	Carrier   string
+	Bind      int    // all parts leave on this bind while it lives
+	Style     uint16 // how the text is encoded and split
+	Reference uint16
+	From, To  string // as sent, if a route rewrote them
+	Parts     []Part
+	Abandoned bool // its failures no longer count, though its success still does
+	Due       Time // when its receipts are given up on
+	Reroute   bool // at Due, try another carrier instead of closing the message
+}
+
+// Step is how far a part has got.
+type Step byte
+
+// The steps.
+const (
+	Waiting  Step = iota
+	InFlight      // written to the carrier, unanswered
+	Taken         // the carrier has it
+	Settled       // it has an outcome
+	Missing       // its sender has not given us this segment
+)
+
+// Part is one submit_sm of an attempt.
+type Part struct {
+	Step      Step
+	Outcome   State
+	CarrierID string
+	Error     string
+}
+
+// NoticeKind says what a [Notice] tells the application.
+type NoticeKind byte
+
+// The kinds of notice.
+const (
+	StatusNotice  NoticeKind = iota // a receipt, final or not
+	AckNotice                       // an acknowledgement from the handset or its user
+	InboundNotice                   // the inbound message itself
+)
+
+// Notice is something owed to the application. A message's notices go out in order.
+type Notice struct {
+	Kind  NoticeKind
+	Seq   byte // the segment that it is about, or zero
+	State State
+	Wish  Wishes // for an AckNotice: which kind
+	At    Time
+	Error string
+	Ack   *Envelope // for an AckNotice: what the handset sent
+}
+
+// Message is the state that a run of events folds to. Only [Message.Apply] changes it.
+type Message struct {
+	ID ID
+	Envelope
+	Direction Direction
+	State     State
+	Error     string // the carrier's code for the final state
+	Events    int    // how many have been applied
+
+	AcceptedAt, FinalAt Time
+	presumed            bool // the final state is our own guess, which a receipt may correct
+
+	Segments []Segment
+	JoinBy   Time // until then, missing segments are awaited
+
+	Attempts []Attempt
+	Avoid    string // the carriers that failed it, each followed by a newline
+	Tries    int    // sends or lookups that came to nothing
+	RetryAt  Time
+
+	Notices     []Notice
+	Notified    int // how many of Notices were acknowledged
+	NoticeTries int
+	noticeAt    Time
+
+	Origin *Event // the first event of an inbound message or a stray receipt
+}
+
+// Current returns the attempt whose outcome counts, or nil.
+func (m *Message) Current() *Attempt {
+	if n := len(m.Attempts); n > 0 && !m.Attempts[n-1].Abandoned {
+		return &m.Attempts[n-1]
+	}
+	return nil
+}
+
+// Next returns the index of the first part at the given step, or -1. a may be nil.
+func (a *Attempt) Next(step Step) int {
+	if a != nil {
+		for i := range a.Parts {
+			if a.Parts[i].Step == step {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// Begun reports whether the carrier has, or may be about to have, any part. a may be nil.
+func (a *Attempt) Begun() bool {
+	return a.Next(InFlight) >= 0 || a.Next(Taken) >= 0 || a.Next(Settled) >= 0
+}
+
+// Awaits reports whether a receipt for the part could still decide anything.
+func (m *Message) Awaits(attempt, part int) bool {
+	return !m.State.Final() && m.Attempts[attempt].Parts[part].Step != Settled
+}
+
+// Owner returns who must act next.
+func (m *Message) Owner() Owner {
+	switch {
+	case m.Notified < len(m.Notices) && (m.State.Final() || m.Direction == Inbound):
+		return Application
+	case m.State.Final():
+		return Nobody
+	case m.Current().Begun():
+		return Carrier
+	default:
+		return Gateway
+	}
+}
+
+// Carrier returns the carrier that has or last had the message, or that it came from.
+func (m *Message) Carrier() string {
+	if m.Origin != nil {
+		return m.Origin.Carrier
+	}
+	if n := len(m.Attempts); n > 0 {
+		return m.Attempts[n-1].Carrier
+	}
+	return ""
+}
+
+// CarrierIDs yields each id that a carrier gave the message or, for a stray receipt, named in it.
+func (m *Message) CarrierIDs(yield func(string) bool) {
+	if m.Direction == Stray {
+		for _, id := range [...]string{m.Origin.CarrierID, m.Origin.TextID} {
+			if id != "" && !yield(id) {
+				return
+			}
+		}
+	}
+	for i := range m.Attempts {
+		for _, p := range m.Attempts[i].Parts {
+			if p.CarrierID != "" && !yield(p.CarrierID) {
+				return
+			}
+		}
+	}
+}
+
+// Contents returns the message's content, or that of each segment that has come.
+func (m *Message) Contents() []Content {
+	if m.Segments == nil {
+		return []Content{m.Content}
+	}
+	var contents []Content
+	for _, s := range m.Segments {
+		if s.Present {
+			contents = append(contents, s.Content)
+		}
+	}
+	return contents
+}
+
+// JoinKey is the same for all segments of one message. origin is the account or carrier that sent them.
+func (e *Envelope) JoinKey(d Direction, origin string) string {
+	place := strconv.Itoa(int(e.Reference)<<16 | int(e.Total)<<8 | int(d))
+	return place + " " + e.To.Key() + " " + e.From.Key() + " " + origin
+}
+
+// Joining returns the join key while segments are awaited, and otherwise "".
+func (m *Message) Joining() string {
+	switch {
+	case m.JoinBy == 0:
+		return ""
+	case m.Direction == Inbound:
+		return m.JoinKey(Inbound, m.Origin.Carrier)
+	default:
+		return m.JoinKey(Outbound, m.Account)
+	}
+}

@@ -1,0 +1,75 @@
+package timeline
+
+import "slices"
+
+// State is where a message stands, or what a receipt says. Its values are stored and never change.
+type State byte
+
+// The states.
+const (
+	Scheduled State = iota + 1
+	Queued
+	Sent
+	Received // an inbound message that no application has taken yet
+	Parked   // a receipt that is still looking for its message
+
+	Enroute  // only a receipt says this
+	Accepted // only a receipt says this
+
+	Delivered
+	Undeliverable
+	Expired
+	Rejected
+	Deleted
+	Unknown
+	Cancelled
+	Refused   // the gateway turned it away
+	Matched   // a parked receipt that found its message
+	Unmatched // a receipt that never did
+)
+
+var stateNames = [...]string{
+	"", "scheduled", "queued", "sent", "received", "parked", "enroute", "accepted",
+	"delivered", "undeliverable", "expired", "rejected", "deleted", "unknown", "cancelled", "refused", "matched", "unmatched",
+}
+
+// Final reports whether s is an outcome.
+func (s State) Final() bool { return s >= Delivered }
+
+func (s State) String() string {
+	if int(s) >= len(stateNames) {
+		return ""
+	}
+	return stateNames[s]
+}
+
+// ParseState reads the name that String gives.
+func ParseState(name string) (State, bool) {
+	i := slices.Index(stateNames[:], name)
+	return State(max(i, 0)), i > 0
+}
+
+// Direction tells the three kinds of record apart.
+type Direction byte
+
+// The directions.
+const (
+	Outbound Direction = iota // from an application to a handset
+	Inbound                   // from a handset to an application
+	Stray                     // a receipt that could not be matched when it came
+)
+
+func (d Direction) String() string { return [...]string{"outbound", "inbound", "receipt"}[d] }
+
+// Owner is who must act next on a message.
+type Owner byte
+
+// The owners.
+const (
+	Nobody Owner = iota
+	Gateway
+	Carrier
+	Application
+)
+
+func (o Owner) String() string { return [...]string{"none", "gateway", "carrier", "application"}[o] }
