@@ -1,0 +1,105 @@
+package correlate
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
+
+// Form is how the id in a receipt relates to the one in the response.
+type Form byte
+
+// The forms. Case and leading zeros never matter.
+const (
+	AnyForm      Form = iota // not known
+	Same                     // the same digits
+	HexToDecimal             // hexadecimal in the response, decimal in the receipt
+	DecimalToHex
+)
+
+var formNames = [...]string{"auto", "same", "hex-to-decimal", "decimal-to-hex"}
+
+func (f Form) String() string { return formNames[f] }
+
+// UnmarshalText reads the name that String gives.
+func (f *Form) UnmarshalText(name []byte) error {
+	for i, n := range formNames {
+		if strings.EqualFold(n, strings.TrimSpace(string(name))) {
+			*f = Form(i)
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not one of %s", name, strings.Join(formNames[:], ", "))
+}
+
+// maxNumericID is twice the longest id that SMPP allows, so one that grew as a decimal still fits.
+const maxNumericID = 128
+
+// responseKey returns the [timeline.CarrierKey] that the response had if a
+// receipt names id in this form, or "" if it cannot be in this form.
+func (f Form) responseKey(id string) string {
+	key := timeline.CarrierKey(id)
+	from, to := 10, 16
+	switch f {
+	case HexToDecimal:
+	case DecimalToHex:
+		from, to, key = 16, 10, timeline.CarrierKey(strings.TrimPrefix(strings.ToLower(id), "0x"))
+	default:
+		return key
+	}
+	if key == "" || len(key) > maxNumericID || key[0] == '-' || key[0] == '+' {
+		return ""
+	}
+	n, ok := new(big.Int).SetString(key, from)
+	if !ok {
+		return ""
+	}
+	return n.Text(to)
+}
+
+// sameSuffix is how many digits two numbers must share to be the same handset
+// written with another prefix, such as 07700900123 and 447700900123.
+const sameSuffix = 7
+
+type agreement int8
+
+const (
+	disagrees agreement = iota - 1
+	silent              // the receipt names no handset
+	agrees
+)
+
+// agreement compares a receipt's addresses with those of a message. Some
+// gateways leave them unswapped, so the handset may be in either.
+func (r *Receipt) agreement(from, to string) agreement {
+	if sameNumber(r.From, to) {
+		return agrees
+	}
+	named := r.From
+	if sameNumber(r.From, from) {
+		named = r.To
+	}
+	if sameNumber(named, to) || (!sameNumber(r.To, from) && sameNumber(r.To, to)) {
+		return agrees
+	}
+	if digits, ok := timeline.Number(named); ok && len(strings.TrimLeft(digits, "0")) >= sameSuffix {
+		return disagrees
+	}
+	return silent
+}
+
+func sameNumber(a, b string) bool {
+	if a == b {
+		return a != ""
+	}
+	a, b = strings.TrimLeft(timeline.AddressKey(a), "0"), strings.TrimLeft(timeline.AddressKey(b), "0")
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a != "" && (a == b || (len(a) >= sameSuffix && strings.HasSuffix(b, a)))
+}
+
+// MayConcern reports whether the receipt could be about a message between these addresses.
+func (r *Receipt) MayConcern(from, to string) bool { return r.agreement(from, to) != disagrees }
