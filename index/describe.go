@@ -1,0 +1,122 @@
+package index
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
+
+// Decoder turns a message's contents into text, or into octets if they are binary.
+type Decoder func([]timeline.Content) (text string, binary []byte)
+
+// Describe folds a message's log into what is shown of it.
+func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
+	m := timeline.Message{ID: id}
+	var events []Event
+	for e, err := range timeline.Events(id, log) {
+		before, kind := m.State, timeline.Kind(0)
+		if err == nil {
+			kind, err = m.Apply(e)
+		}
+		if err != nil {
+			return Message{}, fmt.Errorf("message %v: %w", id, err)
+		}
+		shown := describeEvent(&m, e)
+		shown.Event, shown.Corrected = kind.String(), before.Final() && m.State != before
+		events = append(events, shown)
+	}
+	text, binary := decode(m.Contents())
+	shown := Message{
+		ID: id.String(), Direction: m.Direction.String(), Account: m.Account,
+		From: m.From.String(), To: m.To.String(), Text: text, Data: hex.EncodeToString(binary),
+		State: m.State.String(), Owner: m.Owner().String(), Error: timeline.Readable(m.Error),
+		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority),
+		Carrier: m.Carrier(), Parts: describeParts(&m),
+		AcceptedAt: m.AcceptedAt.UTC(), SendAt: m.SendAt.UTC(), ExpiresAt: m.Expires.UTC(), FinalAt: m.FinalAt.UTC(),
+		Timeline: events,
+	}
+	if m.ReplyTo != 0 {
+		shown.ReplyTo = m.ReplyTo.String()
+	}
+	for carrierID := range m.CarrierIDs {
+		shown.CarrierIDs = append(shown.CarrierIDs, timeline.Readable(carrierID))
+	}
+	return shown, nil
+}
+
+// describeEvent shows e, which has just been applied to m.
+func describeEvent(m *timeline.Message, e *timeline.Event) Event {
+	shown := Event{
+		At: e.At.UTC(), Carrier: e.Carrier, CarrierID: timeline.Readable(cmp.Or(e.CarrierID, e.TextID)),
+		Parts: e.Plan.Parts, From: timeline.Readable(e.Plan.From), To: e.Plan.To,
+		State: e.State.String(), Status: e.Status, Error: timeline.Readable(e.Error), Reason: e.Reason,
+		Raw: timeline.Readable(string(e.Raw)), RawTLVs: hex.EncodeToString(e.RawTLVs),
+	}
+	switch e.Kind {
+	case timeline.KindAccepted, timeline.KindReceived, timeline.KindSegment:
+		shown.Part, shown.Parts = int(e.Envelope.Seq), int(e.Envelope.Total)
+	case timeline.KindDispatched, timeline.KindSent, timeline.KindDeferred, timeline.KindInDoubt,
+		timeline.KindFailed, timeline.KindReceipt, timeline.KindAck:
+		a := m.Attempts[e.Attempt]
+		shown.Carrier = a.Carrier
+		if len(a.Parts) > 1 {
+			shown.Part = e.Part + 1
+		}
+		shown.Rerouted = e.Reroute && (e.Kind == timeline.KindFailed || e.Kind == timeline.KindReceipt)
+	case timeline.KindRouted:
+		if m.Direction == timeline.Inbound {
+			shown.Account = e.Name
+		}
+	case timeline.KindNotified:
+		n := m.Notices[m.Notified-1]
+		shown.Part, shown.State = int(n.Seq), n.State.String()
+	case timeline.KindMatched:
+		shown.Message = e.Other.String()
+	default:
+	}
+	if e.Kind == timeline.KindDeferred || e.Kind == timeline.KindUnnotified || (e.Kind == timeline.KindInDoubt && e.State == 0) {
+		shown.RetryAt = e.Due.UTC()
+	}
+	return shown
+}
+
+func describeParts(m *timeline.Message) []Part {
+	if m.Direction != timeline.Outbound {
+		return nil
+	}
+	parts := make([]timeline.Part, len(m.Segments))
+	if n := len(m.Attempts); n > 0 {
+		parts = m.Attempts[n-1].Parts
+	}
+	var shown []Part
+	for i, p := range parts {
+		part := Part{State: partState(m, p), CarrierID: timeline.Readable(p.CarrierID), Error: timeline.Readable(p.Error)}
+		if m.Segments != nil {
+			switch s := m.Segments[i]; {
+			case !s.Present:
+				part.State = "missing"
+			case s.Outcome != 0:
+				part.ID, part.State = m.ID.Segment(byte(i+1)), s.Outcome.String()
+			default:
+				part.ID = m.ID.Segment(byte(i + 1))
+			}
+		}
+		shown = append(shown, part)
+	}
+	return shown
+}
+
+func partState(m *timeline.Message, p timeline.Part) string {
+	switch {
+	case p.Step == timeline.Settled:
+		return p.Outcome.String()
+	case p.Step == timeline.Taken:
+		return timeline.Sent.String()
+	case m.State.Final():
+		return "unsent"
+	default:
+		return timeline.Queued.String()
+	}
+}

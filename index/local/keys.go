@@ -1,0 +1,86 @@
+// Package local is the embedded search back end. It lives in the gateway's
+// Pebble store: a record for each message, and search keys that the store writes
+// in the same batch, so the two never disagree.
+//
+// A search follows its most selective key, newest first, and checks the rest of
+// the query against each record. It examines at most [MaxExamined] of them.
+package local
+
+import (
+	"encoding/binary"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index"
+)
+
+// The first byte of each key that this package owns. Every key ends in a message id.
+const (
+	recordPrefix = 'm'
+	termPrefix   = 's'
+)
+
+// The second byte of a search key.
+const (
+	byAccount   = 'a'
+	byCarrierID = 'c'
+	byFrom      = 'f'
+	byGroup     = 'g'
+	byReplyTo   = 'r'
+	byState     = 's'
+	byTo        = 't'
+)
+
+// RecordKey appends the key under which a message's log is stored.
+func RecordKey(b []byte, id timeline.ID) []byte { return appendID(append(b, recordPrefix), id) }
+
+func appendID(b []byte, id timeline.ID) []byte { return binary.BigEndian.AppendUint64(b, uint64(id)) }
+
+func appendTerm(b []byte, field byte, value string) []byte {
+	return append(binary.AppendUvarint(append(b, termPrefix, field), uint64(len(value))), value...)
+}
+
+// Keys passes each search key of m to add, which must not keep it. scratch is reused for them.
+func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
+	term := func(field byte, value string) {
+		if value != "" {
+			add(appendID(appendTerm(scratch[:0], field, value), m.ID))
+		}
+	}
+	term(byAccount, m.Account)
+	term(byTo, m.To.Key())
+	term(byFrom, m.From.Key())
+	for id := range m.CarrierIDs {
+		term(byCarrierID, timeline.CarrierKey(id))
+	}
+	if m.State != timeline.Delivered { // most are, so a key would hardly narrow a search
+		term(byState, m.State.String())
+	}
+	if m.Group != 0 {
+		term(byGroup, m.Group.String())
+	}
+	if m.ReplyTo != 0 {
+		term(byReplyTo, m.ReplyTo.String())
+	}
+}
+
+// prefixFor returns the start of the keys that narrow q the most.
+func prefixFor(q *index.Query) []byte {
+	switch {
+	case q.CarrierID != "":
+		return appendTerm(nil, byCarrierID, timeline.CarrierKey(q.CarrierID))
+	case q.ReplyTo != 0:
+		return appendTerm(nil, byReplyTo, q.ReplyTo.String())
+	case q.To != "":
+		return appendTerm(nil, byTo, timeline.AddressKey(q.To))
+	case q.Group != 0:
+		return appendTerm(nil, byGroup, q.Group.String())
+	case q.State != 0 && q.State != timeline.Delivered:
+		return appendTerm(nil, byState, q.State.String())
+	case q.From != "":
+		return appendTerm(nil, byFrom, timeline.AddressKey(q.From))
+	case q.Account != "":
+		return appendTerm(nil, byAccount, q.Account)
+	default:
+		return []byte{recordPrefix}
+	}
+}

@@ -1,0 +1,62 @@
+package index
+
+import "time"
+
+// Message is a message as the API, the command line and Elasticsearch show it.
+type Message struct {
+	ID        string `json:"id"`
+	Direction string `json:"direction" enum:"outbound,inbound,receipt" doc:"A receipt stands alone only while it matches no message."`
+	Account   string `json:"account,omitempty"`
+	From      string `json:"from"`
+	To        string `json:"to"`
+	Text      string `json:"text"`
+	Data      string `json:"data,omitempty" doc:"Binary content, in hexadecimal."`
+	State     string `json:"state"`
+	Owner     string `json:"owner" enum:"gateway,carrier,application,none" doc:"Who must act next."`
+	Error     string `json:"error,omitempty" doc:"The carrier's code for the final state."`
+	Group     string `json:"group" doc:"Shared by the messages of one request."`
+	ReplyTo   string `json:"reply_to,omitempty" doc:"On an inbound message: the message that it answers."`
+	Priority  int    `json:"priority,omitempty"`
+
+	Carrier    string   `json:"carrier,omitempty"`
+	CarrierIDs []string `json:"carrier_ids,omitempty"`
+	Parts      []Part   `json:"parts,omitempty" doc:"The parts of the latest attempt, or those that the sender split it into."`
+
+	AcceptedAt time.Time `json:"accepted_at"`
+	SendAt     time.Time `json:"send_at,omitzero"`
+	ExpiresAt  time.Time `json:"expires_at,omitzero"`
+	FinalAt    time.Time `json:"final_at,omitzero"`
+
+	Timeline []Event `json:"timeline" doc:"Oldest first."`
+}
+
+// Part is one SMS of a message.
+type Part struct {
+	ID        string `json:"id,omitempty" doc:"Its own id, if the application split the message."`
+	State     string `json:"state"`
+	CarrierID string `json:"carrier_id,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+// Event is one line of a timeline.
+type Event struct {
+	At        time.Time `json:"at"`
+	Event     string    `json:"event"`
+	Part      int       `json:"part,omitempty" doc:"Counts from 1. It is left out for a message of one part."`
+	Parts     int       `json:"parts,omitempty"`
+	Account   string    `json:"account,omitempty"`
+	Carrier   string    `json:"carrier,omitempty"`
+	CarrierID string    `json:"carrier_id,omitempty"`
+	From      string    `json:"from,omitempty" doc:"The sender, where a route rewrote it."`
+	To        string    `json:"to,omitempty" doc:"The recipient, where a route rewrote it."`
+	State     string    `json:"state,omitempty"`
+	Status    uint32    `json:"status,omitempty" doc:"An SMPP command_status."`
+	Error     string    `json:"error,omitempty" doc:"The carrier's error code."`
+	Reason    string    `json:"reason,omitempty"`
+	RetryAt   time.Time `json:"retry_at,omitzero"`
+	Rerouted  bool      `json:"rerouted,omitempty" doc:"This outcome sent the message to another carrier."`
+	Corrected bool      `json:"corrected,omitempty" doc:"This late receipt replaced a state that the gateway had presumed."`
+	Message   string    `json:"message,omitempty" doc:"The message that a parked receipt turned out to be about."`
+	Raw       string    `json:"raw,omitempty" doc:"The receipt's text. Octets that are not UTF-8 are shown as Latin-1."`
+	RawTLVs   string    `json:"raw_tlvs,omitempty" doc:"The receipt's optional parameters, in hexadecimal."`
+}
