@@ -1,0 +1,78 @@
+package config
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/smpp/text"
+)
+
+// Account is one [[account]] table.
+type Account struct {
+	Name            string    `toml:"name" required:"true" doc:"Its SMPP system_id and its HTTP user."`
+	Password        Secret    `toml:"password" required:"true" doc:"The password, or its hash."`
+	PasswordFile    string    `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
+	AllowFrom       []Network `toml:"allow_from" doc:"The addresses or networks that it may connect from. The default is any."`
+	CertificateName string    `toml:"certificate_name" doc:"If set, it must also show a client certificate with this common name or DNS name."`
+
+	Numbers  Patterns `toml:"numbers" doc:"Inbound messages to these numbers are its own. A final * matches any ending."`
+	Keywords []string `toml:"keywords" doc:"Inbound messages that begin with one of these words are its own: on its numbers, or on any unclaimed number if it has none."`
+	Senders  Patterns `toml:"senders" doc:"The senders that it may use. A final * matches any ending. The default is any."`
+
+	Alphabet     text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
+	LongMessages text.Method   `toml:"long_messages" default:"udh8" doc:"How it gets long inbound messages: udh8, udh16, sar or payload."`
+	Validity     Duration      `toml:"validity" default:"3d" min:"1s" max:"366d" doc:"How long a message without a validity period may wait for a carrier."`
+
+	MaxBinds      int     `toml:"max_binds" default:"32" min:"1" doc:"The most binds that it may hold at once."`
+	Window        int     `toml:"window" default:"500" min:"1" max:"4000" doc:"The most receipts and inbound messages that await its answer on each bind."`
+	Rate          float64 `toml:"rate" min:"0" doc:"The parts a second that it may submit. The default is no limit."`
+	Burst         int     `toml:"burst" min:"1" doc:"The parts that it may submit at once after a pause. The default is one second's worth."`
+	MaxBacklog    int     `toml:"max_backlog" min:"0" doc:"The most messages that it may have waiting for a carrier. The default is no limit."`
+	DailyCap      int     `toml:"daily_cap" min:"0" doc:"The most parts that it may submit in a UTC day. The default is no limit."`
+	MonthlyCap    int     `toml:"monthly_cap" min:"0" doc:"The most parts that it may submit in a UTC month. The default is no limit."`
+	MaxPriority   int     `toml:"max_priority" default:"3" min:"0" max:"3" doc:"A higher priority is lowered to this."`
+	ChooseCarrier bool    `toml:"choose_carrier" doc:"Whether it may name a message's carrier."`
+}
+
+// Admits reports whether the account may connect from an address.
+func (a *Account) Admits(from netip.Addr) bool {
+	return len(a.AllowFrom) == 0 || slices.ContainsFunc(a.AllowFrom, func(n Network) bool { return n.Contains(from.Unmap().WithZone("")) })
+}
+
+// Pattern is a number or a name in the form of [timeline.AddressKey], or a beginning of one.
+type Pattern struct {
+	Key    string
+	Prefix bool
+}
+
+// UnmarshalText reads an address as typed, with an optional final "*".
+func (p *Pattern) UnmarshalText(typed []byte) error {
+	address, prefix := strings.CutSuffix(strings.TrimSpace(string(typed)), "*")
+	*p = Pattern{timeline.AddressKey(address), prefix}
+	return nil
+}
+
+// Patterns is a list of numbers or names.
+type Patterns []Pattern
+
+// Match returns how well the best pattern fits an address key: more for an
+// exact match than for any prefix, more for a longer prefix, and zero for none.
+func (ps Patterns) Match(key string) int {
+	best := 0
+	for _, p := range ps {
+		if p.Prefix && strings.HasPrefix(key, p.Key) {
+			best = max(best, 1+len(p.Key))
+		} else if key == p.Key {
+			return 2 + len(key)
+		}
+	}
+	return best
+}
+
+// Allow reports whether the list is empty or has a match.
+func (ps Patterns) Allow(key string) bool { return len(ps) == 0 || ps.Match(key) > 0 }
+
+// MaxAccountWindow is the highest [Account.Window].
+const MaxAccountWindow = 4000

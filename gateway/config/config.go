@@ -1,0 +1,74 @@
+// Package config reads smsgw.toml.
+//
+// The structs are the schema. Their tags give each key's default, range and
+// description, from which both the checks and the reference page are made.
+// Every error names the file, the line and the cure; an unknown key is an error.
+package config
+
+// Config is a whole configuration file.
+type Config struct {
+	DataDir string `toml:"data_dir" required:"true" path:"true" doc:"The folder for messages and everything else that is stored. It is created if it is missing."`
+
+	SMPP          SMPP           `toml:"smpp" doc:"Where applications bind."`
+	HTTP          HTTP           `toml:"http" doc:"Where the API, the metrics and the health check are served."`
+	Retention     Retention      `toml:"retention" doc:"How long closed messages are kept. Open ones are never dropped."`
+	Storage       Storage        `toml:"storage" doc:"Limits on the data folder."`
+	Elasticsearch *Elasticsearch `toml:"elasticsearch" doc:"If present, messages are also indexed in Elasticsearch and searched there."`
+	Accounts      []Account      `toml:"account" doc:"An application."`
+	Operators     []Operator     `toml:"operator" doc:"A person who may see every account's messages."`
+	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC."`
+	Routes        []Route        `toml:"route" doc:"A rule that chooses carriers. The first rule that matches is used. Without any, all carriers share all traffic."`
+
+	// Warnings are about settings that work but may surprise.
+	Warnings []string `toml:"-"`
+}
+
+// SMPP is the [smpp] table.
+type SMPP struct {
+	Listen         string     `toml:"listen" default:"127.0.0.1:2775" address:"true" doc:"The address for binds without TLS. An empty string turns it off."`
+	MaxConnections int        `toml:"max_connections" default:"10000" min:"1" doc:"Further connections are closed at once."`
+	BindTimeout    Duration   `toml:"bind_timeout" default:"10s" min:"1ms" doc:"How long a connection may stay unbound."`
+	TLS            *ServerTLS `toml:"tls" doc:"If present, a second listener that speaks SMPP over TLS."`
+}
+
+// HTTP is the [http] table.
+type HTTP struct {
+	Listen string     `toml:"listen" default:"127.0.0.1:8775" address:"true" doc:"The address for plain HTTP. An empty string turns it off."`
+	TLS    *ServerTLS `toml:"tls" doc:"If present, a second listener that speaks HTTPS."`
+}
+
+// Retention is the [retention] table.
+type Retention struct {
+	History    Duration `toml:"history" default:"30d" min:"1ms" doc:"How long a closed message stays searchable in the local store."`
+	FinalState Duration `toml:"final_state" default:"7d" min:"1ms" doc:"How long after a message became final its late receipts are still recognised and suppressed. At most history."`
+	PurgeEvery Duration `toml:"purge_every" default:"6h" min:"1ms" doc:"How often what has outlived its retention is removed."`
+}
+
+// Storage is the [storage] table.
+type Storage struct {
+	MinFree         Size `toml:"min_free" doc:"Submits are refused while less than this is free. The default is a tenth of the file system, between 24 MiB and 1 GiB."`
+	CorrelationKeys int  `toml:"correlation_keys" default:"100000" min:"1" doc:"The most keys in the correlation bucket, each of which takes about 400 bytes of memory. Receipts for older parts are matched from the store."`
+}
+
+// Elasticsearch is the [elasticsearch] table.
+type Elasticsearch struct {
+	Addresses    []string `toml:"addresses" required:"true" doc:"The URLs of its nodes."`
+	Index        string   `toml:"index" default:"smsgw" doc:"The prefix of the index names, and the name of the template."`
+	Username     string   `toml:"username" doc:"The user for basic authentication."`
+	Password     Secret   `toml:"password" doc:"That user's password."`
+	PasswordFile string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
+	APIKey       Secret   `toml:"api_key" doc:"An encoded API key, in place of a user and password."`
+	APIKeyFile   string   `toml:"api_key_file" secret:"APIKey" doc:"A file that holds the API key."`
+	CAFile       string   `toml:"ca_file" path:"true" doc:"The certificates to trust, in PEM. The default is the system's."`
+	Retention    Duration `toml:"retention" default:"90d" min:"1d" doc:"A day's index is deleted once the whole day is older than this."`
+
+	// CA is the content of CAFile.
+	CA []byte `toml:"-"`
+}
+
+// Operator is one [[operator]] table.
+type Operator struct {
+	Name         string `toml:"name" required:"true" doc:"The HTTP user."`
+	Password     Secret `toml:"password" required:"true" doc:"The password, or its hash."`
+	PasswordFile string `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
+}
