@@ -1,0 +1,83 @@
+package gateway
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/route"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+)
+
+// Explanation says where a message would go, and why.
+type Explanation struct {
+	Account string `json:"account"`
+	From    string `json:"from"` // as the carrier would get it
+	To      string `json:"to"`   // likewise
+	// Refusal is why the message would not be taken, if so.
+	Refusal  string          `json:"refusal,omitempty"`
+	Verdicts []route.Verdict `json:"routes"`
+	Carriers []Candidate     `json:"carriers"`
+}
+
+// Candidate is a carrier that a message may take.
+type Candidate struct {
+	Name   string `json:"name"`
+	Tier   int    `json:"tier"`
+	Weight int    `json:"weight"`
+	Health string `json:"health,omitempty"` // if the gateway is running
+	// Percent is its share of such messages at present, or with every carrier working if the gateway is not running.
+	Percent float64 `json:"percent"`
+}
+
+// Explain routes a message on paper. The account may be empty if there is only one, and live may be nil.
+func Explain(c *config.Config, live *Status, account, from, to string) (Explanation, error) {
+	i := slices.IndexFunc(c.Accounts, func(a config.Account) bool { return a.Name == account || (account == "" && len(c.Accounts) == 1) })
+	if i < 0 && account == "" {
+		return Explanation{}, errors.New("say which account sends it, with --account")
+	} else if i < 0 {
+		return Explanation{}, fmt.Errorf("there is no account %q", account)
+	}
+	x := Explanation{Account: c.Accounts[i].Name, From: from, To: timeline.AddressKey(to)}
+	table, sender := route.New(c), timeline.AddressKey(from)
+	rule := table.Match(x.Account, sender, x.To)
+	x.Verdicts = table.Explain(x.Account, sender, x.To)
+	if refusal := wire.CheckRoute(&c.Accounts[i], timeline.Address{Addr: from}, timeline.Address{Addr: to}, len(rule.Carriers) > 0); refusal != nil {
+		x.Refusal = refusal.Reason
+		return x, nil
+	}
+	newFrom, newTo := rule.Rewrite(x.To)
+	x.From, x.To = cmp.Or(newFrom, x.From), cmp.Or(newTo, x.To)
+
+	for _, t := range rule.Carriers {
+		candidate := Candidate{Name: t.Name, Tier: t.Tier, Weight: t.Weight}
+		if live != nil {
+			for _, status := range live.Carriers {
+				if status.Name == t.Name {
+					candidate.Health = status.Health
+				}
+			}
+		}
+		x.Carriers = append(x.Carriers, candidate)
+	}
+	slices.SortStableFunc(x.Carriers, func(a, b Candidate) int { return cmp.Compare(a.Tier, b.Tier) })
+	share(x.Carriers)
+	return x, nil
+}
+
+// share divides the traffic among the working carriers of the first tier that has any.
+func share(candidates []Candidate) {
+	var working []*Candidate
+	total := 0
+	for i := range candidates {
+		if c := &candidates[i]; c.Health != route.Down.String() && c.Health != route.Failing.String() && (working == nil || working[0].Tier == c.Tier) {
+			working, total = append(working, c), total+c.Weight
+		}
+	}
+	for _, c := range working {
+		c.Percent = 100 * float64(c.Weight) / float64(total)
+	}
+}

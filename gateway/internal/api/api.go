@@ -1,0 +1,125 @@
+// Package api is the HTTP edge: the JSON API, the health check and the metrics.
+//
+// The same routes are served on the network, behind basic authentication, and on
+// the control socket, where whoever can open the socket is an operator.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/netip"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/apps"
+	"github.com/smsgw/smsgw/gateway/internal/auth"
+	"github.com/smsgw/smsgw/gateway/internal/carriers"
+	"github.com/smsgw/smsgw/gateway/internal/disk"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/search"
+)
+
+// API holds what the routes need.
+type API struct {
+	Engine   *engine.Engine
+	Search   *search.Service
+	Gate     *auth.Gate
+	Apps     *apps.Server
+	Carriers *carriers.Pool
+	Folder   *disk.Folder
+	Log      *slog.Logger
+}
+
+// Handlers returns the handler for the network and the one for the control socket.
+func (a *API) Handlers() (network, control *http.ServeMux) {
+	routes := http.NewServeMux()
+	settings := huma.DefaultConfig("smsgw", "1")
+	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil // its viewer loads scripts from outside
+	settings.RejectUnknownQueryParameters = true                                // a mistyped filter must not match everything
+	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}}
+	settings.Security = []map[string][]string{{"basic": {}}}
+	described := humago.New(routes, settings)
+	a.addMessages(described)
+	a.addStatus(described)
+	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		Problem(w, http.StatusNotFound, "there is no such route; /openapi.json lists them")
+	})
+
+	network, control = http.NewServeMux(), http.NewServeMux()
+	network.Handle("/", routes)
+	network.Handle("/v1/", a.authenticate(routes))
+	network.HandleFunc("GET /healthz", a.health)
+	network.Handle("GET /metrics", a.metrics())
+	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: "control socket"}}))
+	})
+	return network, control
+}
+
+type userKey struct{}
+
+func as(r *http.Request, u auth.User) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), userKey{}, u))
+}
+
+// scope returns the account whose messages the caller may see, or "" for an operator, who sees all.
+func scope(ctx context.Context) (string, error) {
+	switch u, _ := ctx.Value(userKey{}).(auth.User); {
+	case u.Account != nil:
+		return u.Account.Name, nil
+	case u.Operator != nil:
+		return "", nil
+	default:
+		return "", huma.Error401Unauthorized("log in with basic authentication")
+	}
+}
+
+func (a *API) authenticate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		user, err := auth.User{}, auth.ErrPassword
+		if name, password, ok := r.BasicAuth(); ok {
+			user, err = a.login(r, name, password)
+		}
+		switch {
+		case err == nil:
+			next.ServeHTTP(w, as(r, user))
+		case errors.Is(err, auth.ErrTooMany):
+			w.Header().Set("Retry-After", "5")
+			Problem(w, http.StatusTooManyRequests, err.Error())
+		default:
+			w.Header().Set("WWW-Authenticate", `Basic realm="smsgw", charset="UTF-8"`)
+			Problem(w, http.StatusUnauthorized, "give an account's name and password with basic authentication")
+		}
+	})
+}
+
+func (a *API) login(r *http.Request, name, password string) (auth.User, error) {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	user, err := a.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS})
+	if err != nil && !errors.Is(err, auth.ErrTooMany) {
+		a.Log.Warn("HTTP login refused", "peer", peer, "reason", err)
+	}
+	return user, err
+}
+
+// Problem answers with an error as RFC 9457 describes.
+func Problem(w http.ResponseWriter, status int, detail string) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}) // the caller has gone
+}
+
+// internal logs an error and hides it from the caller.
+func (a *API) internal(ctx context.Context, err error) error {
+	if ctx.Err() == nil {
+		a.Log.Error("serving an HTTP request", "error", err)
+	}
+	return huma.Error500InternalServerError("the request failed; the gateway's log has the cause")
+}

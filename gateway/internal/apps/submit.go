@@ -1,0 +1,81 @@
+package apps
+
+import (
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+func (b *bind) handle(r *smpp.Request) {
+	switch body := r.Body.(type) {
+	case *smpp.SubmitSM:
+		b.submit(r, body)
+	case *smpp.DataSM:
+		b.submit(r, body.AsSubmit())
+	case *smpp.SubmitMulti:
+		b.submitMulti(r, body)
+	case *smpp.QuerySM:
+		b.query(r, body)
+	case *smpp.CancelSM:
+		b.cancel(r, body)
+	case *smpp.ReplaceSM:
+		b.replace(r, body)
+	default:
+		r.Refuse(smpp.StatusInvalidCommand)
+	}
+}
+
+func (b *bind) read(m *smpp.SubmitSM) (s engine.Submission) {
+	s.Envelope, s.Refusal = wire.ReadSubmit(m, b.account.Load().Alphabet, time.Now())
+	s.Carrier, _ = m.TLVs.Text(wire.TagCarrier)
+	return s
+}
+
+func (b *bind) submit(r *smpp.Request, m *smpp.SubmitSM) {
+	request := []engine.Submission{b.read(m)}
+	// Once we answer, the application forgets the message, so the write comes first.
+	b.server.engine.Submit(b.login.Name, request, func() {
+		switch s := &request[0]; {
+		case s.Refusal != nil:
+			r.Refuse(s.Refusal.Status)
+		case r.Body.Command() == smpp.CmdDataSM:
+			r.Reply(&smpp.DataSMResp{MessageID: s.ID.Segment(s.Seq)})
+		default:
+			r.Reply(&smpp.SubmitSMResp{MessageID: s.ID.Segment(s.Seq)})
+		}
+	})
+}
+
+// submitMulti makes a message for each destination. They share the id of the
+// first, which their receipts carry too, since the response has room for only one.
+func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
+	if len(m.Dests) == 0 {
+		r.Refuse(smpp.StatusInvalidDestCount)
+		return
+	}
+	request, common := make([]engine.Submission, len(m.Dests)), b.read(&m.Message)
+	for i, dest := range m.Dests {
+		request[i] = common
+		request[i].Envelope = new(*common.Envelope)
+		if request[i].To = wire.ReadAddress(dest.Address); dest.IsList {
+			request[i].Refusal = wire.Refuse(smpp.StatusCannotSubmitToList, "the gateway has no distribution lists")
+		}
+	}
+	b.server.engine.Submit(b.login.Name, request, func() {
+		response := new(smpp.SubmitMultiResp)
+		for i, s := range request {
+			if s.Refusal != nil {
+				response.Unsuccessful = append(response.Unsuccessful, smpp.Unsuccessful{Dest: m.Dests[i].Address, Status: s.Refusal.Status})
+			} else if response.MessageID == "" {
+				response.MessageID = s.ID.Segment(s.Seq)
+			}
+		}
+		if response.MessageID == "" {
+			r.Refuse(request[0].Refusal.Status)
+		} else {
+			r.Reply(response)
+		}
+	})
+}

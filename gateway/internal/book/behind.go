@@ -1,0 +1,158 @@
+package book
+
+import (
+	"context"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/store"
+)
+
+const (
+	// The store is flushed and the journal trimmed after this long, or this many bytes.
+	checkpointEvery = 30 * time.Second
+	checkpointBytes = 48 << 20
+	// maxAged bounds the messages that one turn stores because of their age.
+	maxAged = 4096
+)
+
+// written is a record in a batch, and the lanes that must hear of it when the batch lands.
+type written struct {
+	record   *Record
+	unlisted []timeline.Entry
+}
+
+// storeBehind adds to the open batch the urgent records, those that changed
+// before cutoff, and as many more as keep memory within its bounds.
+func (b *Book) storeBehind(cutoff timeline.Time) {
+	m := &b.memory
+	for _, r := range m.urgent {
+		r.urgent = false
+		b.put(r)
+	}
+	clear(m.urgent)
+	m.urgent = m.urgent[:0]
+	// A change that seems to lie ahead was made before the clock was set back.
+	aged := func(r *Record) bool { return r.changedAt <= cutoff || r.changedAt > cutoff.Add(2*Residence) }
+	for n := 0; m.oldest != nil && (aged(m.oldest) || m.changes > maxResident || m.bytes > maxResidentBytes); n++ {
+		if n >= maxAged && m.changes <= maxResident && m.bytes <= maxResidentBytes {
+			b.Wake()
+			break
+		}
+		b.put(m.oldest)
+	}
+	b.open.batch.Mark = store.Mark{Replay: b.sequence, LastID: b.lastID}
+	if m.oldest != nil {
+		b.open.batch.Mark.Replay = m.oldest.changedIn
+	}
+}
+
+func (b *Book) put(r *Record) {
+	b.memory.unchanged(r)
+	b.fail(b.open.batch.Put(&r.Message, r.log, r.stored))
+	r.stored = len(r.log)
+	b.writing(r)
+}
+
+func (b *Book) writing(r *Record) {
+	w := written{record: r}
+	if r.unlisted != 0 {
+		for task, entry := range r.Agenda() {
+			if entry.Due != 0 && r.unlisted&(1<<task) != 0 {
+				w.unlisted = append(w.unlisted, entry)
+			}
+		}
+	}
+	r.unlisted = 0
+	r.writes++
+	b.open.written = append(b.open.written, w)
+}
+
+// landAll commits batches in order, so that the journal's writer never waits for Pebble.
+func (b *Book) landAll(landing <-chan *turn) {
+	var err error
+	for t := range landing {
+		if err == nil {
+			err = b.Store.Commit(&t.batch)
+		}
+		b.Lock()
+		if b.fail(err); err == nil {
+			b.landedAll(t)
+		}
+		b.Unlock()
+	}
+}
+
+// landedAll lets go of the records that the store now has.
+func (b *Book) landedAll(t *turn) {
+	for _, w := range t.written {
+		r := w.record
+		for _, entry := range w.unlisted {
+			b.lane(entry.Lane).stored(store.Place{Due: entry.Due, ID: r.ID})
+			b.Wake()
+		}
+		if r.writes--; r.writes == 0 && r.changedIn == 0 {
+			b.memory.drop(r)
+		}
+	}
+	b.landed = t.batch.Mark.Replay
+	b.recycle(t)
+}
+
+// storeNow commits the open batch. The writer is not running, and the open frame is empty.
+func (b *Book) storeNow() error {
+	t := b.open
+	b.open, _ = b.spare.Get().(*turn)
+	if b.failure != nil {
+		return b.failure
+	}
+	err := b.Store.Commit(&t.batch)
+	b.landedAll(t)
+	return err
+}
+
+// storeAll empties memory into the store, as storeNow does.
+func (b *Book) storeAll(whole bool) error {
+	for b.storeBehind(store.End().Due); b.memory.oldest != nil; b.storeBehind(store.End().Due) {
+		if err := b.storeNow(); err != nil {
+			return err
+		}
+	}
+	b.open.batch.Mark.Whole = whole
+	return b.storeNow()
+}
+
+func (b *Book) checkpointRegularly(ctx context.Context) {
+	tick := time.NewTicker(time.Second / 4)
+	defer tick.Stop()
+	for last, saved := time.Now(), uint64(0); ; {
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			return
+		}
+		b.Lock()
+		landed, due := b.landed, b.unsaved >= checkpointBytes || time.Since(last) >= checkpointEvery
+		b.Unlock()
+		if due && landed != saved {
+			if err := b.checkpoint(ctx); err != nil && ctx.Err() == nil {
+				b.Logger.Warn("the journal could not be trimmed", "error", err)
+			}
+			last, saved = time.Now(), landed
+		}
+	}
+}
+
+// checkpoint trims the journal, but only behind what the store has flushed.
+func (b *Book) checkpoint(ctx context.Context) error {
+	b.Lock()
+	landed := b.landed
+	b.unsaved = 0
+	b.Unlock()
+	if err := b.Store.Flush(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	return b.Journal.Trim(ctx, landed)
+}

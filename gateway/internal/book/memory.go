@@ -1,0 +1,164 @@
+package book
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index"
+)
+
+// memory holds the messages that are ahead of the store, and finds them by what the store would.
+type memory struct {
+	seed      maphash.Seed
+	records   map[timeline.ID]*Record
+	summaries []summary                // one for each record, packed so that a search can scan them all
+	aliases   map[uint64][]timeline.ID // by the hash of a carrier key or a join key
+
+	oldest, newest *Record // the changed ones
+	changes, bytes int
+	urgent         []*Record // to be stored with the open frame
+}
+
+type summary struct {
+	id                       timeline.ID
+	to, from, account, group uint32
+	state                    timeline.State
+}
+
+// maxAliases bounds the messages in memory under one carrier id.
+const maxAliases = 1024
+
+func (m *memory) hash(s string) uint64 { return maphash.String(m.seed, s) }
+
+func (m *memory) hold(r *Record) {
+	if r.slot != 0 {
+		return
+	}
+	m.records[r.ID] = r
+	m.summaries = append(m.summaries, summary{
+		id: r.ID, to: uint32(m.hash(r.To.Key())), from: uint32(m.hash(r.From.Key())),
+		account: uint32(m.hash(r.Account)), group: uint32(r.Group >> 12),
+	})
+	r.slot = len(m.summaries)
+}
+
+// changed notes that e was added to r's log, which had that length, in that frame.
+func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64) {
+	m.hold(r)
+	m.summaries[r.slot-1].state = r.State
+	if r.changedIn == 0 {
+		r.changedAt, r.changedIn, r.older = e.At, frame, m.newest
+		if m.newest != nil {
+			m.newest.newer = r
+		} else {
+			m.oldest = r
+		}
+		m.newest, m.changes, length = r, m.changes+1, 0
+	}
+	m.bytes += len(r.log) - length
+
+	for _, id := range [...]string{e.CarrierID, e.TextID} {
+		if id != "" {
+			m.alias(m.hash(timeline.CarrierKey(id)), r.ID)
+		}
+	}
+	if e.Kind == timeline.KindRouted {
+		m.summaries[r.slot-1].account = uint32(m.hash(r.Account))
+	}
+	if r.Events == 1 && r.JoinBy != 0 {
+		r.joinAlias = m.hash(r.Joining())
+		m.alias(r.joinAlias, r.ID)
+	}
+}
+
+// hurry has a changed record stored without waiting out its residence.
+func (m *memory) hurry(r *Record) {
+	if !r.urgent {
+		r.urgent, m.urgent = true, append(m.urgent, r)
+	}
+}
+
+// unchanged takes r out of the list of changed records.
+func (m *memory) unchanged(r *Record) {
+	if r.older != nil {
+		r.older.newer = r.newer
+	} else {
+		m.oldest = r.newer
+	}
+	if r.newer != nil {
+		r.newer.older = r.older
+	} else {
+		m.newest = r.older
+	}
+	r.older, r.newer, r.changedIn = nil, nil, 0
+	m.changes, m.bytes = m.changes-1, m.bytes-len(r.log)
+}
+
+func (m *memory) drop(r *Record) {
+	delete(m.records, r.ID)
+	last := len(m.summaries) - 1
+	if moved := m.summaries[last]; moved.id != r.ID {
+		m.summaries[r.slot-1], m.records[moved.id].slot = moved, r.slot
+	}
+	m.summaries, r.slot = m.summaries[:last], 0
+	for id := range r.CarrierIDs {
+		m.unalias(m.hash(timeline.CarrierKey(id)), r.ID)
+	}
+	if r.joinAlias != 0 {
+		m.unalias(r.joinAlias, r.ID)
+	}
+}
+
+func (m *memory) alias(hash uint64, id timeline.ID) {
+	if ids := m.aliases[hash]; !slices.Contains(ids, id) {
+		m.aliases[hash] = append(ids[max(len(ids)+1-maxAliases, 0):], id)
+	}
+}
+
+func (m *memory) unalias(hash uint64, id timeline.ID) {
+	if ids := slices.DeleteFunc(m.aliases[hash], func(other timeline.ID) bool { return other == id }); len(ids) > 0 {
+		m.aliases[hash] = ids
+	} else {
+		delete(m.aliases, hash)
+	}
+}
+
+// InMemory returns the messages that got a part with this carrier key while they
+// were in memory, and perhaps others. The result is valid until the next change.
+func (b *Book) InMemory(carrierKey string) []timeline.ID {
+	return b.memory.aliases[b.memory.hash(carrierKey)]
+}
+
+// Joining returns the messages that await segments under a join key, oldest first.
+func (b *Book) Joining(key string) (records []*Record) {
+	ids, err := b.Store.Joining(key)
+	b.fail(err)
+	ids = append(ids, b.memory.aliases[b.memory.hash(key)]...)
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if r := b.Get(id); r != nil && r.Joining() == key {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// Recent implements package local's Source. It takes the lock itself.
+func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
+	m := &b.memory
+	low, high := q.Range()
+	to, from, account := uint32(m.hash(timeline.AddressKey(q.To))), uint32(m.hash(timeline.AddressKey(q.From))), uint32(m.hash(q.Account))
+	b.Lock()
+	defer b.Unlock()
+	if q.CarrierID != "" {
+		return slices.Clone(b.InMemory(timeline.CarrierKey(q.CarrierID)))
+	}
+	for _, s := range m.summaries {
+		if (q.To == "" || s.to == to) && (q.From == "" || s.from == from) && (q.Account == "" || s.account == account) &&
+			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= low && s.id < high {
+			ids = append(ids, s.id)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,119 @@
+package book
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/store"
+)
+
+// Record is a message and its log. It may be used only until the lock is released.
+type Record struct {
+	timeline.Message
+	log    []byte // only ever appended to, so a slice of it stays valid without the lock
+	stored int    // how much of log the store has, or is about to have
+
+	// While it has changes that are not on their way to the store, it is in a list, oldest first.
+	older, newer   *Record
+	changedAt      timeline.Time
+	changedIn      uint64 // the frame; zero if it is unchanged
+	slot           int    // in memory.summaries, plus one; zero if it is not in memory
+	writes         int    // batches with it that have not landed
+	joinAlias      uint64
+	unlisted       uint8 // a bit for each task whose lane must find it in the store
+	urgent, erased bool
+}
+
+// Size returns the length of the message's log.
+func (r *Record) Size() int { return len(r.log) }
+
+// usualLog is room for what follows the first event of a delivered message.
+const usualLog = 200
+
+// Get returns a message, or nil if there is none.
+func (b *Book) Get(id timeline.ID) *Record {
+	if r := b.memory.records[id]; r != nil {
+		if r.erased {
+			return nil
+		}
+		return r
+	}
+	log, err := b.Store.Log(id)
+	r := &Record{Message: timeline.Message{ID: id}, log: slices.Clip(log), stored: len(log)}
+	if err == nil {
+		err = r.Fold(log)
+	}
+	if err != nil {
+		b.fail(fmt.Errorf("loading message %v: %w", id, err))
+	}
+	if err != nil || log == nil {
+		return nil
+	}
+	return r
+}
+
+// Log returns a message's events, or nil if there is none. It takes the lock itself.
+func (b *Book) Log(id timeline.ID) ([]byte, error) {
+	b.Lock()
+	r := b.memory.records[id]
+	var log []byte
+	if r != nil && !r.erased {
+		log = slices.Clip(r.log)
+	}
+	b.Unlock()
+	if r != nil {
+		return log, nil
+	}
+	return b.Store.Log(id)
+}
+
+// apply folds an event in, and brings everything that follows from the message's state up to date.
+func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
+	if known := b.memory.records[r.ID]; known != nil && known != r {
+		return 0, fmt.Errorf("message %v was changed through two copies", r.ID)
+	}
+	agenda, tally := r.Agenda(), store.TallyOf(&r.Message)
+	kind, err := r.Apply(e)
+	if err != nil {
+		return 0, err
+	}
+	length := len(r.log)
+	if length == 0 {
+		r.log = make([]byte, 0, 128+len(e.Envelope.Content.Data)+usualLog)
+	}
+	r.log = e.Append(r.log, r.ID)
+	b.memory.changed(r, e, length, b.sequence)
+
+	if now := store.TallyOf(&r.Message); now != tally {
+		b.counts.Add(tally, -1)
+		b.counts.Add(now, 1)
+	}
+	complete := true
+	for task, entry := range r.Agenda() {
+		if entry.Due != 0 {
+			complete = false
+			if entry != agenda[task] {
+				b.list(r, entry, e.At)
+			}
+		}
+	}
+	if complete {
+		b.memory.hurry(r)
+	}
+	return kind, nil
+}
+
+// Forget removes a stored message, and reports whether it did. It leaves one
+// that waits for anything or has just changed.
+func (b *Book) Forget(r *Record) bool {
+	if r.slot != 0 || r.Agenda() != (timeline.Agenda{}) {
+		return false
+	}
+	r.erased = true
+	b.memory.hold(r)
+	b.open.batch.Delete(&r.Message)
+	b.writing(r)
+	b.Wake()
+	return true
+}

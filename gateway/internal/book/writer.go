@@ -1,0 +1,145 @@
+package book
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/journal"
+)
+
+const (
+	// writeTimeout is how long a sync may take before the journal counts as broken.
+	writeTimeout = 10 * time.Second
+	// maxLanding bounds the batches that wait for the store. Past it, the journal waits too.
+	maxLanding = 64
+)
+
+// A Planner is called with the lock held before each frame is sealed. It starts
+// whatever work there is room for, and returns when it next has something to do.
+type Planner func(now time.Time) (again time.Time)
+
+// Run writes frames until ctx ends, and then stores everything. It takes the
+// lock itself. After an error the state on disk is sound, and this book is not.
+func (b *Book) Run(ctx context.Context, plan Planner) error {
+	landing := make(chan *turn, maxLanding)
+	var helpers sync.WaitGroup
+	checkpoints, stopCheckpoints := context.WithCancel(ctx)
+	helpers.Go(func() { b.landAll(landing) })
+	helpers.Go(func() { b.checkpointRegularly(checkpoints) })
+
+	err := b.writeFrames(ctx, plan, landing)
+	close(landing)
+	stopCheckpoints()
+	helpers.Wait()
+
+	b.Lock()
+	b.stopped = true
+	b.fail(err)
+	b.sealed.Broadcast()
+	if b.failure == nil {
+		b.fail(b.storeAll(true))
+	}
+	err = b.failure
+	b.Unlock()
+	if err != nil {
+		return err
+	}
+	return b.checkpoint(context.WithoutCancel(ctx))
+}
+
+func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *turn) error {
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
+	for last := false; !last; {
+		select {
+		case <-b.wake:
+		case <-alarm.C:
+		case <-ctx.Done():
+			last = true
+		}
+		t, again, err := b.seal(plan, last)
+		if err == nil && t.frame.Size() > 0 {
+			err = b.write(ctx, &t.frame)
+		}
+		if err != nil {
+			return err
+		}
+		for _, effect := range t.effects {
+			effect()
+		}
+		if len(t.written) > 0 {
+			landing <- t
+		} else {
+			b.recycle(t)
+		}
+		alarm.Reset(time.Until(again))
+	}
+	return nil
+}
+
+// seal closes the open frame, after adding what the planner starts and what is due to be stored.
+func (b *Book) seal(plan Planner, last bool) (t *turn, again time.Time, err error) {
+	b.Lock()
+	defer b.Unlock()
+	now := time.Now()
+	b.progress, b.stopped = now, last
+	select {
+	case <-b.wake: // everything that asked for a turn is in this one
+	default:
+	}
+	again = now.Add(time.Second / 4)
+	if !last {
+		if next := plan(now); next.Before(again) {
+			again = next
+		}
+	}
+	if t = b.open; t.frame.Size() > 0 {
+		b.sequence++
+		b.unsaved += t.frame.Size()
+	}
+	b.storeBehind(timeline.At(now.Add(-Residence)))
+	b.open, _ = b.spare.Get().(*turn)
+	b.sealed.Broadcast()
+	return t, again, b.failure
+}
+
+// write keeps trying, because the frame's events are already part of the state.
+// Meanwhile new work is refused, and nothing is answered or sent.
+func (b *Book) write(ctx context.Context, frame *journal.Frame) error {
+	for tries := 0; ; tries++ {
+		try, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		err := b.Journal.Append(try, frame)
+		cancel()
+		if err == nil && tries > 0 {
+			b.Logger.Info("the journal can be written again")
+			b.stall(false)
+		}
+		if err == nil || errors.Is(err, journal.ErrFenced) || ctx.Err() != nil {
+			return err
+		}
+		b.stall(true)
+		b.Logger.Error("the journal cannot be written; new messages are refused until it can", "error", errors.Join(err, b.Repair()))
+		select {
+		case <-time.After(min(100*time.Millisecond<<min(tries, 5), 2*time.Second)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (b *Book) stall(stalled bool) {
+	b.Lock()
+	defer b.Unlock()
+	b.stalled, b.progress = stalled, time.Now()
+	b.sealed.Broadcast()
+}
+
+func (b *Book) recycle(t *turn) {
+	clear(t.effects)
+	clear(t.written)
+	t.effects, t.written = t.effects[:0], t.written[:0]
+	t.frame.Reset()
+	b.spare.Put(t)
+}

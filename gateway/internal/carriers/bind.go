@@ -1,0 +1,153 @@
+package carriers
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+const (
+	maxDelay = 30 * time.Second
+	// Carriers lock an account out after repeated bad logins.
+	badCredentialsDelay = time.Minute
+	// A bind that lasts this long has ended the run of failures before it.
+	stableAfter = 2 * time.Second
+	// drainFor bounds the wait for answers before an unbind.
+	drainFor = 10 * time.Second
+)
+
+// BindState is one bind at one moment.
+type BindState struct {
+	Mode      string    `json:"mode"`
+	Address   string    `json:"address"`
+	Bound     bool      `json:"bound"`
+	Since     time.Time `json:"since,omitzero"`
+	LastError string    `json:"last_error,omitempty"`
+}
+
+// A bind is one connection that is made again whenever it ends.
+type bind struct {
+	config.Connection
+	engine  *engine.Engine
+	carrier string
+	number  int
+	mode    smpp.BindMode
+	log     *slog.Logger
+
+	mu  sync.Mutex
+	now BindState
+}
+
+func (b *bind) state() BindState {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.now.Mode = b.mode.String()
+	return b.now
+}
+
+// note records a change, and reports whether it is news.
+func (b *bind) note(address string, err error) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	was := b.now
+	if b.now.Address, b.now.Bound = address, err == nil; err != nil {
+		b.now.LastError = err.Error()
+	}
+	if b.now.Bound != was.Bound || was.Since.IsZero() {
+		b.now.Since = time.Now()
+	}
+	return b.now != was
+}
+
+func (b *bind) keepUp(ctx context.Context) {
+	hosts := b.Hosts()
+	if b.mode == smpp.Receiver && b.ReceiverAddress != "" {
+		hosts = []string{b.ReceiverAddress}
+	}
+	for host, failures := b.number, 0; ctx.Err() == nil; failures++ {
+		address := hosts[host%len(hosts)]
+		lasted, err := b.hold(ctx, address)
+		if ctx.Err() != nil {
+			return
+		}
+		if lasted >= stableAfter {
+			failures = 0
+		} else {
+			host++
+		}
+		// Every host is tried before the delay grows.
+		delay := max(b.RebindDelay.Duration, min(b.RebindDelay.Duration<<min(failures/len(hosts), 16), maxDelay))
+		if refused, ok := errors.AsType[*smpp.RefusedError](err); ok && (refused.Status == smpp.StatusInvalidPassword || refused.Status == smpp.StatusInvalidSystemID) {
+			delay = max(delay, badCredentialsDelay)
+		}
+		if b.note(address, err) {
+			b.log.Warn("carrier not bound", "address", address, "reason", err)
+		}
+		select {
+		case <-time.After(delay + rand.N(delay/4+1)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// hold binds once, and returns how long that lasted and why it ended.
+func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) {
+	client := smpp.Client{
+		Bind: smpp.Bind{
+			Mode: b.mode, SystemID: b.SystemID, Password: string(b.Password), SystemType: b.SystemType,
+			AddressRange: smpp.Address{TON: byte(b.BindTON), NPI: byte(b.BindNPI), Addr: b.AddressRange},
+		},
+		Handler: b.handle,
+		Options: smpp.Options{Window: b.Window, ResponseTimeout: b.ResponseTimeout.Duration, EnquireInterval: b.EnquireLink.Duration},
+	}
+	if b.Version == "3.3" {
+		client.Bind.InterfaceVersion = smpp.Version33
+	}
+	if b.TLS != nil {
+		client.TLS = b.TLS.Config
+	}
+	session, err := client.Dial(ctx, address)
+	if err != nil {
+		return 0, err
+	}
+	began, detach := time.Now(), func() {}
+	b.note(address, nil)
+	b.log.Info("carrier bound", "address", address)
+	if b.mode != smpp.Receiver {
+		detach = b.engine.Attach(b.carrier, b.number, session)
+	}
+	select {
+	case <-session.Context().Done():
+	case <-ctx.Done():
+	}
+	detach()
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainFor)
+	defer cancel()
+	if err := session.Unbind(drain); err != nil {
+		b.log.Warn("the carrier did not answer everything before the unbind")
+	}
+	return time.Since(began), context.Cause(session.Context())
+}
+
+// handle acknowledges a receipt or a message only once it is stored. alert_notification needs nothing.
+func (b *bind) handle(r *smpp.Request) {
+	var pdu *smpp.DeliverSM
+	switch body := r.Body.(type) {
+	case *smpp.DeliverSM:
+		pdu = body
+	case *smpp.DataSM:
+		pdu = (*smpp.DeliverSM)(body.AsSubmit())
+	default:
+		return
+	}
+	if !b.engine.Deliver(b.carrier, pdu, func() { r.Reply(nil) }) {
+		r.Refuse(smpp.StatusTemporaryAppError)
+	}
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+// ErrNotFound reports a message that does not exist or is another account's.
+var ErrNotFound = errors.New("there is no such message")
+
+// OwnerError reports an attempt to change a message that the gateway does not own.
+type OwnerError struct {
+	Owner timeline.Owner
+	State timeline.State
+}
+
+func (e *OwnerError) Error() string {
+	if e.Owner == timeline.Nobody {
+		return fmt.Sprintf("illegal state: the message is %v and its exchange is complete (owner: none)", e.State)
+	}
+	return fmt.Sprintf("illegal state: the message is %v and its owner is the %v", e.State, e.Owner)
+}
+
+// Cancel withdraws a message that no carrier has. An empty account stands for an
+// operator. done is called with the result, after it is on the disk.
+func (e *Engine) Cancel(account string, id timeline.ID, done func(error)) {
+	e.amend(account, id, done, func(r *book.Record, clock time.Time) error {
+		e.record(r, timeline.At(clock), &timeline.Event{Kind: timeline.KindClosed, State: timeline.Cancelled})
+		return nil
+	})
+}
+
+// Replace lets change edit the text, wishes and times of a message that no carrier has, as Cancel does.
+func (e *Engine) Replace(account string, id timeline.ID, change func(*timeline.Envelope) *wire.Refusal, done func(error)) {
+	e.amend(account, id, done, func(r *book.Record, clock time.Time) error {
+		with, a, now := r.Envelope, e.accounts[r.Account], timeline.At(clock)
+		if r.Segments != nil || r.Size() > maxLog || a == nil {
+			return wire.Refuse(smpp.StatusReplaceFailed, "this message cannot be replaced; cancel it and send another")
+		}
+		refusal := change(&with)
+		if refusal == nil && with.Units > r.Units {
+			refusal = e.admit(a, 0, with.Units-r.Units, clock)
+		}
+		if refusal != nil {
+			return refusal
+		}
+		if !with.OwnValidity {
+			with.Expires = max(now, with.SendAt).Add(a.Validity.Duration)
+		}
+		e.record(r, now, &timeline.Event{Kind: timeline.KindReplaced, Envelope: &with})
+		return nil
+	})
+}
+
+func (e *Engine) amend(account string, id timeline.ID, done func(error), act func(*book.Record, time.Time) error) {
+	e.book.Lock()
+	var err error
+	writable := e.book.AwaitRoom()
+	switch r := e.book.Get(id); {
+	case !writable:
+		err = wire.Refuse(smpp.StatusQueueFull, "the gateway cannot write to its disk at present")
+	case r == nil || (account != "" && r.Account != account):
+		err = ErrNotFound
+	case !r.Amendable():
+		err = &OwnerError{r.Owner(), r.State}
+	default:
+		err = act(r, time.Now())
+	}
+	if err == nil {
+		e.book.Then(func() { done(nil) })
+	}
+	e.book.Unlock()
+	if err != nil {
+		done(err)
+	}
+}
+
+// Inspect returns a copy of an account's message.
+func (e *Engine) Inspect(account string, id timeline.ID) (*timeline.Message, error) {
+	log, err := e.book.Log(id)
+	m := &timeline.Message{ID: id}
+	if err = errors.Join(err, m.Fold(log)); err == nil && (log == nil || m.Account != account) {
+		err = ErrNotFound
+	}
+	return m, err
+}

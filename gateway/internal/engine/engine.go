@@ -1,0 +1,155 @@
+// Package engine decides what happens to each message. The edges bring it
+// submits, carriers' answers and receipts; it turns them into events in the book,
+// and after each frame it sends what is due.
+//
+// Its failure policy: a duplicate is better than a loss. Nothing is answered or
+// sent before the event behind it is on the disk. A part with no recorded answer
+// is in doubt and is sent again. A receipt with no match is parked, never dropped.
+//
+// One lock, the book's, guards everything here. Exported methods take it.
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smsgw/smsgw/correlate"
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/disk"
+	"github.com/smsgw/smsgw/gateway/internal/route"
+)
+
+// batchOfChores bounds the timers, or the moves between rules, in one frame, so that a backlog of them delays nothing else.
+const batchOfChores = 1000
+
+// Options configure [New].
+type Options struct {
+	Book  *book.Book
+	Table *correlate.Table
+	Room  func() disk.Room
+	Log   *slog.Logger
+}
+
+// Engine is the gateway's core.
+type Engine struct {
+	book  *book.Book
+	table *correlate.Table
+	room  func() disk.Room
+	log   *slog.Logger
+
+	config   *config.Config
+	routes   *route.Table
+	accounts map[string]*account
+	carriers map[string]*carrier
+
+	notifying  map[timeline.ID]struct{} // messages with a notice on its way
+	unfiled    []unfiled                // parts that may be due for the correlation table
+	references references
+	ready      contenders // reused by each turn
+	draining   bool
+	stats      Stats
+}
+
+// New returns an engine for a recovered book. Parts that were in flight when the last run ended are in doubt.
+func New(o Options, c *config.Config) *Engine {
+	e := &Engine{book: o.Book, table: o.Table, room: o.Room, log: o.Log, notifying: make(map[timeline.ID]struct{})}
+	e.references.shuffle()
+	e.Configure(c)
+	e.book.Lock()
+	defer e.book.Unlock()
+	e.doubtFlights(timeline.At(time.Now()))
+	return e
+}
+
+// Configure applies a configuration. Accounts and carriers that remain keep their state.
+func (e *Engine) Configure(c *config.Config) {
+	routes := route.New(c)
+	e.book.Lock()
+	defer e.book.Unlock()
+	accounts, carriers := make(map[string]*account), make(map[string]*carrier)
+	for i := range c.Accounts {
+		accounts[c.Accounts[i].Name] = e.accounts[c.Accounts[i].Name].with(&c.Accounts[i])
+	}
+	for i := range c.Carriers {
+		carriers[c.Carriers[i].Name] = e.carriers[c.Carriers[i].Name].with(&c.Carriers[i])
+	}
+	e.config, e.routes, e.accounts, e.carriers = c, routes, accounts, carriers
+	e.book.Wake()
+}
+
+// Run works until ctx ends or the book fails.
+func (e *Engine) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return e.book.Run(ctx, e.plan) })
+	group.Go(func() error { e.fileParts(ctx); return nil })
+	group.Go(func() error { e.purgeRegularly(ctx); return nil })
+	return group.Wait()
+}
+
+// Drain makes the engine take and start nothing more, so that what is in flight can finish.
+func (e *Engine) Drain() {
+	e.book.Lock()
+	defer e.book.Unlock()
+	e.draining = true
+}
+
+// A turn is one call of plan.
+type turn struct {
+	clock time.Time
+	now   timeline.Time
+	again time.Time
+}
+
+func (t *turn) wakeAt(at time.Time) {
+	if at.Before(t.again) {
+		t.again = at
+	}
+}
+
+// plan starts all the work that is due and has room.
+func (e *Engine) plan(clock time.Time) time.Time {
+	t := &turn{clock, timeline.At(clock), clock.Add(time.Hour)}
+	if e.draining {
+		return t.again
+	}
+	e.ready = e.ready[:0]
+	for lane := range e.book.Lanes(t.now) {
+		if lane.Task == timeline.Timer {
+			e.fireTimers(t, lane)
+		}
+	}
+	for lane := range e.book.Lanes(t.now) {
+		if lane.Task == timeline.Notify {
+			e.notify(t, lane)
+		} else if lane.Task == timeline.Send && lane.Due() <= t.now {
+			e.contend(t, lane)
+		}
+	}
+	e.dispatchAll(t)
+	for lane := range e.book.Lanes(t.now) {
+		if due := lane.Due(); due > t.now {
+			t.wakeAt(due.UTC())
+		}
+	}
+	return t.again
+}
+
+// record adds an event to a message, and counts it.
+func (e *Engine) record(r *book.Record, now timeline.Time, event *timeline.Event) {
+	event.At = now
+	wasFinal := r.State.Final()
+	e.stats.Events[e.book.Record(r, event)]++
+	if !wasFinal && r.State.Final() {
+		e.stats.Finals[r.State]++
+	}
+}
+
+// backoff doubles from first with each try, up to limit.
+func backoff(first time.Duration, tries int, limit time.Duration) time.Duration {
+	return min(first<<min(tries, 20), limit)
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
+
+// purgeBatch is how many messages are removed in one frame.
+const purgeBatch = 256
+
+func (e *Engine) purgeRegularly(ctx context.Context) {
+	for last := (time.Time{}); ; {
+		e.book.Lock()
+		retention := e.config.Retention
+		e.book.Unlock()
+		if time.Since(last) >= retention.PurgeEvery.Duration {
+			last = time.Now()
+			if _, _, err := e.Purge(ctx, timeline.At(last.Add(-retention.History.Duration)), 0, 0); err != nil && ctx.Err() == nil {
+				e.log.Error("purging old messages", "error", err)
+			}
+		}
+		select {
+		case <-time.After(min(retention.PurgeEvery.Duration, time.Second)):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Purge removes, oldest first, messages that became final before cutoff and wait
+// for nothing. It starts at an id and, if limit is not zero, stops after about
+// that many. It returns how many it removed, and the id to go on from.
+func (e *Engine) Purge(ctx context.Context, cutoff timeline.Time, from timeline.ID, limit int) (removed int, next timeline.ID, err error) {
+	for ctx.Err() == nil && (limit == 0 || removed < limit) {
+		var old []timeline.ID
+		examined := 0
+		err := e.book.Store.Records(from, timeline.FirstID(cutoff), func(id timeline.ID, log []byte) bool {
+			if m := (timeline.Message{ID: id}); m.Fold(log) == nil && m.Agenda() == (timeline.Agenda{}) && m.FinalAt < cutoff {
+				old = append(old, id)
+			}
+			from, examined = id+1, examined+1
+			return len(old) < purgeBatch && examined < 16*purgeBatch
+		})
+		if err != nil || examined == 0 {
+			return removed, from, err
+		}
+		removed += e.forget(ctx, old)
+	}
+	return removed, from, ctx.Err()
+}
+
+// forget waits for its frame, so that a purge never outruns the store.
+func (e *Engine) forget(ctx context.Context, ids []timeline.ID) (removed int) {
+	passed := make(chan struct{})
+	e.book.Lock()
+	for _, id := range ids {
+		if r := e.book.Get(id); r != nil && e.book.Forget(r) {
+			removed++
+		}
+	}
+	e.stats.Purged += uint64(removed)
+	e.book.Then(func() { close(passed) })
+	e.book.Unlock()
+	select {
+	case <-passed:
+	case <-ctx.Done():
+	}
+	return removed
+}

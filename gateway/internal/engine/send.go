@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"cmp"
+	"hash/maphash"
+	"math/rand/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/route"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+// send dispatches as many of r's parts as the link has room for, and returns how many that was.
+func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (sent int) {
+	c := link.carrier
+	if r.Expires <= t.now && r.Current().Next(timeline.InFlight) < 0 {
+		e.expire(r, t.now)
+		return 0
+	}
+	if a := r.Current(); a == nil || a.Carrier != c.Name || (!a.Begun() && a.Bind != link.bind) {
+		if err := e.assign(r, rule, link, t.now); err != nil {
+			e.unsendable(r, t.now, err)
+			return 0
+		}
+	}
+	if c.failing() {
+		c.probeAt = t.clock.Add(probeEvery)
+	}
+	for a := r.Current(); a.Next(timeline.Waiting) >= 0; sent++ {
+		if _, health := c.link(t, link.bind); sent > 0 && health != route.Ready {
+			break
+		}
+		f := &flight{
+			message: r.ID, attempt: len(r.Attempts) - 1, part: a.Next(timeline.Waiting),
+			from: cmp.Or(a.From, r.From.Addr), to: cmp.Or(a.To, r.To.Addr), left: t.clock,
+		}
+		pdu, err := wire.Part(&r.Message, f.part, c.Carrier, rule.TLVs, t.clock)
+		if err != nil {
+			e.unsendable(r, t.now, err)
+			break
+		}
+		if c.rate != nil {
+			c.rate.ReserveN(t.clock, 1)
+		}
+		link.board(f)
+		e.record(r, t.now, &timeline.Event{Kind: timeline.KindDispatched, Attempt: f.attempt, Part: f.part})
+		// Only a part that is known to have left can be known to be in doubt, so the write comes first.
+		e.book.Then(func() {
+			if err := link.sender.Send(pdu, func(result smpp.Result) { e.answered(f, result) }); err != nil {
+				e.answered(f, smpp.Result{Outcome: smpp.NotSent, Err: err})
+			}
+		})
+	}
+	return sent
+}
+
+// assign begins an attempt at the link's carrier.
+func (e *Engine) assign(r *book.Record, rule *route.Rule, link *Link, now timeline.Time) error {
+	plan, err := wire.Plan(&r.Message, link.carrier.Carrier)
+	if err != nil {
+		return err
+	}
+	plan.Bind = link.bind
+	plan.From, plan.To = rule.Rewrite(r.To.Addr)
+	if plan.Parts > 1 && r.Segments == nil {
+		plan.Reference = e.references.next(r.To.Addr)
+	}
+	rule.Took(link.carrier.Name)
+	e.record(r, now, &timeline.Event{Kind: timeline.KindAssigned, Carrier: link.carrier.Name, Plan: plan})
+	return nil
+}
+
+func (e *Engine) unsendable(r *book.Record, now timeline.Time, why error) {
+	e.record(r, now, &timeline.Event{
+		Kind: timeline.KindClosed, State: timeline.Rejected, Error: statusCode(smpp.StatusInvalidMessageLength), Reason: why.Error(),
+	})
+}
+
+// references number long messages. A handset joins parts by that number, so
+// those that go to one handset in a row must differ. Handsets share counters by hash.
+type references struct {
+	seed     maphash.Seed
+	counters [4096]uint16
+}
+
+// shuffle keeps a restart from repeating the numbers of the run before.
+func (r *references) shuffle() {
+	r.seed = maphash.MakeSeed()
+	for i := range r.counters {
+		r.counters[i] = uint16(rand.Uint32())
+	}
+}
+
+func (r *references) next(handset string) uint16 {
+	counter := &r.counters[maphash.String(r.seed, handset)%uint64(len(r.counters))]
+	*counter++
+	return *counter
+}

@@ -1,0 +1,100 @@
+// Package search serves queries from the local store or from Elasticsearch, and keeps Elasticsearch fed.
+//
+// Neither is on the delivery path. The exporter works from a list of changed
+// messages in the store, so an outage holds nothing up and loses nothing. Until
+// it is over, searches are answered locally.
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index"
+	"github.com/smsgw/smsgw/index/local"
+)
+
+// remoteTimeout is how long Elasticsearch may take before the local store answers instead.
+const remoteTimeout = 3 * time.Second
+
+// Service answers for messages wherever they are.
+type Service struct {
+	Local    *local.Index
+	Exporter *Exporter // nil without Elasticsearch
+}
+
+// Result is a page, and the back end that gave it.
+type Result struct {
+	index.Page
+	Source string
+}
+
+// Search asks Elasticsearch if it is configured and well, and otherwise the local store.
+func (s *Service) Search(ctx context.Context, q index.Query) (Result, error) {
+	if s.Exporter != nil && s.Exporter.Healthy() {
+		if page, err := s.remote(ctx, q); err == nil {
+			return Result{page, "elasticsearch"}, nil
+		} else if ctx.Err() == nil {
+			s.Exporter.failed(err)
+		}
+	}
+	page, err := s.Local.Search(ctx, q)
+	return Result{page, "local"}, err
+}
+
+// remote adds to Elasticsearch's answer what it cannot know yet: messages that
+// have not reached it, and the latest state of those that have.
+func (s *Service) remote(ctx context.Context, q index.Query) (index.Page, error) {
+	recentOnly := q
+	if horizon := s.Exporter.Horizon(); horizon.After(q.Since) {
+		recentOnly.Since = horizon
+	}
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	far, err := s.Exporter.index.Search(ctx, q)
+	if err != nil {
+		return index.Page{}, err
+	}
+	page, err := s.Local.Search(context.WithoutCancel(ctx), recentOnly)
+	for _, m := range far.Messages {
+		id, _, _ := timeline.ParseID(m.ID)
+		log, logErr := s.Local.Source.Log(id)
+		matches, matchErr := true, error(nil)
+		if log != nil {
+			m, matches, matchErr = s.Local.Match(&q, id)
+		}
+		if err = errors.Join(err, logErr, matchErr); matches {
+			page.Messages = append(page.Messages, m)
+		}
+	}
+	page.Cursor = max(page.Cursor, far.Cursor)
+	slices.SortFunc(page.Messages, func(a, b index.Message) int { return cmp.Compare(b.ID, a.ID) })
+	page.Messages = slices.CompactFunc(page.Messages, func(a, b index.Message) bool { return a.ID == b.ID })
+	// Below the higher cursor, one of the two has not been asked yet.
+	page.Messages = slices.DeleteFunc(page.Messages, func(m index.Message) bool { return m.ID < page.Cursor.String() })
+	if size := q.PageSize(); len(page.Messages) > size {
+		page.Messages = page.Messages[:size]
+		page.Cursor, _, _ = timeline.ParseID(page.Messages[size-1].ID)
+	}
+	return page, err
+}
+
+// Get returns a message from the local store or, once that has purged it, from Elasticsearch.
+func (s *Service) Get(ctx context.Context, id timeline.ID) (index.Message, bool, error) {
+	log, err := s.Local.Source.Log(id)
+	switch {
+	case err != nil:
+		return index.Message{}, false, err
+	case log != nil:
+		m, err := index.Describe(id, log, s.Local.Decode)
+		return m, err == nil, err
+	case s.Exporter == nil || !s.Exporter.Healthy():
+		return index.Message{}, false, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	return s.Exporter.index.Get(ctx, id)
+}

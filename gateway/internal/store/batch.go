@@ -1,0 +1,137 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index/local"
+)
+
+// Batch is a set of changes that is stored whole or not at all. The zero value is empty.
+type Batch struct {
+	Mark Mark
+
+	keys    []byte // all of them, end to end
+	ops     []op
+	changed []timeline.ID
+	counts  Counts
+	scratch [512]byte
+}
+
+type op struct {
+	start, end int // in Batch.keys
+	remove     bool
+	value      []byte
+}
+
+func (b *Batch) key(o op) []byte { return b.keys[o.start:o.end] }
+
+func (b *Batch) add(key, value []byte, remove bool) {
+	b.ops = append(b.ops, op{len(b.keys), len(b.keys) + len(key), remove, value})
+	b.keys = append(b.keys, key...)
+}
+
+// derive adds or removes every key that follows from m's state.
+func (b *Batch) derive(m *timeline.Message, remove bool) {
+	local.Keys(m, b.scratch[:0], func(key []byte) { b.add(key, nil, remove) })
+	for _, entry := range m.Agenda() {
+		if entry.Due != 0 {
+			b.add(appendPlace(appendLane(b.scratch[:0], entry.Lane), Place{entry.Due, m.ID}), nil, remove)
+		}
+	}
+	if key := m.Joining(); key != "" {
+		b.add(binary.BigEndian.AppendUint64(appendString(append(b.scratch[:0], joinPrefix), key), uint64(m.ID)), nil, remove)
+	}
+}
+
+// Put stores m, whose events are log, of which the store has the first stored
+// bytes already. The batch keeps log until it is committed.
+func (b *Batch) Put(m *timeline.Message, log []byte, stored int) error {
+	first := len(b.ops)
+	if stored > 0 {
+		old := timeline.Message{ID: m.ID}
+		if err := old.Fold(log[:stored]); err != nil {
+			return fmt.Errorf("message %v: %w", m.ID, err)
+		}
+		b.derive(&old, true)
+		b.counts.Add(TallyOf(&old), -1)
+	}
+	removals := len(b.ops)
+	b.derive(m, false)
+	b.counts.Add(TallyOf(m), 1)
+	if removals > first {
+		b.cancelOut(first, removals)
+	}
+	b.add(local.RecordKey(b.scratch[:0], m.ID), log, false)
+	b.changed = append(b.changed, m.ID)
+	return nil
+}
+
+// cancelOut drops the keys that are removed in ops[first:middle] and set again after that.
+func (b *Batch) cancelOut(first, middle int) {
+	kept := first
+	for _, removal := range b.ops[first:middle] {
+		i := slices.IndexFunc(b.ops[middle:], func(o op) bool { return bytes.Equal(b.key(o), b.key(removal)) })
+		if i >= 0 {
+			b.ops = slices.Delete(b.ops, middle+i, middle+i+1)
+		} else {
+			b.ops[kept], kept = removal, kept+1
+		}
+	}
+	b.ops = slices.Delete(b.ops, kept, middle)
+}
+
+// Delete removes a message that is stored as m. What it counted towards usage stays.
+func (b *Batch) Delete(m *timeline.Message) {
+	b.derive(m, true)
+	b.add(local.RecordKey(b.scratch[:0], m.ID), nil, true)
+}
+
+// Commit applies the batch and leaves it empty. It is visible at once, and durable after the next flush.
+func (s *Store) Commit(b *Batch) error {
+	for counter, delta := range b.counts {
+		if delta != 0 {
+			s.counts[counter] += delta
+			b.add(counter.key(), binary.AppendVarint(nil, s.counts[counter]), false)
+		}
+	}
+	if s.exporting && len(b.changed) > 0 {
+		b.add(changeKey(s.nextChange()), encodeIDs(b.changed), false)
+	}
+	mark, err := binary.Append(nil, binary.BigEndian, b.Mark)
+	if err != nil {
+		return err
+	}
+	b.add([]byte(markKey), mark, false)
+
+	// In order, each insertion into the memtable starts from the one before. Of equal keys, the later must win.
+	slices.SortFunc(b.ops, func(x, y op) int {
+		if order := bytes.Compare(b.key(x), b.key(y)); order != 0 {
+			return order
+		}
+		return x.start - y.start
+	})
+	batch := s.db.NewBatch()
+	for _, o := range b.ops {
+		if o.remove {
+			err = batch.Delete(b.key(o), nil)
+		} else {
+			err = batch.Set(b.key(o), o.value, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := batch.Commit(pebble.NoSync); err != nil {
+		return fmt.Errorf("writing to the store: %w", err)
+	}
+	clear(b.ops)
+	clear(b.counts)
+	b.keys, b.ops, b.changed = b.keys[:0], b.ops[:0], b.changed[:0]
+	return batch.Close()
+}

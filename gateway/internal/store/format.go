@@ -1,0 +1,54 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Format is the version of everything in a data folder. It is kept in a file of
+// its own, so that a folder from a later version is refused before it is touched.
+const Format = 1
+
+const formatFile = "format"
+
+// CheckFormat refuses a data folder that this version cannot read. It changes nothing.
+func CheckFormat(dataDir string) error {
+	path := filepath.Join(dataDir, formatFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	version, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	switch {
+	case err != nil || version < 1:
+		return fmt.Errorf("%s holds no version number; is %s an smsgw data folder?", path, dataDir)
+	case version > Format:
+		return fmt.Errorf("the data in %s has format %d, and this smsgw reads up to %d; "+
+			"run the later version that wrote it, or restore a backup from before the upgrade", dataDir, version, Format)
+	}
+	return nil
+}
+
+// writeFormat leaves the whole file or none. Pebble syncs the folder when it creates its own beside it.
+func writeFormat(dataDir string) error {
+	path := filepath.Join(dataDir, formatFile)
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	f, err := os.OpenFile(path+".new", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(f, Format)
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
+
+// Place is a position in a lane.
+type Place struct {
+	Due timeline.Time
+	ID  timeline.ID
+}
+
+// End is after every place.
+func End() Place { return Place{Due: math.MaxInt64} }
+
+// Compare orders places as a lane does.
+func (p Place) Compare(q Place) int {
+	return cmp.Or(cmp.Compare(p.Due, q.Due), cmp.Compare(p.ID, q.ID))
+}
+
+const placeLength = 16
+
+func appendPlace(b []byte, p Place) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, uint64(p.Due)), uint64(p.ID))
+}
+
+func placeOf(key []byte) Place {
+	return Place{timeline.Time(binary.BigEndian.Uint64(key[len(key)-placeLength:])), idOf(key)}
+}
+
+func appendString(b []byte, s string) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+}
+
+func appendLane(b []byte, l timeline.Lane) []byte {
+	b = append(b, lanePrefix, byte(l.Task), l.Priority, byte(l.Bind))
+	for _, s := range [...]string{l.Account, l.Route, l.Avoid, l.Carrier} {
+		b = appendString(b, s)
+	}
+	return b
+}
+
+func laneOf(key []byte) (l timeline.Lane, ok bool) {
+	if len(key) < 4+placeLength {
+		return l, false
+	}
+	l = timeline.Lane{Task: timeline.Task(key[1]), Priority: key[2], Bind: int(key[3])}
+	b := key[4 : len(key)-placeLength]
+	for _, s := range [...]*string{&l.Account, &l.Route, &l.Avoid, &l.Carrier} {
+		length, n := binary.Uvarint(b)
+		if n <= 0 || length > uint64(len(b)-n) {
+			return l, false
+		}
+		*s, b = string(b[n:n+int(length)]), b[n+int(length):]
+	}
+	return l, len(b) == 0
+}
+
+// Lanes returns the first place of each lane that has any. It reads one key for each.
+func (s *Store) Lanes() (map[timeline.Lane]Place, error) {
+	lanes := make(map[timeline.Lane]Place)
+	for from := []byte{lanePrefix}; ; {
+		var lane timeline.Lane
+		found, ok := false, true
+		err := s.scan(from, []byte{lanePrefix + 1}, func(key, _ []byte) bool {
+			if lane, ok = laneOf(key); ok {
+				lanes[lane], found = placeOf(key), true
+			}
+			return false
+		})
+		if !ok {
+			err = errors.New("the store holds a malformed queue key")
+		}
+		if err != nil || !found {
+			return lanes, err
+		}
+		from = appendPlace(appendLane(nil, lane), End())
+	}
+}
+
+// Places returns up to limit places of a lane, from a given one on, and the place that follows them.
+func (s *Store) Places(lane timeline.Lane, from Place, limit int) (places []Place, next Place, err error) {
+	next = End()
+	err = s.scan(appendPlace(appendLane(nil, lane), from), appendPlace(appendLane(nil, lane), End()), func(key, _ []byte) bool {
+		if len(places) == limit {
+			next = placeOf(key)
+			return false
+		}
+		places = append(places, placeOf(key))
+		return true
+	})
+	return places, next, err
+}
+
+// Joining returns the stored messages that await segments under a join key, oldest first.
+func (s *Store) Joining(key string) (ids []timeline.ID, err error) {
+	prefix := appendString([]byte{joinPrefix}, key)
+	err = s.scan(prefix, binary.BigEndian.AppendUint64(prefix[:len(prefix):len(prefix)], math.MaxUint64), func(key, _ []byte) bool {
+		ids = append(ids, idOf(key))
+		return true
+	})
+	return ids, err
+}

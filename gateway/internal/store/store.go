@@ -1,0 +1,154 @@
+// Package store is the journal's snapshot, in Pebble: each message's log and the
+// keys that are derived from it, which make up the queues, timers and search index.
+//
+// It has no write-ahead log of its own. Each batch records the journal frame
+// from which replay must begin, and batches reach the disk in order, so whatever
+// a crash leaves is a consistent earlier state.
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index/local"
+)
+
+// The first byte of each key, beside those of package local.
+const (
+	joinPrefix    = 'j' // join key, id
+	counterPrefix = 'n' // day, account → count
+	lanePrefix    = 'q' // lane, due, id
+	changePrefix  = 'x' // serial → ids that the exporter has yet to send
+
+	markKey   = "z mark"
+	exportKey = "z export"
+)
+
+// Store is an open database. Reads are safe from any goroutine; [Store.Commit] has one caller at a time.
+type Store struct {
+	db         *pebble.DB
+	counts     Counts
+	exporting  bool
+	lastChange uint64
+}
+
+// Options configure [Open].
+type Options struct {
+	Log *slog.Logger
+	// DiskFull is called when a write finds no room. The write is retried when it returns.
+	DiskFull func()
+	// Export names the outside index that changes are collected for, if any.
+	Export string
+}
+
+// Open opens the store in a data folder that has passed [CheckFormat], or creates it.
+func Open(dataDir string, o Options) (*Store, error) {
+	if err := writeFormat(dataDir); err != nil {
+		return nil, err
+	}
+	options := &pebble.Options{
+		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
+		DisableWAL:                  true,
+		CacheSize:                   96 << 20, // the memtables are counted in this
+		MemTableSize:                16 << 20,
+		MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold:       8,
+		L0StopWritesThreshold:       64,
+		LBaseMaxBytes:               256 << 20,
+		FS:                          vfs.OnDiskFull(vfs.Default, o.DiskFull),
+		Logger:                      logger{o.Log},
+	}
+	options.Levels[0].BlockSize = 8 << 10
+	db, err := pebble.Open(filepath.Join(dataDir, "store"), options)
+	if err != nil {
+		return nil, fmt.Errorf("opening the store: %w", err)
+	}
+	s := &Store{db: db, exporting: o.Export != ""}
+	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), db.Close())
+	}
+	return s, nil
+}
+
+// Close does not flush: what was not flushed is replayed at the next start.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Flush puts every committed batch on the disk.
+func (s *Store) Flush() error { return s.db.Flush() }
+
+// Reader gives package local its view.
+func (s *Store) Reader() pebble.Reader { return s.db }
+
+// Log returns a message's events, or nil if it is not stored.
+func (s *Store) Log(id timeline.ID) ([]byte, error) { return s.get(local.RecordKey(nil, id)) }
+
+func (s *Store) get(key []byte) ([]byte, error) {
+	value, closer, err := s.db.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	return bytes.Clone(value), closer.Close()
+}
+
+// scan passes the pairs from low up to high to visit, until it returns false.
+func (s *Store) scan(low, high []byte, visit func(key, value []byte) bool) error {
+	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: low, UpperBound: high})
+	if err == nil {
+		for ok := it.First(); ok && visit(it.Key(), it.Value()); {
+			ok = it.Next()
+		}
+		err = it.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("reading the store: %w", err)
+	}
+	return nil
+}
+
+// Records passes the stored messages with ids from low up to high to visit,
+// until it returns false. The log is valid only during the call.
+func (s *Store) Records(low, high timeline.ID, visit func(id timeline.ID, log []byte) bool) error {
+	return s.scan(local.RecordKey(nil, low), local.RecordKey(nil, max(low, high)), func(key, log []byte) bool { return visit(idOf(key), log) })
+}
+
+func idOf(key []byte) timeline.ID { return timeline.ID(binary.BigEndian.Uint64(key[len(key)-8:])) }
+
+// Mark ties the store to the journal.
+type Mark struct {
+	Replay uint64 // the first frame that the store may lack
+	LastID timeline.ID
+	Whole  bool // it lacks nothing, so it can do without its journal
+}
+
+// Mark returns the mark of the last batch.
+func (s *Store) Mark() (Mark, error) {
+	value, err := s.get([]byte(markKey))
+	if err != nil || value == nil {
+		return Mark{Replay: 1, Whole: true}, err
+	}
+	var m Mark
+	_, err = binary.Decode(value, binary.BigEndian, &m)
+	return m, err
+}
+
+type logger struct{ log *slog.Logger }
+
+func (logger) Infof(string, ...any)             {}
+func (l logger) Errorf(format string, v ...any) { l.log.Error("store: " + fmt.Sprintf(format, v...)) }
+
+// Fatalf must not return. Nothing is lost: the next start replays the journal.
+func (l logger) Fatalf(format string, v ...any) {
+	l.Errorf(format, v...)
+	os.Exit(1)
+}

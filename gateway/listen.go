@@ -1,0 +1,138 @@
+package gateway
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/smsgw/smsgw/gateway/config"
+)
+
+const (
+	controlSocket = "control.sock"
+	// maxHTTPConnections bounds each HTTP listener. Further connections wait to be accepted.
+	maxHTTPConnections = 10_000
+)
+
+// listeners are the gateway's sockets. Any but control may be nil.
+type listeners struct {
+	smpp, http, control net.Listener
+	smppTLS, httpTLS    *tlsListener
+}
+
+// A tlsListener takes new certificates without being reopened.
+type tlsListener struct {
+	net.Listener
+	config atomic.Pointer[tls.Config]
+}
+
+func listen(c *config.Config, inherited []net.Listener) (*listeners, error) {
+	var opened []net.Listener
+	var err error
+	open := func(key, address string) net.Listener {
+		if address == "" || err != nil {
+			return nil
+		}
+		l, listenErr := listenOn(address, &inherited)
+		if listenErr != nil {
+			err = fmt.Errorf("%w; free the address, or change listen in [%s]", listenErr, key)
+			return nil
+		}
+		if strings.HasPrefix(key, "http") {
+			l = netutil.LimitListener(l, maxHTTPConnections)
+		}
+		opened = append(opened, l)
+		return l
+	}
+	openTLS := func(key string, t *config.ServerTLS) *tlsListener {
+		if t == nil {
+			return nil
+		}
+		l := new(tlsListener)
+		l.config.Store(t.Config)
+		current := func(*tls.ClientHelloInfo) (*tls.Config, error) { return l.config.Load(), nil }
+		l.Listener = tls.NewListener(open(key, t.Listen), &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: current})
+		return l
+	}
+	l := &listeners{http: open("http", c.HTTP.Listen), httpTLS: openTLS("http.tls", c.HTTP.TLS)}
+	if err == nil {
+		if l.control, err = listenForControl(c.DataDir); err == nil {
+			opened = append(opened, l.control)
+		}
+	}
+	l.smppTLS, l.smpp = openTLS("smpp.tls", c.SMPP.TLS), open("smpp", c.SMPP.Listen)
+	if err == nil && len(inherited) > 0 {
+		err = fmt.Errorf("a socket for %v was passed in, but nothing is configured to listen there; make the two addresses equal", inherited[0].Addr())
+	}
+	if err != nil {
+		for _, each := range slices.Concat(opened, inherited) {
+			_ = each.Close() // the first error is the one that matters
+		}
+		return nil, err
+	}
+	return l, nil
+}
+
+// listenOn takes the inherited socket for an address, or opens one.
+func listenOn(address string, inherited *[]net.Listener) (net.Listener, error) {
+	want, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	anyHost := func(a *net.TCPAddr) bool { return a.IP == nil || a.IP.IsUnspecified() }
+	for i, l := range *inherited {
+		if has, ok := l.Addr().(*net.TCPAddr); ok && has.Port == want.Port && (has.IP.Equal(want.IP) || (anyHost(has) && anyHost(want))) {
+			*inherited = slices.Concat((*inherited)[:i], (*inherited)[i+1:])
+			return l, nil
+		}
+	}
+	return net.Listen("tcp", address)
+}
+
+// listenForControl relies on the folder's lock: a socket that is there already is a dead process's.
+func listenForControl(dataDir string) (net.Listener, error) {
+	path := filepath.Join(dataDir, controlSocket)
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	l, err := atSocket(dataDir, func(short string) (*net.UnixListener, error) {
+		return net.ListenUnix("unix", &net.UnixAddr{Name: short, Net: "unix"})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("creating %s: %w", path, err)
+	}
+	l.SetUnlinkOnClose(false) // the short name no longer leads to it
+	if err := os.Chmod(path, 0o600); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// atSocket calls use with a name for the control socket that fits the kernel's limit of 107 bytes, however deep the folder is.
+func atSocket[T any](dataDir string, use func(name string) (T, error)) (T, error) {
+	if path := filepath.Join(dataDir, controlSocket); len(path) < 100 {
+		return use(path)
+	}
+	dir, err := os.Open(dataDir)
+	if err != nil {
+		return *new(T), err
+	}
+	defer func() { _ = dir.Close() }()
+	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), controlSocket))
+}
+
+func addressOf(l net.Listener) string {
+	if l == nil {
+		return ""
+	}
+	return l.Addr().String()
+}

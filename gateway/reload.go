@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/api"
+)
+
+// Reload reads the configuration again and applies it, leaving alone the binds
+// that it does not concern. After an error the old one is still running, whole.
+func (g *Gateway) Reload() (warnings []string, err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.config == nil || g.options.Load == nil {
+		return nil, errors.New("the gateway is stopping, or has no file to read")
+	}
+	c, err := g.options.Load()
+	if err == nil {
+		err = needsRestart(g.config, c)
+	}
+	if err != nil {
+		g.options.Log.Error("the configuration was not reloaded; the old one keeps running", "error", err)
+		return nil, err
+	}
+	g.engine.Configure(c)
+	g.api.Gate.Configure(c)
+	g.api.Apps.Configure(c)
+	g.api.Carriers.Configure(c.Carriers)
+	if l := g.listeners.smppTLS; l != nil {
+		l.config.Store(c.SMPP.TLS.Config)
+	}
+	if l := g.listeners.httpTLS; l != nil {
+		l.config.Store(c.HTTP.TLS.Config)
+	}
+	g.config = c
+	g.options.Log.Info("the configuration was reloaded")
+	return c.Warnings, nil
+}
+
+// needsRestart refuses a change that cannot be applied, so that the file never says one thing while the gateway does another.
+func needsRestart(old, c *config.Config) error {
+	address := func(t *config.ServerTLS) string {
+		if t == nil {
+			return ""
+		}
+		return t.Listen
+	}
+	var keys []string
+	for _, setting := range []struct {
+		key     string
+		changed bool
+	}{
+		{"data_dir", old.DataDir != c.DataDir},
+		{"smpp.listen", old.SMPP.Listen != c.SMPP.Listen},
+		{"smpp.max_connections", old.SMPP.MaxConnections != c.SMPP.MaxConnections},
+		{"smpp.bind_timeout", old.SMPP.BindTimeout != c.SMPP.BindTimeout},
+		{"smpp.tls.listen", address(old.SMPP.TLS) != address(c.SMPP.TLS)},
+		{"http.listen", old.HTTP.Listen != c.HTTP.Listen},
+		{"http.tls.listen", address(old.HTTP.TLS) != address(c.HTTP.TLS)},
+		{"storage.min_free", old.Storage.MinFree != c.Storage.MinFree},
+		{"storage.correlation_keys", old.Storage.CorrelationKeys != c.Storage.CorrelationKeys},
+		{"[elasticsearch]", !reflect.DeepEqual(old.Elasticsearch, c.Elasticsearch)},
+	} {
+		if setting.changed {
+			keys = append(keys, setting.key)
+		}
+	}
+	if keys != nil {
+		return fmt.Errorf("a change to %s needs a restart; restart the gateway, or undo that change and reload", strings.Join(keys, ", "))
+	}
+	return nil
+}
+
+type reloaded struct {
+	Warnings []string `json:"warnings"`
+}
+
+func (g *Gateway) serveReload(w http.ResponseWriter, _ *http.Request) {
+	warnings, err := g.Reload()
+	if err != nil {
+		api.Problem(w, http.StatusUnprocessableEntity, err.Error())
+		return
+	}
+	_ = json.NewEncoder(w).Encode(reloaded{warnings}) // the caller has gone
+}
