@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smsgw/smsgw/gateway"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/sim"
+)
+
+type demoCmd struct {
+	Once bool `help:"Stop after printing the timelines."`
+}
+
+const (
+	demoSender  = "15555550100"
+	demoHandset = "447700900123"
+	demoConfig  = `data_dir = "data"
+
+[smpp]
+listen = %q
+
+[http]
+listen = %q
+
+[[account]]
+name = "demo"
+password = %q
+numbers = ["` + demoSender + `"]
+
+[[carrier]]
+name = "sim"
+address = %q
+system_id = "smsgw"
+window = 1000
+`
+)
+
+func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
+	dir, err := os.MkdirTemp("", "smsgw-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	var listeners [3]net.Listener
+	for i, port := range [...]string{"2775", "8775", "0"} {
+		if listeners[i], err = net.Listen("tcp", "127.0.0.1:"+port); err != nil {
+			if listeners[i], err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+				return err
+			}
+		}
+	}
+	file, password := filepath.Join(dir, "smsgw.toml"), rand.Text()[:8]
+	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, listeners[2].Addr())
+	if err := os.WriteFile(file, source, 0o600); err != nil {
+		return err
+	}
+	load := func() (*config.Config, error) { return config.Load(file) }
+	settings, err := load()
+	if err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(c.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners[:2], Load: load})
+	if err != nil {
+		return err
+	}
+
+	// The carrier outlives the gateway, so that the gateway's stop is a clean one.
+	carrier, stopCarrier := context.WithCancel(context.WithoutCancel(ctx))
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return (&sim.Carrier{Delay: 300 * time.Millisecond}).Serve(carrier, listeners[2]) })
+	group.Go(func() error { defer stopCarrier(); return g.Run(ctx) })
+	group.Go(func() error {
+		if err := sendSamples(ctx, c, settings, password); err != nil || cmd.Once {
+			stop()
+			return err
+		}
+		printNextSteps(c, settings, file, password)
+		return nil
+	})
+	return group.Wait()
+}
+
+// sendSamples plays an application: it binds, submits, and waits for its receipts.
+func sendSamples(ctx context.Context, c *console, settings *config.Config, password string) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	application := smpp.Client{Bind: smpp.Bind{SystemID: "demo", Password: password}, Handler: func(r *smpp.Request) { r.Reply(nil) }}
+	session, err := application.Dial(ctx, settings.SMPP.Listen)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	for _, sample := range []struct{ title, to, text string }{
+		{"A message that is delivered", demoHandset, "Your code is 481516."},
+		{"A long one, in two parts", "447700900124", strings.Repeat("Your parcel is on its way. ", 6) + "Thank you."},
+		{"One that fails", sim.Undeliverable, "Is anyone there?"},
+	} {
+		result := session.Call(ctx, &smpp.SubmitSM{
+			Source: smpp.Address{Addr: demoSender}, Dest: smpp.Address{Addr: sample.to}, RegisteredDelivery: smpp.RegisterFinal,
+			TLVs: smpp.TLVs{{Tag: smpp.TagMessagePayload, Value: []byte(sample.text)}},
+		})
+		response, ok := result.Body.(*smpp.SubmitSMResp)
+		if !ok {
+			return result.Err
+		}
+		for ; ; time.Sleep(20 * time.Millisecond) {
+			m, err := gateway.Client{DataDir: settings.DataDir}.Message(ctx, response.MessageID)
+			if err != nil {
+				return err
+			}
+			if m.Owner == "none" {
+				c.printf("%s:\n", sample.title)
+				c.message(m)
+				c.printf("\n")
+				break
+			}
+		}
+	}
+	return session.Unbind(ctx)
+}
+
+func printNextSteps(c *console, settings *config.Config, file, password string) {
+	c.printf("The gateway is running. Bind your own SMPP 3.4 client to %s\nwith system_id demo and password %s.\n\n", settings.SMPP.Listen, password)
+	c.printf("The carrier behind it is simulated. ")
+	c.simNumbers()
+	c.printf("\nAsk what happened to a message:\n")
+	c.printf("  %s search --config %s --to '+44 7700 900123'\n", os.Args[0], file)
+	c.printf("  curl -u demo:%s 'http://%s/v1/messages?to=%s'\n", password, settings.HTTP.Listen, demoHandset)
+	c.printf("\nCtrl-C stops it and removes its data.\n")
+}

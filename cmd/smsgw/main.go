@@ -1,0 +1,84 @@
+// Command smsgw is an SMS gateway. Each subcommand has a file of its own.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/smsgw/smsgw/gateway"
+	"github.com/smsgw/smsgw/gateway/config"
+)
+
+// exitConfig is EX_CONFIG of sysexits.h. The systemd unit does not restart after it.
+const exitConfig = 78
+
+type commands struct {
+	Serve  serveCmd  `cmd:"" help:"Run the gateway in the foreground."`
+	Search searchCmd `cmd:"" help:"Find messages, newest first."`
+	Show   showCmd   `cmd:"" help:"Show a message and its timeline."`
+	Route  routeCmd  `cmd:"" help:"Explain where a message would go, and why."`
+	Demo   demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
+	Sim    simCmd    `cmd:"" help:"Run a simulated carrier."`
+}
+
+// console is where a command reads and writes.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// printf ignores errors: a command whose output is closed has nobody left to tell.
+func (c *console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format, args...) }
+func (c *console) warnf(format string, args ...any)  { _, _ = fmt.Fprintf(c.err, format, args...) }
+
+// configFlag is shared by the commands that need a configuration.
+type configFlag struct {
+	Config string `short:"c" default:"/etc/smsgw/smsgw.toml" env:"SMSGW_CONFIG" placeholder:"FILE" help:"The configuration file (default: ${default})."`
+}
+
+// client reaches the gateway that runs with the configuration, even if the file has since been broken.
+func (f configFlag) client() (gateway.Client, error) {
+	dataDir, err := config.DataDir(f.Config)
+	return gateway.Client{DataDir: dataDir}, err
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(new(commands), kong.Name("smsgw"), kong.Description("An SMS gateway that loses nothing."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once, which loses nothing either
+	os.Exit(run(ctx, os.Args[1:], &console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, c *console) (status int) {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := newParser().Parse(args)
+	if err != nil {
+		c.warnf("smsgw: %v\nRun smsgw --help for the commands, or smsgw COMMAND --help for one's flags.\n", err)
+		return 2
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	err = command.Run(c)
+	switch _, isConfig := errors.AsType[*config.Error](err); {
+	case err == nil:
+		return 0
+	case isConfig:
+		c.warnf("%v\n", err)
+		return exitConfig
+	default:
+		c.warnf("smsgw: %v\n", err)
+		return 1
+	}
+}
