@@ -6,9 +6,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
@@ -23,10 +26,7 @@ const (
 // Table is the key-value bucket from a carrier's id to the messages that have a
 // part with that id. It is bounded by age and by count, sheds its oldest keys,
 // and is not synced, so a miss proves nothing: the caller must have a fallback.
-type Table struct {
-	js jetstream.JetStream
-	kv jetstream.KeyValue
-}
+type Table struct{ js jetstream.JetStream }
 
 // Row is one entry of a [Table].
 type Row struct {
@@ -54,11 +54,7 @@ func OpenTable(ctx context.Context, js jetstream.JetStream, maxAge time.Duration
 	if err != nil {
 		return nil, fmt.Errorf("creating the correlation bucket: %w", err)
 	}
-	kv, err := js.KeyValue(ctx, bucket)
-	if err != nil {
-		return nil, fmt.Errorf("opening the correlation bucket: %w", err)
-	}
-	return &Table{js, kv}, nil
+	return &Table{js}, nil
 }
 
 // appendKey encodes both names, because a bucket's keys allow few characters.
@@ -89,21 +85,38 @@ func (t *Table) Put(ctx context.Context, rows []Row) error {
 	return nil
 }
 
-// Get returns the messages that were last put under a key, if the bucket still has it.
-func (t *Table) Get(ctx context.Context, carrier, key string) ([]timeline.ID, error) {
-	entry, err := t.kv.Get(ctx, string(appendKey(nil, carrier, key)))
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("reading the correlation bucket: %w", err)
+// MaxGet is the most rows that one [Table.Get] takes. The limit is the server's.
+const MaxGet = 1024
+
+// Get sets the messages of each row whose key the bucket still has. It asks for
+// them all at once, which costs a fraction of asking for each.
+func (t *Table) Get(ctx context.Context, rows []*Row) error {
+	if len(rows) == 0 {
+		return nil
 	}
-	value := entry.Value()
-	if len(value)%8 != 1 || value[0] != valueVersion {
-		return nil, fmt.Errorf("the correlation bucket holds a value of an unknown format under %s", entry.Key())
+	bySubject := make(map[string][]*Row, len(rows))
+	for _, row := range rows {
+		subject := string(appendKey([]byte(bucketSubject), row.Carrier, row.Key))
+		bySubject[subject] = append(bySubject[subject], row)
 	}
-	var ids []timeline.ID
-	for value = value[1:]; len(value) > 0; value = value[8:] {
-		ids = append(ids, timeline.ID(binary.BigEndian.Uint64(value)))
+	entries, err := jetstreamext.GetLastMsgsFor(ctx, t.js, bucketStream, slices.Collect(maps.Keys(bySubject)))
+	if err != nil {
+		return fmt.Errorf("reading the correlation bucket: %w", err)
 	}
-	return ids, nil
+	for entry, err := range entries {
+		switch {
+		case errors.Is(err, jetstreamext.ErrNoMessages):
+			return nil
+		case err != nil:
+			return fmt.Errorf("reading the correlation bucket: %w", err)
+		case len(entry.Data)%8 != 1 || entry.Data[0] != valueVersion:
+			return fmt.Errorf("the correlation bucket holds a value of an unknown format under %s", entry.Subject)
+		}
+		for _, row := range bySubject[entry.Subject] {
+			for id := range slices.Chunk(entry.Data[1:], 8) {
+				row.Messages = append(row.Messages, timeline.ID(binary.BigEndian.Uint64(id)))
+			}
+		}
+	}
+	return ctx.Err()
 }

@@ -9,6 +9,8 @@ package local
 import (
 	"encoding/binary"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/index"
 )
@@ -82,5 +84,34 @@ func prefixFor(q *index.Query) []byte {
 		return appendTerm(nil, byAccount, q.Account)
 	default:
 		return []byte{recordPrefix}
+	}
+}
+
+// Comparer must be the store's. It orders keys by their bytes, and lets a bloom
+// filter answer for all the keys of one carrier id at once.
+func Comparer() *pebble.Comparer {
+	c := *pebble.DefaultComparer
+	c.Name = "smsgw"
+	c.Split = func(key []byte) int {
+		if len(key) > 2 && key[0] == termPrefix && key[1] == byCarrierID {
+			if length, n := binary.Uvarint(key[2:]); n > 0 && length <= uint64(len(key)-2-n) {
+				return 2 + n + int(length)
+			}
+		}
+		return len(key)
+	}
+	return &c
+}
+
+// EndOfFamily returns the first key after those of the same kind as key. Each
+// kind grows in its own way, so compactions move less if they share no file.
+func EndOfFamily(key []byte) []byte {
+	switch {
+	case len(key) == 0 || key[0] == 0xFF:
+		return nil
+	case key[0] == termPrefix && len(key) > 1 && key[1] < 0xFF:
+		return []byte{termPrefix, key[1] + 1}
+	default:
+		return []byte{key[0] + 1}
 	}
 }

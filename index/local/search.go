@@ -90,7 +90,7 @@ func (x *Index) candidates(q *index.Query) iter.Seq2[timeline.ID, error] {
 			}
 			return true
 		}
-		for id, err := range Stored(x.DB, q) {
+		for id, err := range stored(x.DB, q) {
 			if !yieldDownTo(id) || !yield(id, err) {
 				return
 			}
@@ -99,9 +99,9 @@ func (x *Index) candidates(q *index.Query) iter.Seq2[timeline.ID, error] {
 	}
 }
 
-// Stored yields, newest first, the ids under the key that narrows q the most.
+// stored yields, newest first, the ids under the key that narrows q the most.
 // They include every stored message that matches q, and may include others.
-func Stored(db pebble.Reader, q *index.Query) iter.Seq2[timeline.ID, error] {
+func stored(db pebble.Reader, q *index.Query) iter.Seq2[timeline.ID, error] {
 	return func(yield func(timeline.ID, error) bool) {
 		prefix := slices.Clip(prefixFor(q))
 		low, high := q.Range()
@@ -118,4 +118,29 @@ func Stored(db pebble.Reader, q *index.Query) iter.Seq2[timeline.ID, error] {
 			yield(0, err)
 		}
 	}
+}
+
+// WithCarrierKey returns the stored messages that have a [timeline.CarrierKey],
+// or the newest limit of them if the id has been reused more often.
+func WithCarrierKey(db pebble.Reader, key string, limit int) (ids []timeline.ID, err error) {
+	const few = 8 // only a forward scan can use the bloom filters
+	it, err := db.NewIter(nil)
+	if err != nil {
+		return nil, err
+	}
+	prefix := appendTerm(nil, byCarrierID, key)
+	for ok := it.SeekPrefixGE(prefix); ok && len(ids) < few; ok = it.Next() {
+		ids = append(ids, timeline.ID(binary.BigEndian.Uint64(it.Key()[len(prefix):])))
+	}
+	if err := it.Close(); err != nil || len(ids) < few {
+		return ids, err
+	}
+	ids = ids[:0]
+	for id, err := range stored(db, &index.Query{CarrierID: key}) {
+		if err != nil || len(ids) == limit {
+			return ids, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
 }

@@ -41,6 +41,7 @@ func (b *Book) storeBehind(cutoff timeline.Time) {
 		}
 		b.put(m.oldest)
 	}
+	m.lull()
 	b.open.batch.Mark = store.Mark{Replay: b.sequence, LastID: b.lastID}
 	if m.oldest != nil {
 		b.open.batch.Mark.Replay = m.oldest.changedIn
@@ -49,7 +50,8 @@ func (b *Book) storeBehind(cutoff timeline.Time) {
 
 func (b *Book) put(r *Record) {
 	b.memory.unchanged(r)
-	b.fail(b.open.batch.Put(&r.Message, r.log, r.stored))
+	b.rouse(r)
+	b.fail(b.open.batch.Put(r.Message, r.log, r.stored))
 	r.stored = len(r.log)
 	b.writing(r)
 }

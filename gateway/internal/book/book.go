@@ -27,10 +27,10 @@ import (
 
 const (
 	// Residence is the longest that a change waits to be stored. It bounds the replay after a crash.
-	Residence = 5 * time.Second
+	Residence = 10 * time.Second
 	// maxResident bounds the changed messages in memory, and maxResidentBytes their logs.
-	maxResident      = 200_000
-	maxResidentBytes = 96 << 20
+	maxResident      = 400_000
+	maxResidentBytes = 128 << 20
 	// fullFrame is the size past which new messages wait for the next frame.
 	fullFrame = 1 << 20
 )
@@ -98,7 +98,7 @@ func Open(ctx context.Context, o Options) (*Book, error) {
 // New returns a message without events. It exists once one is recorded.
 func (b *Book) New(now timeline.Time) *Record {
 	b.lastID = b.lastID.Next(now, journal.Number)
-	return &Record{Message: timeline.Message{ID: b.lastID}}
+	return newRecord(b.lastID)
 }
 
 // Record applies an event to a message and adds it to the open frame. It returns

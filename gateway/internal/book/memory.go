@@ -18,6 +18,7 @@ type memory struct {
 	oldest, newest *Record // the changed ones
 	changes, bytes int
 	urgent         []*Record // to be stored with the open frame
+	idle           []*Record // to be made dormant when it is sealed
 }
 
 type summary struct {
@@ -77,6 +78,17 @@ func (m *memory) hurry(r *Record) {
 	if !r.urgent {
 		r.urgent, m.urgent = true, append(m.urgent, r)
 	}
+}
+
+// lull keeps only the logs of messages that now just wait for a receipt, which takes a third of the memory.
+func (m *memory) lull() {
+	for _, r := range m.idle {
+		if r.changedIn != 0 && r.Message != nil && r.State == timeline.Sent {
+			r.Message = nil
+		}
+	}
+	clear(m.idle)
+	m.idle = m.idle[:0]
 }
 
 // unchanged takes r out of the list of changed records.

@@ -10,9 +10,10 @@ import (
 
 // Record is a message and its log. It may be used only until the lock is released.
 type Record struct {
-	timeline.Message
-	log    []byte // only ever appended to, so a slice of it stays valid without the lock
-	stored int    // how much of log the store has, or is about to have
+	*timeline.Message // nil while it is dormant; [Book.Get] never returns it so
+	ID                timeline.ID
+	log               []byte // only ever appended to, so a slice of it stays valid without the lock
+	stored            int    // how much of log the store has, or is about to have
 
 	// While it has changes that are not on their way to the store, it is in a list, oldest first.
 	older, newer   *Record
@@ -25,11 +26,13 @@ type Record struct {
 	urgent, erased bool
 }
 
+func newRecord(id timeline.ID) *Record { return &Record{Message: &timeline.Message{ID: id}, ID: id} }
+
 // Size returns the length of the message's log.
 func (r *Record) Size() int { return len(r.log) }
 
 // usualLog is room for what follows the first event of a delivered message.
-const usualLog = 200
+const usualLog = 224
 
 // Get returns a message, or nil if there is none.
 func (b *Book) Get(id timeline.ID) *Record {
@@ -37,21 +40,30 @@ func (b *Book) Get(id timeline.ID) *Record {
 		if r.erased {
 			return nil
 		}
-		return r
+		return b.rouse(r)
 	}
 	log, err := b.Store.Log(id)
-	r := &Record{Message: timeline.Message{ID: id}, log: slices.Clip(log), stored: len(log)}
-	if err == nil {
-		err = r.Fold(log)
-	}
-	if err != nil {
-		b.fail(fmt.Errorf("loading message %v: %w", id, err))
-	}
-	if err != nil || log == nil {
+	if b.fail(err); log == nil {
 		return nil
+	}
+	return b.rouse(&Record{ID: id, log: slices.Clip(log), stored: len(log)})
+}
+
+// rouse folds a dormant record's log. It returns nil if the log is corrupt.
+func (b *Book) rouse(r *Record) *Record {
+	if r.Message == nil {
+		r.Message = &timeline.Message{ID: r.ID}
+		if err := r.Fold(r.log); err != nil {
+			b.fail(fmt.Errorf("loading message %v: %w", r.ID, err))
+			return nil
+		}
 	}
 	return r
 }
+
+// MayAwait reports whether a part may still await its receipt. Unlike the rest
+// of a record, it can be asked after the lock has been released and taken again.
+func (r *Record) MayAwait(attempt, part int) bool { return r.Message == nil || r.Awaits(attempt, part) }
 
 // Log returns a message's events, or nil if there is none. It takes the lock itself.
 func (b *Book) Log(id timeline.ID) ([]byte, error) {
@@ -73,7 +85,7 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 	if known := b.memory.records[r.ID]; known != nil && known != r {
 		return 0, fmt.Errorf("message %v was changed through two copies", r.ID)
 	}
-	agenda, tally := r.Agenda(), store.TallyOf(&r.Message)
+	agenda, tally := r.Agenda(), store.TallyOf(r.Message)
 	kind, err := r.Apply(e)
 	if err != nil {
 		return 0, err
@@ -85,7 +97,7 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 	r.log = e.Append(r.log, r.ID)
 	b.memory.changed(r, e, length, b.sequence)
 
-	if now := store.TallyOf(&r.Message); now != tally {
+	if now := store.TallyOf(r.Message); now != tally {
 		b.counts.Add(tally, -1)
 		b.counts.Add(now, 1)
 	}
@@ -100,6 +112,8 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 	}
 	if complete {
 		b.memory.hurry(r)
+	} else if e.Kind == timeline.KindSent {
+		b.memory.idle = append(b.memory.idle, r)
 	}
 	return kind, nil
 }
@@ -112,7 +126,7 @@ func (b *Book) Forget(r *Record) bool {
 	}
 	r.erased = true
 	b.memory.hold(r)
-	b.open.batch.Delete(&r.Message)
+	b.open.batch.Delete(r.Message)
 	b.writing(r)
 	b.Wake()
 	return true

@@ -57,7 +57,7 @@ func (b *Book) replay(entry journal.Entry, now *timeline.Time) error {
 	case r == nil && entry.Position > 0:
 		return nil // it has been purged since
 	case r == nil:
-		r = &Record{Message: timeline.Message{ID: entry.Message}}
+		r = newRecord(entry.Message)
 	case entry.Position < r.Events:
 		return nil
 	case entry.Position > r.Events:

@@ -25,6 +25,7 @@ type account struct {
 	*config.Account
 	rate      *rate.Limiter // nil for no limit
 	refusals  *rate.Limiter
+	pace      pace
 	receivers []*Receiver
 	turn      int // of the receiver that got the last notice
 }

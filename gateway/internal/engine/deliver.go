@@ -22,10 +22,12 @@ func (e *Engine) Deliver(carrierName string, pdu *smpp.DeliverSM, stored func())
 	if !writable || c == nil || e.draining || e.room() == disk.None {
 		return false
 	}
-	if receipt, ok := c.Receipts.Dialect.Read(pdu); !ok || !e.takeReceipt(c, &receipt, pdu) {
+	if receipt, ok := c.Receipts.Dialect.Read(pdu); ok {
+		e.takeReceipt(&arrival{carrier: c, receipt: receipt, pdu: pdu, came: time.Now(), stored: stored})
+	} else {
 		e.takeInbound(c, wire.ReadDeliver(pdu, c.Alphabet), timeline.At(time.Now()))
+		e.book.Then(stored)
 	}
-	e.book.Then(stored)
 	return true
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"container/heap"
+	"math"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -15,6 +16,9 @@ const (
 	patience = 5 * time.Second
 	// loyalty is how long the rest of a half-sent message waits for its carrier, before all of it goes to another.
 	loyalty = 30 * time.Second
+	// floodOfReceipts in one turn means that more are queued at the carriers. Fewer parts
+	// then leave than receipts came, so that they catch up while their messages are in memory.
+	floodOfReceipts = 500
 )
 
 // A contender is a lane with a message that is due. Lanes take turns by priority,
@@ -62,15 +66,25 @@ func (e *Engine) contend(t *turn, lane *book.Lane) {
 
 // dispatchAll sends parts until every lane is empty or blocked.
 func (e *Engine) dispatchAll(t *turn) {
+	budget := math.MaxInt
+	if e.receipts+len(e.arrivals) >= floodOfReceipts {
+		budget = 1 + e.receipts*3/4
+	}
+	e.receipts = 0
 	heap.Init(&e.ready)
 	for len(e.ready) > 0 {
-		if e.book.Full() {
-			t.wakeAt(t.clock)
+		if e.book.Full() || budget <= 0 {
+			for _, left := range e.ready {
+				e.accounts[left.lane.Account].blocked(t.clock)
+			}
+			t.wakeAt(t.clock.Add(time.Millisecond))
 			return
 		}
 		next := e.ready[0]
 		link := e.choose(t, next)
+		a := e.accounts[next.lane.Account]
 		if link == nil {
+			a.blocked(t.clock)
 			heap.Pop(&e.ready)
 			continue
 		}
@@ -87,7 +101,10 @@ func (e *Engine) dispatchAll(t *turn) {
 			continue
 		}
 		c.clock = max(c.served[r.Account], c.clock)
-		c.served[r.Account] = c.clock + uint64(e.send(t, r, next.rule, link))
+		sent := e.send(t, r, next.rule, link)
+		c.served[r.Account] = c.clock + uint64(sent)
+		a.sent(sent, t.clock)
+		budget -= sent
 		if r.Entry(timeline.Send).Lane != next.lane.Lane {
 			next.lane.Skip()
 		}

@@ -49,15 +49,19 @@ type Engine struct {
 
 	notifying  map[timeline.ID]struct{} // messages with a notice on its way
 	unfiled    []unfiled                // parts that may be due for the correlation table
+	arrivals   []*arrival               // receipts that are being looked up, bounded by what the binds may owe
+	receipts   int                      // applied in this turn
+	arrived    chan struct{}
 	references references
 	ready      contenders // reused by each turn
+	pacing     []*account // those with answers held back
 	draining   bool
 	stats      Stats
 }
 
 // New returns an engine for a recovered book. Parts that were in flight when the last run ended are in doubt.
 func New(o Options, c *config.Config) *Engine {
-	e := &Engine{book: o.Book, table: o.Table, room: o.Room, log: o.Log, notifying: make(map[timeline.ID]struct{})}
+	e := &Engine{book: o.Book, table: o.Table, room: o.Room, log: o.Log, notifying: make(map[timeline.ID]struct{}), arrived: make(chan struct{}, 1)}
 	e.references.shuffle()
 	e.Configure(c)
 	e.book.Lock()
@@ -87,6 +91,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return e.book.Run(ctx, e.plan) })
 	group.Go(func() error { e.fileParts(ctx); return nil })
+	group.Go(func() error { e.resolve(ctx); return nil })
 	group.Go(func() error { e.purgeRegularly(ctx); return nil })
 	return group.Wait()
 }
@@ -114,6 +119,7 @@ func (t *turn) wakeAt(at time.Time) {
 // plan starts all the work that is due and has room.
 func (e *Engine) plan(clock time.Time) time.Time {
 	t := &turn{clock, timeline.At(clock), clock.Add(time.Hour)}
+	defer e.releaseAnswers(t)
 	if e.draining {
 		return t.again
 	}

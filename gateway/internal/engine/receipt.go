@@ -1,46 +1,105 @@
 package engine
 
 import (
-	"slices"
+	"context"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/smpp"
 )
 
 const (
-	// parkFor is how long a receipt is looked up again, at growing intervals, before it counts as unmatched.
-	parkFor = time.Minute
-	// maxParked bounds the ids that are watched for in responses. Receipts past it wait for their timers.
-	maxParked = 100_000
-
-	overtaking correlate.Miss = "it may be about a part whose response has not come yet"
-	overfull   correlate.Miss = "its message's timeline is full"
+	// resolveBatch keeps within [correlate.MaxGet], at six keys for a receipt.
+	resolveBatch = 128
+	// tableTimeout bounds a read of the table. The store has whatever the table would have said.
+	tableTimeout = 250 * time.Millisecond
 )
 
-// takeReceipt applies or parks a receipt. It reports false if the PDU is a handset's message after all.
-// The lock is released while the bucket is read.
-func (e *Engine) takeReceipt(c *carrier, receipt *correlate.Receipt, pdu *smpp.DeliverSM) bool {
-	clock := time.Now()
-	l := lookup{Engine: e, carrier: c, receipt: receipt, now: timeline.At(clock)}
-	if l.match(); !l.found.Certain {
-		l.askTable()
+// An arrival is a receipt that waits for the table to be read.
+type arrival struct {
+	carrier *carrier
+	receipt correlate.Receipt
+	pdu     *smpp.DeliverSM
+	came    time.Time
+	rows    []correlate.Row
+	stored  func()
+}
+
+// takeReceipt applies a receipt whose part is in memory. Any other queues for
+// [Engine.resolve], and so does one that would otherwise overtake those.
+func (e *Engine) takeReceipt(a *arrival) {
+	l := lookup{Engine: e, carrier: a.carrier, receipt: &a.receipt, now: timeline.At(a.came)}
+	if l.match(); l.found.Certain && len(e.arrivals) == 0 {
+		l.apply(a.pdu)
+		e.book.Then(a.stored)
+		return
 	}
 	if !l.found.Certain {
-		l.askStore(clock)
+		for _, key := range a.carrier.matcher.Keys(&a.receipt) {
+			a.rows = append(a.rows, correlate.Row{Carrier: a.carrier.Name, Key: key})
+		}
+	}
+	e.arrivals = append(e.arrivals, a)
+	select {
+	case e.arrived <- struct{}{}:
+	default:
+	}
+}
+
+// resolve reads the table for a batch of receipts at a time, without the lock,
+// so that neither a carrier's bind nor the journal waits for a lookup.
+func (e *Engine) resolve(ctx context.Context) {
+	for ctx.Err() == nil {
+		e.book.Lock()
+		batch := e.arrivals[:min(len(e.arrivals), resolveBatch)]
+		e.book.Unlock()
+		if len(batch) == 0 {
+			select {
+			case <-e.arrived:
+			case <-ctx.Done():
+			}
+			continue
+		}
+		var rows []*correlate.Row
+		for _, a := range batch {
+			for i := range a.rows {
+				rows = append(rows, &a.rows[i])
+			}
+		}
+		read, cancel := context.WithTimeout(ctx, tableTimeout)
+		err := e.table.Get(read, rows)
+		cancel()
+		e.book.Lock()
+		if err != nil {
+			e.stats.TableErrors++
+		}
+		for _, a := range batch {
+			e.settle(a)
+		}
+		clear(e.arrivals[:len(batch)])
+		e.arrivals = e.arrivals[len(batch):]
+		e.book.Unlock()
+	}
+}
+
+// settle applies or parks a receipt, unless it is a handset's message after all.
+func (e *Engine) settle(a *arrival) {
+	c := a.carrier
+	l := lookup{Engine: e, carrier: c, receipt: &a.receipt, now: timeline.At(time.Now())}
+	if l.askTable(a.rows); !l.found.Certain {
+		l.askStore(a.came)
 	}
 	switch {
 	case l.miss == "":
-		l.apply(pdu)
-	case receipt.Unflagged && !c.awaitsAnswer(receipt, clock):
-		return false
+		l.apply(a.pdu)
+	case a.receipt.Unflagged && !c.awaitsAnswer(&a.receipt, a.came):
+		e.takeInbound(c, wire.ReadDeliver(a.pdu, c.Alphabet), l.now)
 	default:
-		e.park(c, receipt, pdu, l.miss, l.now)
+		e.park(c, &a.receipt, a.pdu, l.miss, l.now)
 	}
-	return true
+	e.book.Then(a.stored)
 }
 
 // awaitsAnswer reports whether a receipt that came at that time may have overtaken a response.
@@ -70,70 +129,8 @@ func (l *lookup) apply(pdu *smpp.DeliverSM) {
 		rule := l.alternative(r, l.carrier.Name, l.now)
 		event.Reroute = rule != nil && rule.FailsOver(smpp.StatusOK, receipt.State, receipt.Error)
 	}
+	l.receipts++
 	l.carrier.matcher.Learn(l.found)
 	l.stats.Matches[l.source()]++
 	l.Engine.record(r, l.now, &event)
-}
-
-func (e *Engine) park(c *carrier, receipt *correlate.Receipt, pdu *smpp.DeliverSM, miss correlate.Miss, now timeline.Time) {
-	r := e.book.New(now)
-	event := timeline.Event{
-		Kind: timeline.KindParked, Envelope: wire.Stray(pdu), Carrier: c.Name, CarrierID: receipt.TLVID, TextID: receipt.TextID,
-		State: receipt.State, Error: receipt.Error, Reason: string(miss), Due: now.Add(time.Second),
-	}
-	event.Raw, event.RawTLVs = wire.Raw(pdu)
-	e.record(r, now, &event)
-	if miss == correlate.NoID || miss == overfull {
-		e.record(r, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: string(miss)})
-	} else if len(c.parked) < maxParked {
-		for _, key := range c.matcher.Keys(receipt) {
-			c.parked[key] = append(c.parked[key], r.ID)
-		}
-	}
-}
-
-// unparkFor retries, in the order that they came, the receipts that name an id which a response has just given.
-func (e *Engine) unparkFor(c *carrier, key string, clock time.Time) {
-	ids := c.parked[key]
-	if ids == nil {
-		return
-	}
-	delete(c.parked, key)
-	for _, id := range ids {
-		if r := e.book.Get(id); r != nil && r.State == timeline.Parked {
-			e.unpark(r, clock, false)
-		}
-	}
-}
-
-// unpark looks a parked receipt up again. If its timer is due and it still has no match, it waits longer or is given up on.
-func (e *Engine) unpark(parked *book.Record, clock time.Time, due bool) {
-	now, pdu, c := timeline.At(clock), wire.Unpark(&parked.Message), e.carriers[parked.Origin.Carrier]
-	if c == nil {
-		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: "its carrier is no longer configured"})
-		return
-	}
-	receipt, _ := c.Receipts.Dialect.Read(pdu)
-	came := parked.AcceptedAt.Add(time.Millisecond).UTC()
-	l := lookup{Engine: e, carrier: c, receipt: &receipt, now: now}
-	if l.match(); !l.found.Certain {
-		l.askStore(came)
-	}
-	switch {
-	case l.miss == "":
-		l.apply(pdu)
-		e.record(parked, now, &timeline.Event{Kind: timeline.KindMatched, Other: l.found.Message.ID})
-	case !due:
-		return
-	case clock.Sub(came) < parkFor || c.awaitsAnswer(&receipt, came):
-		e.record(parked, now, &timeline.Event{Kind: timeline.KindRetried, Due: now.Add(backoff(4*time.Second, 2*parked.Tries, parkFor))})
-		return
-	default:
-		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: string(l.miss)})
-	}
-	for _, key := range c.matcher.Keys(&receipt) {
-		if c.parked[key] = slices.DeleteFunc(c.parked[key], func(id timeline.ID) bool { return id == parked.ID }); len(c.parked[key]) == 0 {
-			delete(c.parked, key)
-		}
-	}
 }

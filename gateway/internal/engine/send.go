@@ -36,7 +36,7 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 			message: r.ID, attempt: len(r.Attempts) - 1, part: a.Next(timeline.Waiting),
 			from: cmp.Or(a.From, r.From.Addr), to: cmp.Or(a.To, r.To.Addr), left: t.clock,
 		}
-		pdu, err := wire.Part(&r.Message, f.part, c.Carrier, rule.TLVs, t.clock)
+		pdu, err := wire.Part(r.Message, f.part, c.Carrier, rule.TLVs, t.clock)
 		if err != nil {
 			e.unsendable(r, t.now, err)
 			break
@@ -58,7 +58,7 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 
 // assign begins an attempt at the link's carrier.
 func (e *Engine) assign(r *book.Record, rule *route.Rule, link *Link, now timeline.Time) error {
-	plan, err := wire.Plan(&r.Message, link.carrier.Carrier)
+	plan, err := wire.Plan(r.Message, link.carrier.Carrier)
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (e *Engine) Submit(accountName string, request []Submission, done func()) {
 		}
 	}
 	if accepted != 0 {
-		e.book.Then(done)
+		e.answer(a, done, clock)
 	}
 	e.book.Unlock()
 	if accepted == 0 {

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -57,17 +58,21 @@ func Open(dataDir string, o Options) (*Store, error) {
 	}
 	options := &pebble.Options{
 		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
+		Comparer:                    local.Comparer(),
 		DisableWAL:                  true,
 		CacheSize:                   96 << 20, // the memtables are counted in this
 		MemTableSize:                16 << 20,
 		MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold:       8,
+		L0CompactionThreshold:       24,
 		L0StopWritesThreshold:       64,
-		LBaseMaxBytes:               256 << 20,
+		LBaseMaxBytes:               128 << 20,
 		FS:                          vfs.OnDiskFull(vfs.Default, o.DiskFull),
 		Logger:                      logger{o.Log},
 	}
-	options.Levels[0].BlockSize = 8 << 10
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	options.Experimental.SpanPolicyFunc = func(start []byte) (pebble.SpanPolicy, []byte, error) {
+		return pebble.SpanPolicy{}, local.EndOfFamily(start), nil
+	}
 	db, err := pebble.Open(filepath.Join(dataDir, "store"), options)
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)

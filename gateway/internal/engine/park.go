@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate"
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+const (
+	// parkFor is how long a receipt is looked up again, at growing intervals, before it counts as unmatched.
+	parkFor = time.Minute
+	// maxParked bounds the ids that are watched for in responses. Receipts past it wait for their timers.
+	maxParked = 100_000
+
+	overtaking correlate.Miss = "it may be about a part whose response has not come yet"
+	overfull   correlate.Miss = "its message's timeline is full"
+)
+
+func (e *Engine) park(c *carrier, receipt *correlate.Receipt, pdu *smpp.DeliverSM, miss correlate.Miss, now timeline.Time) {
+	r := e.book.New(now)
+	event := timeline.Event{
+		Kind: timeline.KindParked, Envelope: wire.Stray(pdu), Carrier: c.Name, CarrierID: receipt.TLVID, TextID: receipt.TextID,
+		State: receipt.State, Error: receipt.Error, Reason: string(miss), Due: now.Add(time.Second),
+	}
+	event.Raw, event.RawTLVs = wire.Raw(pdu)
+	e.record(r, now, &event)
+	if miss == correlate.NoID || miss == overfull {
+		e.record(r, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: string(miss)})
+	} else if len(c.parked) < maxParked {
+		for _, key := range c.matcher.Keys(receipt) {
+			c.parked[key] = append(c.parked[key], r.ID)
+		}
+	}
+}
+
+// unparkFor retries, in the order that they came, the receipts that name an id which a response has just given.
+func (e *Engine) unparkFor(c *carrier, key string, clock time.Time) {
+	ids := c.parked[key]
+	if ids == nil {
+		return
+	}
+	delete(c.parked, key)
+	for _, id := range ids {
+		if r := e.book.Get(id); r != nil && r.State == timeline.Parked {
+			e.unpark(r, clock, false)
+		}
+	}
+}
+
+// unpark looks a parked receipt up again. If its timer is due and it still has no match, it waits longer or is given up on.
+func (e *Engine) unpark(parked *book.Record, clock time.Time, due bool) {
+	now, pdu, c := timeline.At(clock), wire.Unpark(parked.Message), e.carriers[parked.Origin.Carrier]
+	if c == nil {
+		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: "its carrier is no longer configured"})
+		return
+	}
+	receipt, _ := c.Receipts.Dialect.Read(pdu)
+	came := parked.AcceptedAt.Add(time.Millisecond).UTC()
+	l := lookup{Engine: e, carrier: c, receipt: &receipt, now: now}
+	if l.match(); !l.found.Certain {
+		l.askStore(came)
+	}
+	switch {
+	case l.miss == "":
+		l.apply(pdu)
+		e.record(parked, now, &timeline.Event{Kind: timeline.KindMatched, Other: l.found.Message.ID})
+	case !due:
+		return
+	case clock.Sub(came) < parkFor || c.awaitsAnswer(&receipt, came):
+		e.record(parked, now, &timeline.Event{Kind: timeline.KindRetried, Due: now.Add(backoff(4*time.Second, 2*parked.Tries, parkFor))})
+		return
+	default:
+		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: string(l.miss)})
+	}
+	for _, key := range c.matcher.Keys(&receipt) {
+		if c.parked[key] = slices.DeleteFunc(c.parked[key], func(id timeline.ID) bool { return id == parked.ID }); len(c.parked[key]) == 0 {
+			delete(c.parked, key)
+		}
+	}
+}
