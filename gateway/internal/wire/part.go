@@ -47,7 +47,8 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 	style, tlvs, wishes := unpackStyle(a.Style), m.TLVs, m.Wishes
 	var c text.Content
 	if m.Segments != nil {
-		s, ok := m.Segments[part], false
+		s := m.Segments[part]
+		var ok bool
 		if c, style, ok = asSegment(content(s.Content), style); !ok {
 			return nil, errSegmentGrew
 		}

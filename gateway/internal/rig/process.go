@@ -1,0 +1,99 @@
+package rig
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+type process struct {
+	cmd   *exec.Cmd
+	ended chan error
+}
+
+type syncBuffer struct {
+	mu sync.Mutex
+	b  bytes.Buffer
+}
+
+func (s *syncBuffer) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.b.Write(p)
+}
+
+// Log returns what the gateway has logged, over all its runs.
+func (r *Rig) Log() string {
+	r.log.mu.Lock()
+	defer r.log.mu.Unlock()
+	return r.log.b.String()
+}
+
+var readyLine = regexp.MustCompile(`ready smpp=(\S+) http=(\S+) `)
+
+// Start starts the gateway and waits until it is ready.
+func (r *Rig) Start() {
+	r.T.Helper()
+	before := len(r.Log())
+	p := &process{exec.Command(Binary(), "serve", "--config", r.Config), make(chan error, 1)}
+	p.cmd.Stderr, p.cmd.Env = &r.log, append(os.Environ(), "JOURNAL_STREAM=", "NOTIFY_SOCKET=")
+	Must(r.T, p.cmd.Start())
+	go func() { p.ended <- p.cmd.Wait() }()
+	r.process = p
+	Eventually(r.T, "the gateway to be ready", func() bool {
+		if len(p.ended) > 0 {
+			r.T.Fatal("the gateway did not start")
+		}
+		found := readyLine.FindStringSubmatch(r.Log()[before:])
+		if found != nil {
+			r.SMPP, r.HTTP = found[1], found[2]
+		}
+		return found != nil
+	})
+}
+
+// Process returns the running gateway.
+func (r *Rig) Process() *os.Process { return r.process.cmd.Process }
+
+// Kill ends the gateway with SIGKILL.
+func (r *Rig) Kill() {
+	r.T.Helper()
+	_ = r.end(syscall.SIGKILL) // it reports the signal
+}
+
+// Stop ends the gateway with SIGTERM, and expects a clean exit.
+func (r *Rig) Stop() {
+	r.T.Helper()
+	Must(r.T, r.end(syscall.SIGTERM))
+}
+
+func (r *Rig) end(signal os.Signal) error {
+	r.T.Helper()
+	p := r.process
+	_ = p.cmd.Process.Signal(signal) // if it has ended by itself, ended says how
+	err := Receive(r.T, "the gateway to end", p.ended)
+	r.process = nil
+	return err
+}
+
+func (r *Rig) finish() {
+	if r.process != nil && len(r.process.ended) > 0 {
+		r.T.Error("the gateway ended by itself")
+	}
+	if r.process != nil {
+		r.Kill()
+	}
+	log := r.Log()
+	for _, fault := range []string{"DATA RACE", "panic", Password} {
+		if strings.Contains(log, fault) {
+			r.T.Errorf("the gateway's log holds %q", fault)
+		}
+	}
+	if r.T.Failed() {
+		r.T.Logf("the gateway's log:\n%s", log[max(len(log)-20_000, 0):])
+	}
+}
