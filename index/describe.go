@@ -15,6 +15,7 @@ type Decoder func([]timeline.Content) (text string, binary []byte)
 func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 	m := timeline.Message{ID: id}
 	var events []Event
+	var replies []Reply
 	for e, err := range timeline.Events(id, log) {
 		before, kind := m.State, timeline.Kind(0)
 		if err == nil {
@@ -26,6 +27,9 @@ func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 		shown := describeEvent(&m, e)
 		shown.Event, shown.Corrected = kind.String(), before.Final() && m.State != before
 		events = append(events, shown)
+		if kind == timeline.KindReplied {
+			replies = append(replies, Reply{ID: shown.Message, At: shown.At})
+		}
 	}
 	text, binary := decode(m.Contents())
 	shown := Message{
@@ -35,15 +39,20 @@ func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority),
 		Carrier: m.Carrier(), Parts: describeParts(&m),
 		AcceptedAt: m.AcceptedAt.UTC(), SendAt: m.SendAt.UTC(), ExpiresAt: m.Expires.UTC(), FinalAt: m.FinalAt.UTC(),
-		Timeline: events,
-	}
-	if m.ReplyTo != 0 {
-		shown.ReplyTo = m.ReplyTo.String()
+		Reference: m.ClientReference, ReplyCode: m.Code, RespondBy: m.RespondBy.UTC(),
+		ReplyTo: idOrNone(m.ReplyTo), EscalatedFrom: idOrNone(m.EscalatedFrom), Replies: replies, Timeline: events,
 	}
 	for carrierID := range m.CarrierIDs {
 		shown.CarrierIDs = append(shown.CarrierIDs, timeline.Readable(carrierID))
 	}
 	return shown, nil
+}
+
+func idOrNone(id timeline.ID) string {
+	if id == 0 {
+		return ""
+	}
+	return id.String()
 }
 
 // describeEvent shows e, which has just been applied to m.
@@ -52,7 +61,7 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		At: e.At.UTC(), Carrier: e.Carrier, CarrierID: timeline.Readable(cmp.Or(e.CarrierID, e.TextID)),
 		Parts: e.Plan.Parts, From: timeline.Readable(e.Plan.From), To: e.Plan.To,
 		State: e.State.String(), Status: e.Status, Error: timeline.Readable(e.Error), Reason: e.Reason,
-		Raw: timeline.Readable(string(e.Raw)), RawTLVs: hex.EncodeToString(e.RawTLVs),
+		Raw: timeline.Readable(string(e.Raw)), RawTLVs: hex.EncodeToString(e.RawTLVs), Message: idOrNone(e.Other),
 	}
 	switch e.Kind {
 	case timeline.KindAccepted, timeline.KindReceived, timeline.KindSegment:
@@ -72,8 +81,6 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 	case timeline.KindNotified:
 		n := m.Notices[m.Notified-1]
 		shown.Part, shown.State = int(n.Seq), n.State.String()
-	case timeline.KindMatched:
-		shown.Message = e.Other.String()
 	default:
 	}
 	if e.Kind == timeline.KindDeferred || e.Kind == timeline.KindUnnotified || (e.Kind == timeline.KindInDoubt && e.State == 0) {

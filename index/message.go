@@ -18,6 +18,11 @@ type Message struct {
 	ReplyTo   string `json:"reply_to,omitempty" doc:"On an inbound message: the message that it answers."`
 	Priority  int    `json:"priority,omitempty"`
 
+	Reference     string  `json:"reference,omitempty" doc:"The application's own reference."`
+	ReplyCode     string  `json:"reply_code,omitempty" doc:"The code in its text that a reply may quote."`
+	EscalatedFrom string  `json:"escalated_from,omitempty" doc:"On a follow-up: the group whose deadline passed."`
+	Replies       []Reply `json:"replies,omitempty" doc:"The inbound messages that answer it, oldest first."`
+
 	Carrier    string   `json:"carrier,omitempty"`
 	CarrierIDs []string `json:"carrier_ids,omitempty"`
 	Parts      []Part   `json:"parts,omitempty" doc:"The parts of the latest attempt, or those that the sender split it into."`
@@ -25,9 +30,17 @@ type Message struct {
 	AcceptedAt time.Time `json:"accepted_at"`
 	SendAt     time.Time `json:"send_at,omitzero"`
 	ExpiresAt  time.Time `json:"expires_at,omitzero"`
+	RespondBy  time.Time `json:"respond_by,omitzero"`
 	FinalAt    time.Time `json:"final_at,omitzero"`
 
 	Timeline []Event `json:"timeline" doc:"Oldest first."`
+}
+
+// Reply is an inbound message that answers another.
+type Reply struct {
+	ID   string    `json:"id"`
+	At   time.Time `json:"at"`
+	Text string    `json:"text,omitempty" doc:"Given for the first ten, except in a search."`
 }
 
 // Part is one SMS of a message.
@@ -56,7 +69,7 @@ type Event struct {
 	RetryAt   time.Time `json:"retry_at,omitzero"`
 	Rerouted  bool      `json:"rerouted,omitempty" doc:"This outcome sent the message to another carrier."`
 	Corrected bool      `json:"corrected,omitempty" doc:"This late receipt replaced a state that the gateway had presumed."`
-	Message   string    `json:"message,omitempty" doc:"The message that a parked receipt turned out to be about."`
+	Message   string    `json:"message,omitempty" doc:"The other message: the one that a parked receipt is about, that this one answers, or that answers it."`
 	Raw       string    `json:"raw,omitempty" doc:"The receipt's text. Octets that are not UTF-8 are shown as Latin-1."`
 	RawTLVs   string    `json:"raw_tlvs,omitempty" doc:"The receipt's optional parameters, in hexadecimal."`
 }

@@ -29,6 +29,7 @@ type Query struct {
 	To, From  string // as typed
 	Carrier   string
 	CarrierID string // case and leading zeros do not matter
+	Reference string // the application's own, exactly
 	// State selects one state. Receipts that were parked and then matched are on
 	// their message's timeline, so only a query for their state returns them.
 	State          timeline.State
@@ -68,6 +69,8 @@ func (q *Query) Matches(m *timeline.Message) bool {
 	case m.ID < low || m.ID >= high,
 		q.Account != "" && m.Account != q.Account,
 		q.State != m.State && (q.State != 0 || m.State == timeline.Matched),
+		!m.Direction.IsTraffic() && q.State != timeline.OptedOut,
+		q.Reference != "" && m.ClientReference != q.Reference,
 		q.To != "" && m.To.Key() != timeline.AddressKey(q.To),
 		q.From != "" && m.From.Key() != timeline.AddressKey(q.From),
 		q.Carrier != "" && m.Carrier() != q.Carrier,

@@ -1,5 +1,7 @@
 package timeline
 
+import "cmp"
+
 // Task is a kind of work that a message can wait for. Its values are stored and never change.
 type Task byte
 
@@ -19,7 +21,7 @@ type Lane struct {
 	Priority byte
 	Bind     int // with Carrier: where the message's other parts went
 	Account  string
-	Route    string
+	Route    string // for Send, a rule; for Notify, an HTTP endpoint or none
 	Avoid    string
 	Carrier  string
 }
@@ -51,7 +53,13 @@ func (m *Message) Entry(task Task) Entry {
 		}
 		return Entry{lane, max(m.AcceptedAt, m.SendAt, m.RetryAt)}
 	case task == Notify && m.Notified < len(m.Notices):
-		return Entry{Lane{Task: Notify, Account: m.Account}, max(m.Notices[m.Notified].At, m.noticeAt)}
+		lane := Lane{Task: Notify, Account: m.Account}
+		if m.Hook != nil {
+			lane.Route = m.Hook.Lane
+		}
+		return Entry{lane, max(m.Notices[m.Notified].At, m.noticeAt)}
+	case task == Timer && m.State == Awaiting: // apart, so that no wave of expiries delays a page
+		return Entry{Lane{Task: Timer, Priority: 1}, min(cmp.Or(m.Tally.decidedAt, m.RespondBy), m.RespondBy)}
 	case task == Timer:
 		if due := m.timer(); due != 0 {
 			return Entry{Lane{Task: Timer}, due}

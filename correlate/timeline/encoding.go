@@ -37,6 +37,11 @@ func (e *Event) Append(log []byte, id ID) []byte {
 	w = w.uint(25, uint64(e.Plan.Reference))
 	w = w.string(26, e.Plan.From)
 	w = w.string(27, e.Plan.To)
+	w = w.uint(28, uint64(e.Verdict))
+	w = w.uint(29, uint64(e.Outcome))
+	for _, id := range e.Others {
+		w = w.uint(30, uint64(id))
+	}
 	if e.Envelope != nil {
 		w = e.Envelope.append(w.flag(fieldEnvelope, true), e.At)
 	}
@@ -89,105 +94,18 @@ func (e *Event) set(f field, base Time) {
 		e.Plan.From = string(f.bytes)
 	case 27:
 		e.Plan.To = string(f.bytes)
+	case 28:
+		e.Verdict = Verdict(f.uint)
+	case 29:
+		e.Outcome = Outcome(f.uint)
+	case 30:
+		e.Others = append(e.Others, ID(f.uint))
 	case fieldEnvelope:
 		e.Envelope = new(Envelope)
 	default:
 		if e.Envelope != nil {
 			e.Envelope.set(f, e.At)
 		}
-	}
-}
-
-func (e *Envelope) append(w writer, at Time) writer {
-	w = w.string(12, e.Account)
-	w = w.string(13, e.From.Addr)
-	w = w.string(14, e.To.Addr)
-	w = w.bytes(15, e.Content.Data)
-	w = w.uint(64, uint64(e.From.TON))
-	w = w.uint(65, uint64(e.From.NPI))
-	w = w.uint(66, uint64(e.To.TON))
-	w = w.uint(67, uint64(e.To.NPI))
-	w = w.uint(68, uint64(e.Content.Alphabet))
-	w = w.uint(69, uint64(e.Content.Coding))
-	w = w.bytes(70, e.Content.Header)
-	w = w.bytes(71, e.TLVs)
-	w = w.uint(72, uint64(e.Wishes))
-	w = w.string(73, e.ServiceType)
-	w = w.uint(74, uint64(e.ESMClass))
-	w = w.uint(75, uint64(e.ProtocolID))
-	w = w.uint(76, uint64(e.Priority))
-	w = w.time(77, e.SendAt, at)
-	w = w.time(78, e.Expires, at)
-	w = w.flag(79, e.OwnValidity)
-	w = w.string(80, e.Route)
-	w = w.uint(81, uint64(e.Units))
-	w = w.uint(82, uint64(e.Group))
-	w = w.uint(83, uint64(e.ReplyTo))
-	w = w.uint(84, uint64(e.Reference))
-	w = w.uint(85, uint64(e.Total))
-	w = w.uint(86, uint64(e.Seq))
-	w = w.flag(87, e.ReplaceIfPresent)
-	return w
-}
-
-func (e *Envelope) set(f field, at Time) {
-	switch f.number {
-	case 12:
-		e.Account = string(f.bytes)
-	case 13:
-		e.From.Addr = string(f.bytes)
-	case 14:
-		e.To.Addr = string(f.bytes)
-	case 15:
-		e.Content.Data = f.bytes
-	case 64:
-		e.From.TON = byte(f.uint)
-	case 65:
-		e.From.NPI = byte(f.uint)
-	case 66:
-		e.To.TON = byte(f.uint)
-	case 67:
-		e.To.NPI = byte(f.uint)
-	case 68:
-		e.Content.Alphabet = byte(f.uint)
-	case 69:
-		e.Content.Coding = byte(f.uint)
-	case 70:
-		e.Content.Header = f.bytes
-	case 71:
-		e.TLVs = f.bytes
-	case 72:
-		e.Wishes = Wishes(f.uint)
-	case 73:
-		e.ServiceType = string(f.bytes)
-	case 74:
-		e.ESMClass = byte(f.uint)
-	case 75:
-		e.ProtocolID = byte(f.uint)
-	case 76:
-		e.Priority = byte(f.uint)
-	case 77:
-		e.SendAt = f.time(at)
-	case 78:
-		e.Expires = f.time(at)
-	case 79:
-		e.OwnValidity = f.uint != 0
-	case 80:
-		e.Route = string(f.bytes)
-	case 81:
-		e.Units = int(f.uint)
-	case 82:
-		e.Group = ID(f.uint)
-	case 83:
-		e.ReplyTo = ID(f.uint)
-	case 84:
-		e.Reference = uint16(f.uint)
-	case 85:
-		e.Total = byte(f.uint)
-	case 86:
-		e.Seq = byte(f.uint)
-	case 87:
-		e.ReplaceIfPresent = f.uint != 0
 	}
 }
 

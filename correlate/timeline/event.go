@@ -11,7 +11,7 @@ const (
 	KindSegment                    // another segment came: Envelope, Due
 	KindIncomplete                 // the missing segments are given up on
 	KindReleased                   // its scheduled time came
-	KindRouted                     // Name is its new rule or, if inbound, its account; Reason
+	KindRouted                     // Name is its new rule or, if inbound, its account; Reason; if inbound, Other is what it answers and Envelope has its Hook
 	KindAssigned                   // an attempt begins: Carrier, Plan
 	KindDispatched                 // a part is about to be written: Attempt, Part
 	KindSent                       // the carrier took it: Attempt, Part, CarrierID, Due, Reroute
@@ -29,6 +29,12 @@ const (
 	KindParked                     // a stray receipt: Envelope, Carrier, CarrierID, TextID, State, Error, Raw, RawTLVs, Reason, Due
 	KindRetried                    // it was looked up again in vain: Reason, Due
 	KindMatched                    // it found its message: Other
+	KindGivenUp                    // the next notice is no longer tried: Reason
+	KindReplied                    // a handset's message answers this one: Other
+	KindAsked                      // a watch begins: Envelope
+	KindAnswered                   // a handset's verdict on it: Part, Verdict, Name, Other
+	KindConcluded                  // it ends: Outcome, Others
+	KindOptedOut                   // an opt-out begins: Envelope, Reason, Other
 	kindEnd
 )
 
@@ -37,6 +43,7 @@ func (k Kind) String() string {
 		"", "accepted", "refused", "received", "segment", "incomplete", "released", "routed", "assigned",
 		"dispatched", "sent", "deferred", "in_doubt", "failed", "rerouted", "receipt", "suppressed", "acknowledged",
 		"replaced", "closed", "notified", "not_notified", "parked", "retried", "matched",
+		"given_up", "replied", "asked", "answered", "concluded", "opted_out",
 	}[k]
 }
 
@@ -45,11 +52,14 @@ type Event struct {
 	Kind    Kind
 	State   State
 	Reroute bool // this outcome sends the message to another carrier
+	Verdict Verdict
+	Outcome Outcome
 	Status  uint32
 	At, Due Time
 
 	Attempt, Part int
 	Other         ID
+	Others        []ID
 
 	Name, Carrier     string
 	CarrierID, TextID string // a receipt may name one id in a TLV and another in its text

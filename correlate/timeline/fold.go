@@ -17,7 +17,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	m.Events++
 	kind := e.Kind
 	switch kind {
-	case KindAccepted, KindRefused, KindReceived, KindParked:
+	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut:
 		m.begin(e)
 	case KindSegment:
 		m.addSegment(e.Envelope, e.Due)
@@ -43,10 +43,12 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		m.replace(e)
 	case KindClosed:
 		m.close(e)
-	case KindNotified:
+	case KindNotified, KindGivenUp:
 		m.Notified, m.NoticeTries, m.noticeAt = m.Notified+1, 0, 0
-		if m.Direction == Inbound {
+		if m.Direction == Inbound && kind == KindNotified {
 			m.State, m.FinalAt = Delivered, e.At
+		} else if m.Direction == Inbound {
+			m.State, m.FinalAt = Expired, e.At
 		}
 	case KindUnnotified:
 		m.NoticeTries, m.noticeAt = m.NoticeTries+1, e.Due
@@ -54,6 +56,12 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		m.Tries, m.RetryAt = m.Tries+1, e.Due
 	case KindMatched:
 		m.State, m.FinalAt = Matched, e.At
+	case KindReplied:
+		m.Replies = append(m.Replies, e.Other)
+	case KindAnswered:
+		m.Tally.answer(e)
+	case KindConcluded:
+		m.conclude(e)
 	}
 	if m.Direction == Outbound {
 		m.settle(e.At)
@@ -63,9 +71,9 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 
 // allows is the transition table: each side may act only on what it holds.
 func (m *Message) allows(e *Event) bool {
-	first := e.Kind == KindAccepted || e.Kind == KindRefused || e.Kind == KindReceived || e.Kind == KindParked
+	first := e.Kind == KindAccepted || e.Kind == KindRefused || e.Kind == KindReceived || e.Kind == KindParked || e.Kind == KindAsked || e.Kind == KindOptedOut
 	if first || m.Events == 0 {
-		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.Seq <= e.Envelope.Total && (e.Envelope.Seq > 0) == (e.Envelope.Total > 0)
+		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.canBegin(e.Kind)
 	}
 	open, part := !m.State.Final(), m.part(e)
 	switch e.Kind {
@@ -92,14 +100,27 @@ func (m *Message) allows(e *Event) bool {
 	case KindReplaced:
 		return m.Amendable() && m.Segments == nil && e.Envelope != nil
 	case KindClosed:
-		return open && e.State.Final() && (e.State != Cancelled || m.Amendable())
-	case KindNotified, KindUnnotified:
+		return open && e.State.Final() && m.Direction != Watch && (e.State != Cancelled || m.Amendable())
+	case KindReplied:
+		return m.Direction == Outbound
+	case KindAnswered:
+		return m.Tally.Takes(e.Part+1, e.Verdict)
+	case KindConcluded:
+		return m.State == Awaiting && e.Outcome != Pending && e.Outcome < outcomes
+	case KindNotified, KindUnnotified, KindGivenUp:
 		return m.Notified < len(m.Notices)
 	case KindRetried, KindMatched:
 		return m.State == Parked
 	default:
 		return false
 	}
+}
+
+func (e *Envelope) canBegin(k Kind) bool {
+	if k == KindAsked {
+		return e.Question != nil && e.Question.Handsets > 0 && e.Question.Handsets <= maxHandsets && e.RespondBy != 0
+	}
+	return e.Seq <= e.Total && (e.Seq > 0) == (e.Total > 0)
 }
 
 // Amendable reports whether the message can still be cancelled or replaced.
@@ -125,6 +146,12 @@ func (m *Message) begin(e *Event) {
 		return
 	case KindParked:
 		m.Direction, m.State, m.RetryAt, m.Origin = Stray, Parked, e.Due, new(*e)
+		return
+	case KindAsked:
+		m.ask()
+		return
+	case KindOptedOut:
+		m.Direction, m.State, m.Origin = OptOut, OptedOut, new(*e)
 		return
 	case KindReceived:
 		m.Direction, m.State, m.Origin = Inbound, Received, new(*e)
@@ -163,7 +190,9 @@ func (m *Message) route(e *Event) {
 	case e.Name == "":
 		m.State, m.FinalAt = Undeliverable, e.At
 	default:
-		m.Account = e.Name
+		if m.Account, m.ReplyTo = e.Name, e.Other; e.Envelope != nil {
+			m.Hook = e.Envelope.Hook
+		}
 		m.owe(Notice{Kind: InboundNotice, At: e.At})
 	}
 }

@@ -1,5 +1,7 @@
 package timeline
 
+import "slices"
+
 // settle derives an outbound message's state from its parts.
 func (m *Message) settle(now Time) {
 	if m.State.Final() && !m.presumed {
@@ -14,6 +16,7 @@ func (m *Message) settle(now Time) {
 	case m.State.Final(), m.State == Scheduled:
 	case a != nil && a.Next(Waiting) < 0 && a.Next(InFlight) < 0:
 		m.State = Sent
+		m.tellSent(now)
 	default:
 		m.State = Queued
 	}
@@ -99,8 +102,29 @@ func (m *Message) tell(seq byte, state State, code string, now Time) {
 	wish := WantFailure
 	if state == Delivered {
 		wish = WantSuccess
+	} else if m.Hook != nil && m.Hook.Style != Webhook && m.NeverTaken() {
+		wish = WantRefusal
+	}
+	if !m.NeverTaken() {
+		m.tellSent(now) // one part's receipt may end it before the last part's response
 	}
 	if m.wishes(seq)&wish != 0 {
 		m.owe(Notice{Seq: seq, State: state, Error: code, At: now})
 	}
+}
+
+func (m *Message) tellSent(now Time) {
+	if m.Wishes&WantSent != 0 && !m.toldSent {
+		m.toldSent = true
+		m.owe(Notice{State: Sent, At: now})
+	}
+}
+
+// NeverTaken reports whether the last carrier refused a part, or the message never reached one.
+func (m *Message) NeverTaken() bool {
+	a := m.Current()
+	if a.Next(Taken) < 0 && a.Next(Settled) < 0 {
+		return true
+	}
+	return slices.ContainsFunc(a.Parts, func(p Part) bool { return p.Outcome == Rejected && p.CarrierID == "" })
 }

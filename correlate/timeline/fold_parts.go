@@ -102,4 +102,7 @@ func (m *Message) wishes(seq byte) Wishes {
 	return m.Segments[seq-1].Wishes
 }
 
-func (m *Message) owe(n Notice) { m.Notices = append(m.Notices, n) }
+func (m *Message) owe(n Notice) {
+	n.Event = m.Events
+	m.Notices = append(m.Notices, n)
+}

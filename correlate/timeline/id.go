@@ -31,7 +31,8 @@ func (t Time) UTC() time.Time {
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
 
 // ID names a message. Its high 52 bits count microseconds from the start of 2025
-// and its low 12 name the journal that holds it. So ids sort by acceptance, and
+// and its low 11 name the journal that holds it; see [ID.Watch] for the one between.
+// So ids sort by acceptance, and
 // a journal that is restored from a backup gives none of them twice.
 type ID uint64
 

@@ -9,60 +9,6 @@
 // The package imports nothing else of the gateway.
 package timeline
 
-import "strconv"
-
-// Content is a message's user data. The fields are those of package text's Content.
-type Content struct {
-	Alphabet, Coding byte
-	Header, Data     []byte
-}
-
-// Wishes are the notifications that an application asked for.
-type Wishes byte
-
-// The wishes.
-const (
-	WantSuccess Wishes = 1 << iota
-	WantFailure
-	WantDeliveryAck
-	WantUserAck
-	WantIntermediate
-)
-
-// Envelope is what the sender gave, and what was decided when it arrived.
-type Envelope struct {
-	Account  string
-	From, To Address
-	Content  Content
-	TLVs     []byte // optional parameters to pass on, as on the wire
-	Wishes   Wishes
-
-	ServiceType                    string
-	ESMClass, ProtocolID, Priority byte
-	ReplaceIfPresent               bool
-
-	SendAt, Expires Time
-	OwnValidity     bool   // the sender chose Expires
-	Route           string // the key of the rule that it is queued under
-	Units           int    // the parts that it counts for in limits
-	Group           ID     // shared by the messages of one request; zero if it is alone
-	ReplyTo         ID
-
-	// If the sender split the message, this is part Seq of Total.
-	Reference  uint16
-	Total, Seq byte
-}
-
-// Segment is one part of a message that its sender split. It has its own id and receipt.
-type Segment struct {
-	Present bool
-	Content Content
-	TLVs    []byte
-	Wishes  Wishes
-	Outcome State
-	Error   string
-}
-
 // Attempt is one carrier's try at a message.
 type Attempt struct {
 	Carrier   string
@@ -104,6 +50,7 @@ const (
 	StatusNotice  NoticeKind = iota // a receipt, final or not
 	AckNotice                       // an acknowledgement from the handset or its user
 	InboundNotice                   // the inbound message itself
+	OutcomeNotice                   // how a watch ended
 )
 
 // Notice is something owed to the application. A message's notices go out in order.
@@ -112,6 +59,7 @@ type Notice struct {
 	Seq   byte // the segment that it is about, or zero
 	State State
 	Wish  Wishes // for an AckNotice: which kind
+	Event int    // how many events the message had once it was owed
 	At    Time
 	Error string
 	Ack   *Envelope // for an AckNotice: what the handset sent
@@ -140,9 +88,12 @@ type Message struct {
 	Notices     []Notice
 	Notified    int // how many of Notices were acknowledged
 	NoticeTries int
+	toldSent    bool
 	noticeAt    Time
 
-	Origin *Event // the first event of an inbound message or a stray receipt
+	Origin  *Event // the first event of an inbound message or a stray receipt
+	Replies []ID   // the inbound messages that answer it
+	Tally   *Tally // only on a watch
 }
 
 // Current returns the attempt whose outcome counts, or nil.
@@ -230,22 +181,4 @@ func (m *Message) Contents() []Content {
 		}
 	}
 	return contents
-}
-
-// JoinKey is the same for all segments of one message. origin is the account or carrier that sent them.
-func (e *Envelope) JoinKey(d Direction, origin string) string {
-	place := strconv.Itoa(int(e.Reference)<<16 | int(e.Total)<<8 | int(d))
-	return place + " " + e.To.Key() + " " + e.From.Key() + " " + origin
-}
-
-// Joining returns the join key while segments are awaited, and otherwise "".
-func (m *Message) Joining() string {
-	switch {
-	case m.JoinBy == 0:
-		return ""
-	case m.Direction == Inbound:
-		return m.JoinKey(Inbound, m.Origin.Carrier)
-	default:
-		return m.JoinKey(Outbound, m.Account)
-	}
 }

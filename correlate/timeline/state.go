@@ -26,15 +26,20 @@ const (
 	Refused   // the gateway turned it away
 	Matched   // a parked receipt that found its message
 	Unmatched // a receipt that never did
+	Closed    // a watch that has ended, or an opt-out that was lifted
+
+	Awaiting // a watch that has not ended
+	OptedOut // an opt-out in force
 )
 
 var stateNames = [...]string{
 	"", "scheduled", "queued", "sent", "received", "parked", "enroute", "accepted",
 	"delivered", "undeliverable", "expired", "rejected", "deleted", "unknown", "cancelled", "refused", "matched", "unmatched",
+	"closed", "awaiting", "opted_out",
 }
 
 // Final reports whether s is an outcome.
-func (s State) Final() bool { return s >= Delivered }
+func (s State) Final() bool { return s >= Delivered && s <= Closed }
 
 func (s State) String() string {
 	if int(s) >= len(stateNames) {
@@ -49,7 +54,7 @@ func ParseState(name string) (State, bool) {
 	return State(max(i, 0)), i > 0
 }
 
-// Direction tells the three kinds of record apart.
+// Direction tells the kinds of record apart.
 type Direction byte
 
 // The directions.
@@ -57,9 +62,16 @@ const (
 	Outbound Direction = iota // from an application to a handset
 	Inbound                   // from a handset to an application
 	Stray                     // a receipt that could not be matched when it came
+	Watch                     // a group's deadline and its answers
+	OptOut                    // a handset that wants no more from an account
 )
 
-func (d Direction) String() string { return [...]string{"outbound", "inbound", "receipt"}[d] }
+// IsTraffic reports whether such a record is a message or a receipt, which searches find.
+func (d Direction) IsTraffic() bool { return d <= Stray }
+
+func (d Direction) String() string {
+	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out"}[d]
+}
 
 // Owner is who must act next on a message.
 type Owner byte

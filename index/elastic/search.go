@@ -44,6 +44,7 @@ func translate(q *index.Query) clause {
 		{q.To != "", "keys", toKey(q.To)},
 		{q.From != "", "keys", fromKey(q.From)},
 		{q.CarrierID != "", "keys", carrierIDKey(q.CarrierID)},
+		{q.Reference != "", "reference", q.Reference},
 		{q.Carrier != "", "carrier", q.Carrier},
 		{q.State != 0, "state", q.State.String()},
 		{q.Group != 0, "group", q.Group.String()},

@@ -27,6 +27,8 @@ const (
 	byCarrierID = 'c'
 	byFrom      = 'f'
 	byGroup     = 'g'
+	byHandle    = 'h'
+	byReference = 'k'
 	byReplyTo   = 'r'
 	byState     = 's'
 	byTo        = 't'
@@ -48,7 +50,17 @@ func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 			add(appendID(appendTerm(scratch[:0], field, value), m.ID))
 		}
 	}
+	for handle := range m.Handles {
+		term(byHandle, handle)
+	}
+	if !m.Direction.IsTraffic() {
+		if m.State == timeline.OptedOut {
+			term(byState, m.State.String())
+		}
+		return
+	}
 	term(byAccount, m.Account)
+	term(byReference, m.ClientReference)
 	term(byTo, m.To.Key())
 	term(byFrom, m.From.Key())
 	for id := range m.CarrierIDs {
@@ -72,6 +84,8 @@ func prefixFor(q *index.Query) []byte {
 		return appendTerm(nil, byCarrierID, timeline.CarrierKey(q.CarrierID))
 	case q.ReplyTo != 0:
 		return appendTerm(nil, byReplyTo, q.ReplyTo.String())
+	case q.Reference != "":
+		return appendTerm(nil, byReference, q.Reference)
 	case q.To != "":
 		return appendTerm(nil, byTo, timeline.AddressKey(q.To))
 	case q.Group != 0:
@@ -88,12 +102,12 @@ func prefixFor(q *index.Query) []byte {
 }
 
 // Comparer must be the store's. It orders keys by their bytes, and lets a bloom
-// filter answer for all the keys of one carrier id at once.
+// filter answer for all the keys of one carrier id, or one handle, at once.
 func Comparer() *pebble.Comparer {
 	c := *pebble.DefaultComparer
 	c.Name = "smsgw"
 	c.Split = func(key []byte) int {
-		if len(key) > 2 && key[0] == termPrefix && key[1] == byCarrierID {
+		if len(key) > 2 && key[0] == termPrefix && (key[1] == byCarrierID || key[1] == byHandle) {
 			if length, n := binary.Uvarint(key[2:]); n > 0 && length <= uint64(len(key)-2-n) {
 				return 2 + n + int(length)
 			}

@@ -83,7 +83,7 @@ func (in *searchInput) query() (index.Query, error) {
 		Carrier: in.Carrier, Account: in.Account, Since: in.Since, Until: in.Until, Limit: in.Limit,
 	}
 	var ok bool
-	if q.State, ok = timeline.ParseState(strings.ToLower(strings.TrimSpace(in.State))); in.State != "" && (!ok || q.State == timeline.Enroute || q.State == timeline.Accepted) {
+	if q.State, ok = timeline.ParseState(strings.ToLower(strings.TrimSpace(in.State))); in.State != "" && (!ok || q.State == timeline.Enroute || q.State == timeline.Accepted || q.State >= timeline.Closed) {
 		return q, invalid("query.state", "use scheduled, queued, sent, received, delivered, undeliverable, expired, rejected, "+
 			"deleted, unknown, cancelled, refused, or for receipts without a message parked, matched or unmatched")
 	}

@@ -39,7 +39,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	for kind := range timeline.Kinds {
 		counter("events_total", "Events recorded.", float64(s.Events[kind]), "event", kind.String())
 	}
-	for state := timeline.Delivered; state.String() != ""; state++ {
+	for state := timeline.Delivered; state < timeline.Closed; state++ {
 		counter("final_total", "Messages and stray receipts that reached a final state.", float64(s.Finals[state]), "state", state.String())
 	}
 	for source, n := range s.Matches {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/index"
 )
 
 // memory holds the messages that are ahead of the store, and finds them by what the store would.
@@ -13,7 +12,8 @@ type memory struct {
 	seed      maphash.Seed
 	records   map[timeline.ID]*Record
 	summaries []summary                // one for each record, packed so that a search can scan them all
-	aliases   map[uint64][]timeline.ID // by the hash of a carrier key or a join key
+	aliases   map[uint64][]timeline.ID // by the hash of a carrier key or a handle
+	byHandset [1 << 16]*Record         // chains of outbound messages, by the hash of their recipient
 
 	oldest, newest *Record // the changed ones
 	changes, bytes int
@@ -42,6 +42,9 @@ func (m *memory) hold(r *Record) {
 		account: uint32(m.hash(r.Account)), group: uint32(r.Group >> 12),
 	})
 	r.slot = len(m.summaries)
+	if r.Direction == timeline.Outbound {
+		m.chain(r, &m.byHandset[uint16(m.summaries[r.slot-1].to)])
+	}
 }
 
 // changed notes that e was added to r's log, which had that length, in that frame.
@@ -67,9 +70,11 @@ func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64)
 	if e.Kind == timeline.KindRouted {
 		m.summaries[r.slot-1].account = uint32(m.hash(r.Account))
 	}
-	if r.Events == 1 && r.JoinBy != 0 {
-		r.joinAlias = m.hash(r.Joining())
-		m.alias(r.joinAlias, r.ID)
+	if r.Events == 1 {
+		for handle := range r.Handles {
+			r.handles = append(r.handles, m.hash(handle))
+			m.alias(m.hash(handle), r.ID)
+		}
 	}
 }
 
@@ -109,6 +114,7 @@ func (m *memory) unchanged(r *Record) {
 
 func (m *memory) drop(r *Record) {
 	delete(m.records, r.ID)
+	m.unchain(r)
 	last := len(m.summaries) - 1
 	if moved := m.summaries[last]; moved.id != r.ID {
 		m.summaries[r.slot-1], m.records[moved.id].slot = moved, r.slot
@@ -117,8 +123,8 @@ func (m *memory) drop(r *Record) {
 	for id := range r.CarrierIDs {
 		m.unalias(m.hash(timeline.CarrierKey(id)), r.ID)
 	}
-	if r.joinAlias != 0 {
-		m.unalias(r.joinAlias, r.ID)
+	for _, hash := range r.handles {
+		m.unalias(hash, r.ID)
 	}
 }
 
@@ -136,41 +142,19 @@ func (m *memory) unalias(hash uint64, id timeline.ID) {
 	}
 }
 
-// InMemory returns the messages that got a part with this carrier key while they
-// were in memory, and perhaps others. The result is valid until the next change.
-func (b *Book) InMemory(carrierKey string) []timeline.ID {
-	return b.memory.aliases[b.memory.hash(carrierKey)]
+func (m *memory) chain(r *Record, head **Record) {
+	if r.sibling = *head; r.sibling != nil {
+		r.sibling.chained = &r.sibling
+	}
+	*head, r.chained = r, head
 }
 
-// Joining returns the messages that await segments under a join key, oldest first.
-func (b *Book) Joining(key string) (records []*Record) {
-	ids, err := b.Store.Joining(key)
-	b.fail(err)
-	ids = append(ids, b.memory.aliases[b.memory.hash(key)]...)
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		if r := b.Get(id); r != nil && r.Joining() == key {
-			records = append(records, r)
-		}
+func (m *memory) unchain(r *Record) {
+	if r.chained == nil {
+		return
 	}
-	return records
-}
-
-// Recent implements package local's Source. It takes the lock itself.
-func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
-	m := &b.memory
-	low, high := q.Range()
-	to, from, account := uint32(m.hash(timeline.AddressKey(q.To))), uint32(m.hash(timeline.AddressKey(q.From))), uint32(m.hash(q.Account))
-	b.Lock()
-	defer b.Unlock()
-	if q.CarrierID != "" {
-		return slices.Clone(b.InMemory(timeline.CarrierKey(q.CarrierID)))
+	if *r.chained = r.sibling; r.sibling != nil {
+		r.sibling.chained = r.chained
 	}
-	for _, s := range m.summaries {
-		if (q.To == "" || s.to == to) && (q.From == "" || s.from == from) && (q.Account == "" || s.account == account) &&
-			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= low && s.id < high {
-			ids = append(ids, s.id)
-		}
-	}
-	return ids
+	r.sibling, r.chained = nil, nil
 }

@@ -1,6 +1,7 @@
 package book
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,15 +19,31 @@ type Record struct {
 	// While it has changes that are not on their way to the store, it is in a list, oldest first.
 	older, newer   *Record
 	changedAt      timeline.Time
-	changedIn      uint64 // the frame; zero if it is unchanged
-	slot           int    // in memory.summaries, plus one; zero if it is not in memory
-	writes         int    // batches with it that have not landed
-	joinAlias      uint64
-	unlisted       uint8 // a bit for each task whose lane must find it in the store
+	changedIn      uint64   // the frame; zero if it is unchanged
+	slot           int      // in memory.summaries, plus one; zero if it is not in memory
+	writes         int      // batches with it that have not landed
+	handles        []uint64 // the aliases that it was given
+	sibling        *Record  // next in its chain of memory.byHandset
+	chained        **Record // what points to it there
+	unlisted       uint8    // a bit for each task whose lane must find it in the store
 	urgent, erased bool
 }
 
 func newRecord(id timeline.ID) *Record { return &Record{Message: &timeline.Message{ID: id}, ID: id} }
+
+// NewWatch returns the watch of a group, without events.
+func (b *Book) NewWatch(group timeline.ID) *Record { return newRecord(group.Watch()) }
+
+// WatchOf returns the watch that counts a message's answer, or nil.
+func (b *Book) WatchOf(r *Record) *Record {
+	if r.Place == 0 {
+		return nil
+	}
+	return b.Get(cmp.Or(r.Group, r.ID).Watch())
+}
+
+// Log returns the message's events so far. They stay valid without the lock.
+func (r *Record) Log() []byte { return slices.Clip(r.log) }
 
 // Size returns the length of the message's log.
 func (r *Record) Size() int { return len(r.log) }
@@ -92,7 +109,7 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 	}
 	length := len(r.log)
 	if length == 0 {
-		r.log = make([]byte, 0, 128+len(e.Envelope.Content.Data)+usualLog)
+		r.log = make([]byte, 0, 128+len(e.Envelope.Content.Data)+len(e.Envelope.ClientReference)+usualLog)
 	}
 	r.log = e.Append(r.log, r.ID)
 	b.memory.changed(r, e, length, b.sequence)
@@ -121,7 +138,10 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 // Forget removes a stored message, and reports whether it did. It leaves one
 // that waits for anything or has just changed.
 func (b *Book) Forget(r *Record) bool {
-	if r.slot != 0 || r.Agenda() != (timeline.Agenda{}) {
+	if r.slot != 0 || !r.State.Final() || r.Agenda() != (timeline.Agenda{}) {
+		return false
+	}
+	if w := b.WatchOf(r); w != nil && !w.State.Final() {
 		return false
 	}
 	r.erased = true

@@ -51,7 +51,7 @@ func (e *Engine) takeInbound(c *carrier, m *timeline.Envelope, now timeline.Time
 // repeats reports whether a message that is still being joined has this very
 // segment, which a carrier sends again if our answer was lost.
 func (e *Engine) repeats(segment *timeline.Envelope, c *carrier) bool {
-	for _, r := range e.book.Joining(segment.JoinKey(timeline.Inbound, c.Name)) {
+	for r := range e.book.WithHandle(segment.JoinKey(timeline.Inbound, c.Name)) {
 		if s := r.Segments[segment.Seq-1]; s.Present && bytes.Equal(s.Content.Data, segment.Content.Data) {
 			return true
 		}

@@ -122,13 +122,13 @@ func (e *Engine) accept(a *account, s *Submission, clock time.Time, group timeli
 }
 
 // joinable returns the newest message that lacks this segment, or nil.
-func (e *Engine) joinable(segment *timeline.Envelope, d timeline.Direction, origin string) (found *book.Record) {
-	for _, r := range e.book.Joining(segment.JoinKey(d, origin)) {
+func (e *Engine) joinable(segment *timeline.Envelope, d timeline.Direction, origin string) *book.Record {
+	for r := range e.book.WithHandle(segment.JoinKey(d, origin)) {
 		if r.Lacks(segment.Seq) && r.Size() < maxLog && r.Group == 0 {
-			found = r
+			return r
 		}
 	}
-	return found
+	return nil
 }
 
 // refuse makes a refusal searchable. Nobody waits for it to be stored.

@@ -132,7 +132,9 @@ func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
 			if err != nil {
 				return err
 			}
-			bulk, size = append(bulk, m), size+len(log)
+			if isTraffic(m) {
+				bulk, size = append(bulk, m), size+len(log)
+			}
 		}
 		x.persist(ctx, func(ctx context.Context) error {
 			if len(bulk) == 0 {

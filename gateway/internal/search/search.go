@@ -90,11 +90,15 @@ func (s *Service) Get(ctx context.Context, id timeline.ID) (index.Message, bool,
 		return index.Message{}, false, err
 	case log != nil:
 		m, err := index.Describe(id, log, s.Local.Decode)
-		return m, err == nil, err
+		return m, err == nil && isTraffic(m), err
 	case s.Exporter == nil || !s.Exporter.Healthy():
 		return index.Message{}, false, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
 	return s.Exporter.index.Get(ctx, id)
+}
+
+func isTraffic(m index.Message) bool {
+	return m.Direction != timeline.Watch.String() && m.Direction != timeline.OptOut.String()
 }

@@ -44,9 +44,6 @@ func (b *Batch) derive(m *timeline.Message, remove bool) {
 			b.add(appendPlace(appendLane(b.scratch[:0], entry.Lane), Place{entry.Due, m.ID}), nil, remove)
 		}
 	}
-	if key := m.Joining(); key != "" {
-		b.add(binary.BigEndian.AppendUint64(appendString(append(b.scratch[:0], joinPrefix), key), uint64(m.ID)), nil, remove)
-	}
 }
 
 // Put stores m, whose events are log, of which the store has the first stored

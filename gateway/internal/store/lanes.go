@@ -96,13 +96,3 @@ func (s *Store) Places(lane timeline.Lane, from Place, limit int) (places []Plac
 	})
 	return places, next, err
 }
-
-// Joining returns the stored messages that await segments under a join key, oldest first.
-func (s *Store) Joining(key string) (ids []timeline.ID, err error) {
-	prefix := appendString([]byte{joinPrefix}, key)
-	err = s.scan(prefix, binary.BigEndian.AppendUint64(prefix[:len(prefix):len(prefix)], math.MaxUint64), func(key, _ []byte) bool {
-		ids = append(ids, idOf(key))
-		return true
-	})
-	return ids, err
-}

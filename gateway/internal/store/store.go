@@ -25,7 +25,6 @@ import (
 
 // The first byte of each key, beside those of package local.
 const (
-	joinPrefix    = 'j' // join key, id
 	counterPrefix = 'n' // day, account → count
 	lanePrefix    = 'q' // lane, due, id
 	changePrefix  = 'x' // serial → ids that the exporter has yet to send
