@@ -77,10 +77,14 @@ func (b *bind) cancellable(c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
 		if !ok {
 			return nil, smpp.StatusInvalidMessageID
 		}
-		if m.Group != m.ID {
+		switch {
+		case m.Group == m.ID:
+			q.Group = m.Group
+		case c.Dest.Addr != "" && timeline.AddressKey(c.Dest.Addr) != m.To.Key():
+			return nil, smpp.StatusCancelFailed
+		default:
 			return []timeline.ID{m.ID}, smpp.StatusOK
 		}
-		q.Group = m.Group
 	} else if c.Dest.Addr == "" {
 		return nil, smpp.StatusInvalidDest
 	}

@@ -8,6 +8,10 @@ import (
 	"github.com/smsgw/smsgw/smpp"
 )
 
+// maxMulti bounds a submit_multi's destinations times its size, since each gets
+// a copy and all copies go into one frame. It allows 255 destinations 50 parts each.
+const maxMulti = 2 << 20
+
 func (b *bind) handle(r *smpp.Request) {
 	switch body := r.Body.(type) {
 	case *smpp.SubmitSM:
@@ -56,6 +60,9 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 		return
 	}
 	request, common := make([]engine.Submission, len(m.Dests)), b.read(&m.Message)
+	if size := len(common.Content.Header) + len(common.Content.Data) + len(common.TLVs); size*len(m.Dests) > maxMulti && common.Refusal == nil {
+		common.Refusal = wire.Refuse(smpp.StatusInvalidDestCount, "its size times its destinations is over 2 MiB; name fewer at a time")
+	}
 	for i, dest := range m.Dests {
 		request[i] = common
 		request[i].Envelope = new(*common.Envelope)
