@@ -19,7 +19,7 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 		e.expire(r, t.now)
 		return 0
 	}
-	if a := r.Current(); a == nil || a.Carrier != c.Name || (!a.Begun() && a.Bind != link.bind) {
+	if !fits(r, rule, link) {
 		if err := e.assign(r, rule, link, t.now); err != nil {
 			e.unsendable(r, t.now, err)
 			return 0
@@ -54,6 +54,16 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 		})
 	}
 	return sent
+}
+
+// fits reports whether r's attempt can go on at the link. Until a part has left, it follows a change of bind or of rule.
+func fits(r *book.Record, rule *route.Rule, link *Link) bool {
+	a := r.Current()
+	if a == nil || a.Carrier != link.carrier.Name {
+		return false
+	}
+	from, to := rule.Rewrite(r.To.Addr)
+	return a.Begun() || (a.Bind == link.bind && a.From == from && a.To == to)
 }
 
 // assign begins an attempt at the link's carrier.

@@ -36,8 +36,10 @@ func rewritten(a timeline.Address, with string, sender bool) smpp.Address {
 		return smpp.Address(a)
 	case sender:
 		return smpp.Address(ReadAddress(smpp.Address{Addr: with}))
-	case with[0] == '0':
+	case with[0] == '0', strings.HasSuffix(a.Addr, with): // it may have lost its country code
 		return smpp.Address{TON: smpp.TONUnknown, NPI: smpp.NPIISDN, Addr: with}
+	case with[0] == '+', a.TON == smpp.TONNational, strings.HasPrefix(a.Addr, "0"): // it has gained one
+		return smpp.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: with}
 	default:
 		return smpp.Address{TON: a.TON, NPI: a.NPI, Addr: with}
 	}
