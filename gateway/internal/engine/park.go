@@ -71,6 +71,9 @@ func (e *Engine) unpark(parked *book.Record, clock time.Time, due bool) {
 		e.record(parked, now, &timeline.Event{Kind: timeline.KindMatched, Other: l.found.Message.ID})
 	case !due:
 		return
+	case receipt.Unflagged && !c.awaitsAnswer(&receipt, came):
+		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: "it only looks like a receipt, and is passed on as a handset's message"})
+		e.takeInbound(c, wire.ReadDeliver(pdu, c.Alphabet), now)
 	case clock.Sub(came) < parkFor || c.awaitsAnswer(&receipt, came):
 		e.record(parked, now, &timeline.Event{Kind: timeline.KindRetried, Due: now.Add(backoff(4*time.Second, 2*parked.Tries, parkFor))})
 		return
