@@ -41,7 +41,7 @@ func Explain(c *config.Config, live *Status, account, from, to string) (Explanat
 	} else if i < 0 {
 		return Explanation{}, fmt.Errorf("there is no account %q", account)
 	}
-	x := Explanation{Account: c.Accounts[i].Name, From: from, To: timeline.AddressKey(to)}
+	x := Explanation{Account: c.Accounts[i].Name, From: from, To: timeline.AddressKey(to), Carriers: []Candidate{}}
 	table, sender := route.New(c), timeline.AddressKey(from)
 	rule := table.Match(x.Account, sender, x.To)
 	x.Verdicts = table.Explain(x.Account, sender, x.To)

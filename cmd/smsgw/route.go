@@ -43,7 +43,7 @@ func (cmd *routeCmd) Run(ctx context.Context, c *console) error {
 
 func (c *console) explanation(x gateway.Explanation, live bool) {
 	for _, v := range x.Verdicts {
-		verb := "passes"
+		verb := "does not match"
 		if v.Matches {
 			verb = "matches"
 		}
