@@ -26,14 +26,22 @@ func (r *Rig) Bind() *Application {
 // BindAs binds as told, with the rig's password.
 func (r *Rig) BindAs(bind smpp.Bind) *Application {
 	r.T.Helper()
-	a := &Application{Deliveries: make(chan *smpp.Request, 1<<14), t: r.T}
-	bind.Password = Password
-	client := smpp.Client{Bind: bind, Options: smpp.Options{Window: 1000}, Handler: func(request *smpp.Request) { a.Deliveries <- request }}
-	var err error
-	a.Session, err = client.Dial(r.T.Context(), r.SMPP)
+	a, err := r.Dial(r.SMPP, smpp.Client{Bind: bind})
 	Must(r.T, err)
-	r.T.Cleanup(a.Close)
 	return a
+}
+
+// Dial is BindAs for a bind that may fail, or that needs TLS.
+func (r *Rig) Dial(address string, client smpp.Client) (a *Application, err error) {
+	a = &Application{Deliveries: make(chan *smpp.Request, 1<<14), t: r.T}
+	client.Bind.Password, client.Window = Password, 1000
+	if client.Handler == nil {
+		client.Handler = func(request *smpp.Request) { a.Deliveries <- request }
+	}
+	if a.Session, err = client.Dial(r.T.Context(), address); err == nil {
+		r.T.Cleanup(a.Close)
+	}
+	return a, err
 }
 
 // SMS returns a submit_sm from [Number] that asks for a receipt. A long text goes in message_payload.
@@ -41,6 +49,30 @@ func SMS(to, words string) *smpp.SubmitSM {
 	m := &smpp.SubmitSM{Source: smpp.Address{Addr: Number}, Dest: smpp.Address{Addr: to}, RegisteredDelivery: smpp.RegisterFinal}
 	text.New(words).Write(m, text.Style{Method: text.Payload}, text.Segment{})
 	return m
+}
+
+// Split returns the parts of a long text, as a sender that splits for itself makes them.
+func Split(from, to, words string, method text.Method, reference uint16) (parts []*smpp.SubmitSM) {
+	contents, err := text.New(words).Split(method)
+	if err != nil {
+		panic(err)
+	}
+	for i, c := range contents {
+		m := &smpp.SubmitSM{Source: smpp.Address{Addr: from}, Dest: smpp.Address{Addr: to}, RegisteredDelivery: smpp.RegisterFinal}
+		c.Write(m, text.Style{Method: method}, text.Segment{Reference: reference, Total: byte(len(contents)), Seq: byte(i + 1)})
+		parts = append(parts, m)
+	}
+	return parts
+}
+
+// Expect sends a request, requires this status in its answer, and returns the answer's body.
+func (a *Application) Expect(request smpp.Body, status smpp.Status) smpp.Body {
+	a.t.Helper()
+	result := a.Call(a.t.Context(), request)
+	if result.Outcome < smpp.Refused || result.Status != status {
+		a.t.Fatalf("%v was answered with %v (error: %v), want %v", request.Command(), result.Status, result.Err, status)
+	}
+	return result.Body
 }
 
 // Submit expects the gateway to accept a message, and returns its id.
@@ -75,4 +107,19 @@ func (a *Application) ExpectReceipt(id string, state smpp.MessageState) *smpp.De
 		a.t.Fatalf("the application got %q, want a receipt for %s that says %v", got, id, state)
 	}
 	return m
+}
+
+// Flood submits n messages in order, as fast as they are answered, and expects all to be accepted.
+func (a *Application) Flood(n int, message func(i int) *smpp.SubmitSM) {
+	a.t.Helper()
+	const window = 500
+	answers := make(chan error, window)
+	for i := range n + window {
+		if i >= window {
+			Must(a.t, Receive(a.t, "a submit_sm_resp", answers))
+		}
+		if i < n {
+			Must(a.t, a.Send(message(i), func(r smpp.Result) { answers <- r.Err }))
+		}
+	}
 }

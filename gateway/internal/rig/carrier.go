@@ -52,6 +52,11 @@ func NewCarrier(t testing.TB) *Carrier {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	Must(t, err)
+	return NewCarrierOn(t, l)
+}
+
+// NewCarrierOn serves a listener of the test's own, such as one with TLS.
+func NewCarrierOn(t testing.TB, l net.Listener) *Carrier {
 	c := &Carrier{Address: l.Addr().String(), Submits: make(chan *Submit, 1<<14), t: t}
 	c.server.Accept, c.server.Window = c.accept, 1<<20
 	go func() { _ = c.server.Serve(l) }() // it ends with the test
@@ -86,6 +91,11 @@ func (c *Carrier) accept(s *smpp.Session, b *smpp.Bind) (smpp.Handler, smpp.Stat
 
 // Handle gives each submit_sm to a function, which must not block. Nil goes back to [Carrier.Submits].
 func (c *Carrier) Handle(handle func(*Submit)) { c.handler.Store(&handle) }
+
+// Table returns a [[carrier]] table for c, to which keys can be added.
+func (c *Carrier) Table(name string) string {
+	return fmt.Sprintf("[[carrier]]\nname = %q\naddress = %q\nsystem_id = \"gw\"\n", name, c.Address)
+}
 
 // Binds returns the live binds, oldest first.
 func (c *Carrier) Binds() []Bind {
@@ -160,6 +170,14 @@ func (s *Submit) Refuse(status smpp.Status) { s.request.Refuse(status) }
 func (s *Submit) Report(state smpp.MessageState) {
 	s.carrier.t.Helper()
 	s.carrier.Deliver(sim.Receipt(s.SubmitSM, s.ID, state, 0))
+}
+
+// Content returns what the submit carries, for a carrier whose default alphabet is zero.
+func (s *Submit) Content(zero text.Alphabet) (text.Content, text.Segment) {
+	s.carrier.t.Helper()
+	content, segment, err := text.Read(s.SubmitSM, zero)
+	Must(s.carrier.t, err)
+	return content, segment
 }
 
 // Text returns what the submit says, in the default alphabet.

@@ -65,6 +65,13 @@ func (r *Rig) Kill() {
 	_ = r.end(syscall.SIGKILL) // it reports the signal
 }
 
+// Crash kills the gateway and starts it again.
+func (r *Rig) Crash() {
+	r.T.Helper()
+	r.Kill()
+	r.Start()
+}
+
 // Stop ends the gateway with SIGTERM, and expects a clean exit.
 func (r *Rig) Stop() {
 	r.T.Helper()

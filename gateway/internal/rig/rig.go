@@ -118,7 +118,7 @@ func (r *Rig) Configure(s Setup) {
 			r.Carriers[name] = NewCarrier(r.T)
 		}
 		r.Carrier = cmp.Or(r.Carrier, r.Carriers[name])
-		fmt.Fprintf(&text, "[[carrier]]\nname = %q\naddress = %q\nsystem_id = \"gw\"\n%s\n", name, r.Carriers[name].Address, s.Carrier)
+		fmt.Fprintln(&text, r.Carriers[name].Table(name)+s.Carrier)
 	}
 	r.Write("smsgw.toml", text.String()+s.Rest)
 }

@@ -1,0 +1,191 @@
+package rig
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/sim"
+)
+
+// Ledger puts load on a gateway from both sides, and keeps its own account of
+// what was acknowledged, so that it can tell what a fault has lost.
+type Ledger struct {
+	rig    *Rig
+	outbox chan *smpp.DeliverSM // what the carrier has yet to get acknowledged
+
+	mu        sync.Mutex
+	serial    int
+	accepted  map[string]int // by id: the number in the message's text
+	refused   map[smpp.Status]int
+	forwarded map[int]int       // by that number: how often the carrier got it
+	told      map[string]uint32 // by id: a bit for each state that a receipt gave
+	inbound   map[string]bool   // by text: whether the application has got it
+}
+
+// NewLedger takes over the rig's carrier. Every tenth message is undeliverable, and every twentieth gets an answer.
+func NewLedger(r *Rig) *Ledger {
+	l := &Ledger{
+		rig: r, outbox: make(chan *smpp.DeliverSM, 1<<20), accepted: make(map[string]int), refused: make(map[smpp.Status]int),
+		forwarded: make(map[int]int), told: make(map[string]uint32), inbound: make(map[string]bool),
+	}
+	r.Carrier.Handle(l.atCarrier)
+	go l.sendOutbox(r.T.Context())
+	return l
+}
+
+func fate(n int) smpp.MessageState {
+	if n%10 == 0 {
+		return smpp.StateUndeliverable
+	}
+	return smpp.StateDelivered
+}
+
+func (l *Ledger) atCarrier(s *Submit) {
+	n, _ := strconv.Atoi(s.Text())
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.forwarded[n]++
+	l.outbox <- sim.Receipt(s.SubmitSM, s.Accept("").ID, fate(n), 0)
+	if n%20 == 1 && l.forwarded[n] == 1 {
+		l.inbound[s.Text()] = false
+		l.outbox <- &smpp.DeliverSM{Source: s.Dest, Dest: s.Source, ShortMessage: s.ShortMessage}
+	}
+}
+
+// sendOutbox never repeats what the gateway has acknowledged, and always what it has not.
+func (l *Ledger) sendOutbox(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case pdu := <-l.outbox:
+			done := func(r smpp.Result) {
+				if r.Err != nil {
+					time.AfterFunc(50*time.Millisecond, func() { l.outbox <- pdu })
+				}
+			}
+			if binds := l.rig.Carrier.Binds(); len(binds) == 0 || binds[len(binds)-1].Send(pdu, done) != nil {
+				done(smpp.Result{Err: smpp.ErrClosed})
+			}
+		}
+	}
+}
+
+func (l *Ledger) atApplication(r *smpp.Request) {
+	m, _ := r.Body.(*smpp.DeliverSM)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if id, isReceipt := m.TLVs.Text(smpp.TagReceiptedMessageID); isReceipt {
+		state, _ := m.TLVs.Uint(smpp.TagMessageState)
+		l.told[id] |= 1 << state
+	} else {
+		l.inbound[string(m.ShortMessage)] = true
+	}
+	r.Reply(nil)
+}
+
+func (l *Ledger) bind() *Application {
+	a, err := l.rig.Dial(l.rig.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: App}, Handler: l.atApplication})
+	Must(l.rig.T, err)
+	return a
+}
+
+// Load binds, and submits until the gateway ends or stop is called.
+func (l *Ledger) Load() (stop func()) {
+	a := l.bind()
+	var senders sync.WaitGroup
+	for range 100 {
+		senders.Go(func() {
+			for a.Context().Err() == nil {
+				l.submit(a)
+			}
+		})
+	}
+	stop = func() { a.Close(); senders.Wait() }
+	l.rig.T.Cleanup(stop)
+	return stop
+}
+
+func (l *Ledger) submit(a *Application) {
+	l.mu.Lock()
+	l.serial++
+	n := l.serial
+	l.mu.Unlock()
+	result := a.Call(context.Background(), SMS(fmt.Sprintf("447700900%03d", n%1000), strconv.Itoa(n)))
+	if result.Outcome == smpp.Refused {
+		time.Sleep(20 * time.Millisecond) // as a client that is told to try again
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if response, ok := result.Body.(*smpp.SubmitSMResp); ok && result.Err == nil {
+		if _, twice := l.accepted[response.MessageID]; twice {
+			l.rig.T.Errorf("the id %s was given twice", response.MessageID)
+		}
+		l.accepted[response.MessageID] = n
+	} else if result.Outcome == smpp.Refused {
+		l.refused[result.Status]++
+	}
+}
+
+// Counts returns how many submits were accepted, and how many refused with each status.
+func (l *Ledger) Counts() (accepted int, refused map[smpp.Status]int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.accepted), maps.Clone(l.refused)
+}
+
+// AwaitMore waits until n more submits are accepted.
+func (l *Ledger) AwaitMore(n int) {
+	l.rig.T.Helper()
+	before, _ := l.Counts()
+	Eventually(l.rig.T, "submits to be accepted", func() bool { now, _ := l.Counts(); return now >= before+n })
+}
+
+// Balance is what a ledger finds. All but Accepted and Repeated must be zero.
+type Balance struct {
+	Accepted, Repeated                      int
+	Unsent, Untold, Mistold, InboundMissing int
+}
+
+func (l *Ledger) balance() Balance {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	b := Balance{Accepted: len(l.accepted)}
+	for id, n := range l.accepted {
+		switch {
+		case l.forwarded[n] == 0:
+			b.Unsent++
+		case l.told[id] == 0:
+			b.Untold++
+		case l.told[id] != 1<<fate(n):
+			b.Mistold++
+		}
+	}
+	for _, times := range l.forwarded {
+		b.Repeated += times - 1
+	}
+	for _, got := range l.inbound {
+		if !got {
+			b.InboundMissing++
+		}
+	}
+	return b
+}
+
+// Settle requires that each accepted message reaches the carrier and gets the right
+// receipt and no other, that each inbound one arrives, and that few were sent twice.
+func (l *Ledger) Settle(mostRepeated int) {
+	t := l.rig.T
+	t.Helper()
+	defer l.bind().Close()
+	var b Balance
+	defer func() { t.Logf("%+v", b) }()
+	Eventually(t, "the ledger to balance", func() bool { b = l.balance(); return b.Unsent+b.Untold+b.InboundMissing == 0 })
+	if b.Mistold > 0 || b.Repeated > mostRepeated {
+		t.Errorf("want no wrong receipt, and at most %d messages repeated", mostRepeated)
+	}
+}
