@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -48,8 +49,9 @@ type Gateway struct {
 	api       *api.API
 	listeners *listeners
 
-	mu     sync.Mutex // held for a reload
-	config *config.Config
+	mu      sync.Mutex // held for a reload
+	config  *config.Config
+	refused atomic.Pointer[error] // why the last reload failed, if it did
 }
 
 // Open recovers the data folder and then listens. The caller must call [Gateway.Run].
@@ -86,13 +88,19 @@ func (g *Gateway) Addresses() (smpp, http string) {
 }
 
 // Run serves until ctx ends or something fails. Then it drains: it takes nothing
-// more, waits for what is in flight, unbinds, and stores everything.
+// more, waits for what is in flight, unbinds, and stores everything. If a full
+// disk prevents the last, it gives up with an error, and the process should exit.
 func (g *Gateway) Run(ctx context.Context) error {
+	return g.storage.unlessStarved(ctx, drainFor+2*time.Second, g.run)
+}
+
+func (g *Gateway) run(ctx context.Context) error {
 	// The core outlives the edges, whose last answers it must still write.
 	core, stopCore := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopCore()
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return g.engine.Run(core) })
+	group.Go(func() error { g.keepBudget(running); return nil })
 	if x := g.api.Search.Exporter; x != nil {
 		group.Go(func() error { return x.Run(running) })
 	}

@@ -71,7 +71,8 @@ func listen(c *config.Config, inherited []net.Listener) (*listeners, error) {
 	}
 	l.smppTLS, l.smpp = openTLS("smpp.tls", c.SMPP.TLS), open("smpp", c.SMPP.Listen)
 	if err == nil && len(inherited) > 0 {
-		err = fmt.Errorf("a socket for %v was passed in, but nothing is configured to listen there; make the two addresses equal", inherited[0].Addr())
+		err = &config.Error{Faults: []string{fmt.Sprintf(
+			"a socket for %v was passed in, but nothing is configured to listen there; make smsgw.socket and the listen keys agree", inherited[0].Addr())}}
 	}
 	if err != nil {
 		for _, each := range slices.Concat(opened, inherited) {

@@ -25,9 +25,12 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 		err = needsRestart(g.config, c)
 	}
 	if err != nil {
+		g.refused.Store(&err)
 		g.options.Log.Error("the configuration was not reloaded; the old one keeps running", "error", err)
 		return nil, err
 	}
+	g.refused.Store(nil)
+	g.storage.configure(c.Storage)
 	g.engine.Configure(c)
 	g.api.Gate.Configure(c)
 	g.api.Apps.Configure(c)
@@ -39,6 +42,9 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 		l.config.Store(c.HTTP.TLS.Config)
 	}
 	g.config = c
+	for _, warning := range c.Warnings {
+		g.options.Log.Warn(warning)
+	}
 	g.options.Log.Info("the configuration was reloaded")
 	return c.Warnings, nil
 }
@@ -63,7 +69,6 @@ func needsRestart(old, c *config.Config) error {
 		{"smpp.tls.listen", address(old.SMPP.TLS) != address(c.SMPP.TLS)},
 		{"http.listen", old.HTTP.Listen != c.HTTP.Listen},
 		{"http.tls.listen", address(old.HTTP.TLS) != address(c.HTTP.TLS)},
-		{"storage.min_free", old.Storage.MinFree != c.Storage.MinFree},
 		{"storage.correlation_keys", old.Storage.CorrelationKeys != c.Storage.CorrelationKeys},
 		{"[elasticsearch]", !reflect.DeepEqual(old.Elasticsearch, c.Elasticsearch)},
 	} {
@@ -84,7 +89,7 @@ type reloaded struct {
 func (g *Gateway) serveReload(w http.ResponseWriter, _ *http.Request) {
 	warnings, err := g.Reload()
 	if err != nil {
-		api.Problem(w, http.StatusUnprocessableEntity, err.Error())
+		api.Problem(w, http.StatusUnprocessableEntity, "the old configuration keeps running, because\n"+err.Error())
 		return
 	}
 	_ = json.NewEncoder(w).Encode(reloaded{warnings}) // the caller has gone

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/backup"
 	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/broker"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
@@ -27,19 +29,31 @@ type storage struct {
 	broker *broker.Broker
 	book   *book.Book
 	table  *correlate.Table
+
+	log     *slog.Logger
+	maxSize atomic.Int64
+	starved atomic.Bool // a write to the store is waiting for room
 }
 
 func openStorage(ctx context.Context, c *config.Config, log *slog.Logger) (*storage, error) {
-	s := new(storage)
-	if err := s.open(ctx, c, log); err != nil {
-		return nil, errors.Join(err, s.close())
-	}
-	return s, nil
+	s := &storage{log: log}
+	return s, s.unlessStarved(ctx, 0, func(ctx context.Context) error {
+		if err := s.open(ctx, c, log); err != nil {
+			return errors.Join(err, s.close())
+		}
+		s.configure(c.Storage)
+		return nil
+	})
+}
+
+func (s *storage) configure(c config.Storage) {
+	s.folder.SetMinFree(c.MinFree.Bytes)
+	s.maxSize.Store(c.MaxSize.Bytes)
 }
 
 func (s *storage) open(ctx context.Context, c *config.Config, log *slog.Logger) (err error) {
-	if err := store.CheckFormat(c.DataDir); err != nil {
-		return err
+	if err := errors.Join(store.CheckFormat(c.DataDir), backup.CheckFinished(c.DataDir)); err != nil {
+		return &config.Error{Faults: []string{err.Error()}} // no restart cures it
 	}
 	if s.folder, err = disk.Open(c.DataDir, c.Storage.MinFree.Bytes); err != nil {
 		return err
@@ -85,13 +99,6 @@ func (s *storage) openJournal(ctx context.Context) (*journal.Journal, error) {
 		return nil, fmt.Errorf("the journal is missing from %s, and the store is not complete without it; restore a backup", s.folder.Path)
 	}
 	return j, err
-}
-
-// awaitRoom holds back a store write that found the disk full. Pebble would give up on some, and retry others in a tight loop.
-func (s *storage) awaitRoom() {
-	for s.folder.Release(); s.folder.Room() == disk.None; {
-		time.Sleep(100 * time.Millisecond)
-	}
 }
 
 func (s *storage) close() (err error) {

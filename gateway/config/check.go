@@ -17,11 +17,8 @@ import (
 func (l *loader) check(c *Config) {
 	top := place{}
 	l.checkRetention(&c.Retention, top.key("retention"))
-	for path, t := range map[string]*ServerTLS{"smpp.tls": c.SMPP.TLS, "http.tls": c.HTTP.TLS} {
-		if t != nil {
-			l.report(top.key(path), t.load())
-		}
-	}
+	l.checkListeners(c)
+	l.checkPasswords(c)
 	if c.Elasticsearch != nil {
 		l.checkElasticsearch(c.Elasticsearch, top.key("elasticsearch"))
 	}
@@ -46,7 +43,7 @@ func (l *loader) check(c *Config) {
 }
 
 func (l *loader) report(at place, err error) {
-	if err != nil {
+	if err != nil && !l.excuses(at, err) {
 		l.fault(at, err.Error())
 	}
 }

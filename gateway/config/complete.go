@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -34,7 +32,7 @@ func (l *loader) complete(table reflect.Value, at place) {
 			v.Set(parseLiteral(v.Type(), text))
 		}
 		if f.Tag.Get("path") != "" && v.String() != "" {
-			v.SetString(l.resolve(v.String()))
+			v.SetString(l.path(v.String(), here, key))
 		}
 		l.completeWithin(reflect.Indirect(v), at, key)
 	}
@@ -53,39 +51,6 @@ func (l *loader) completeWithin(v reflect.Value, at place, key string) {
 			l.complete(v.Index(i), at.item(key, i, name))
 		}
 	}
-}
-
-// resolve makes a path absolute. Variables are expanded so that a path can begin with $CREDENTIALS_DIRECTORY.
-func (l *loader) resolve(path string) string {
-	if strings.HasPrefix(path, "$") {
-		path = os.Expand(path, func(name string) string {
-			if value, ok := os.LookupEnv(name); ok {
-				return value
-			}
-			return "$" + name
-		})
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(l.dir, path)
-}
-
-func (l *loader) readSecret(file string, secret reflect.Value, at place, key string) {
-	if file == "" {
-		return
-	}
-	text, err := readText(l.resolve(file))
-	value := strings.TrimRight(string(text), "\r\n")
-	switch {
-	case !secret.IsZero():
-		l.fault(at.key(key), fmt.Sprintf("both %s and %s are set; keep one", strings.TrimSuffix(key, "_file"), key))
-	case err != nil:
-		l.fault(at.key(key), fmt.Sprintf("%s: %v", key, err))
-	case value == "" || strings.ContainsAny(value, "\r\n"):
-		l.fault(at.key(key), fmt.Sprintf("%s: %s must hold the secret alone, on one line", key, file))
-	}
-	secret.SetString(value)
 }
 
 func (l *loader) checkValue(tag reflect.StructTag, v reflect.Value, at place, key string) {

@@ -47,6 +47,7 @@ type Retention struct {
 // Storage is the [storage] table.
 type Storage struct {
 	MinFree         Size `toml:"min_free" doc:"Submits are refused while less than this is free. The default is a tenth of the file system, between 24 MiB and 1 GiB."`
+	MaxSize         Size `toml:"max_size" min:"1MiB" doc:"When the stored messages take more than this, the oldest closed ones are removed before their time. They always are past four fifths of the room that the disk has for them."`
 	CorrelationKeys int  `toml:"correlation_keys" default:"100000" min:"1" doc:"The most keys in the correlation bucket, each of which takes about 400 bytes of memory. Receipts for older parts are matched from the store."`
 }
 

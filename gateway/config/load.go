@@ -4,21 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// MaxFileSize bounds the configuration and each file that it names.
-const MaxFileSize = 16 << 20
 
 // Error lists what is wrong with a configuration, one fault a line.
 type Error struct{ Faults []string }
@@ -26,22 +19,43 @@ type Error struct{ Faults []string }
 func (e *Error) Error() string { return strings.Join(e.Faults, "\n") }
 
 // Load reads and checks a file. Any error is an [*Error].
-func Load(file string) (*Config, error) {
-	source, err := readText(file)
-	if err != nil {
-		return nil, &Error{[]string{err.Error()}}
-	}
-	return Parse(file, source)
-}
+func Load(file string) (*Config, error) { return (&loader{file: file}).load() }
+
+// Inspect is [Load] for a command that runs outside the service. A systemd
+// credential that it cannot read gives a warning, so the result is not fit to be run.
+func Inspect(file string) (*Config, error) { return (&loader{file: file, inspecting: true}).load() }
 
 // Parse checks a configuration as if it were in the named file. Paths in it are
 // relative to that file's folder.
-func Parse(file string, source []byte) (*Config, error) {
-	dir, err := filepath.Abs(filepath.Dir(file))
+func Parse(file string, source []byte) (*Config, error) { return (&loader{file: file}).parse(source) }
+
+func (l *loader) load() (*Config, error) {
+	source, err := readSource(l.file)
 	if err != nil {
+		return nil, err
+	}
+	return l.parse(source)
+}
+
+func readSource(file string) ([]byte, error) {
+	source, err := readText(file)
+	cure := ""
+	switch {
+	case err == nil:
+		return source, nil
+	case errors.Is(err, fs.ErrNotExist):
+		cure = "; name the file with --config, or write one with smsgw init"
+	case errors.Is(err, fs.ErrPermission):
+		cure = "; use sudo, or let this user read it"
+	}
+	return nil, &Error{[]string{err.Error() + cure}}
+}
+
+func (l *loader) parse(source []byte) (_ *Config, err error) {
+	if l.dir, err = filepath.Abs(filepath.Dir(l.file)); err != nil {
 		return nil, &Error{[]string{err.Error()}}
 	}
-	l := &loader{file: file, dir: dir, lines: make(map[string]int)}
+	l.lines = make(map[string]int)
 	c := new(Config)
 	if l.scan(source); len(l.faults) == 0 {
 		l.decode(source, c)
@@ -55,6 +69,7 @@ func Parse(file string, source []byte) (*Config, error) {
 	if len(l.faults) > 0 {
 		return nil, &Error{l.faults[:min(len(l.faults), 20)]}
 	}
+	c.Warnings = append(c.Warnings, l.unchecked...)
 	return c, nil
 }
 
@@ -63,6 +78,9 @@ type loader struct {
 	file, dir string
 	lines     map[string]int // of each key that is present, by its path: "carrier.0.window"
 	faults    []string
+
+	inspecting bool
+	unchecked  []string // warnings about credentials that could not be read
 }
 
 // A place is a table or key, and how to speak of it.
@@ -130,42 +148,26 @@ func (l *loader) decode(source []byte, c *Config) {
 	l.faultOnLine(line, text)
 }
 
-// readText reads a file as UTF-8, whichever byte order mark an editor gave it.
-func readText(file string) ([]byte, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", file, errors.Unwrap(err))
-	}
-	defer func() { _ = f.Close() }()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(f, MaxFileSize+1), unicode.BOMOverride(transform.Nop)))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w", file, err)
-	case len(text) > MaxFileSize:
-		return nil, fmt.Errorf("%s is larger than 16 MiB; is it the right file?", file)
-	case slices.Contains(text, 0):
-		return nil, fmt.Errorf("%s is not text, or is UTF-16 without a byte order mark; save it as UTF-8", file)
-	}
-	if !bytes.Contains(text, []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
-	return text, nil
-}
-
 // DataDir returns a file's data_dir without checking the rest, so that a running
 // gateway can be reached while its file has a mistake or names secrets that only the service can read.
 func DataDir(file string) (string, error) {
-	source, err := readText(file)
+	source, err := readSource(file)
 	if err != nil {
-		return "", &Error{[]string{err.Error() + "; give the gateway's file with --config, and use sudo if it is protected"}}
+		return "", err
 	}
 	var p unstable.Parser
 	for p.Reset(source); p.NextExpression() && p.Expression().Kind == unstable.KeyValue; {
-		if key := p.Expression().Key(); key.Next() && strings.EqualFold(string(key.Node().Data), "data_dir") {
-			dir, err := filepath.Abs(filepath.Dir(file))
-			return (&loader{dir: dir}).resolve(string(p.Expression().Value().Data)), err
+		key, value := p.Expression().Key(), p.Expression().Value()
+		if !key.Next() || !strings.EqualFold(string(key.Node().Data), "data_dir") || value.Kind != unstable.String || len(value.Data) == 0 {
+			continue
+		}
+		if path, err := resolve(filepath.Dir(file), string(value.Data)); err == nil {
+			return filepath.Abs(path)
 		}
 	}
-	_, err = Load(file) // for its explanation
-	return "", err
+	c, err := Load(file) // for its explanation
+	if err != nil {
+		return "", err
+	}
+	return c.DataDir, nil
 }

@@ -49,6 +49,8 @@ func (s *Size) UnmarshalText(typed []byte) error {
 	return nil
 }
 
+func (s Size) String() string { return humanize.IBytes(uint64(s.Bytes)) }
+
 // Secret is a password or a key. It prints as stars.
 type Secret string
 

@@ -68,7 +68,7 @@ func (g *Gate) Configure(c *config.Config) {
 	old, users := *g.users.Load(), make(map[string]*user)
 	add := func(name string, secret config.Secret, who User) {
 		u := &user{User: who, secret: secret}
-		if !isHash(secret) {
+		if !secret.IsHash() {
 			u.digest.Store(new(sha256.Sum256([]byte(secret))))
 		} else if was := old[name]; was != nil && was.secret == secret {
 			u.digest.Store(was.digest.Load())
@@ -90,23 +90,30 @@ func Hash(password string) (string, error) {
 	return string(hash), err
 }
 
-func isHash(secret config.Secret) bool {
-	_, err := bcrypt.Cost([]byte(secret))
-	return err == nil && strings.HasPrefix(string(secret), "$2")
-}
-
 // Check returns the user that a login proves. After repeated failures it first waits, unless ctx ends.
 func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
 	u := (*g.users.Load())[l.Name]
 	caller := callerOf(l, u != nil)
-	if err := g.penalties.wait(ctx, caller); err != nil {
+	waited, err := g.penalties.wait(ctx, caller)
+	if err != nil {
 		return User{}, err
 	}
-	err := ErrPassword
-	if u != nil {
+	if err = ErrPassword; u != nil {
 		err = u.Admits(l)
 	}
-	if err == nil && !g.knows(ctx, u, l.Password) {
+	if err == nil && u.digest.Load() == nil {
+		select {
+		case g.hashing <- struct{}{}:
+			defer func() { <-g.hashing }()
+		case <-ctx.Done():
+			return User{}, ctx.Err()
+		}
+		if !waited && g.penalties.due(caller) { // guesses that were made at once got past the wait together
+			return User{}, ErrTooMany
+		}
+		u.learn(l.Password)
+	}
+	if err == nil && !u.knows(l.Password) {
 		err = ErrPassword
 	}
 	if g.penalties.note(caller, err == nil); err != nil {
@@ -115,20 +122,17 @@ func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
 	return u.User, nil
 }
 
-func (g *Gate) knows(ctx context.Context, u *user, password string) bool {
-	digest := sha256.Sum256([]byte(password))
-	if u.digest.Load() == nil {
-		select {
-		case g.hashing <- struct{}{}:
-		case <-ctx.Done():
-			return false
-		}
-		if u.digest.Load() == nil && bcrypt.CompareHashAndPassword([]byte(u.secret), []byte(password)) == nil {
-			u.digest.Store(&digest)
-		}
-		<-g.hashing
+// learn remembers a password that fits the hash. bcrypt stops at 72 bytes and repeats
+// a password after a NUL, so it would also take variants, which must not displace the real one.
+func (u *user) learn(password string) {
+	if u.digest.Load() == nil && len(password) <= 72 && !strings.Contains(password, "\x00") &&
+		bcrypt.CompareHashAndPassword([]byte(u.secret), []byte(password)) == nil {
+		u.digest.Store(new(sha256.Sum256([]byte(password))))
 	}
-	known := u.digest.Load()
+}
+
+func (u *user) knows(password string) bool {
+	known, digest := u.digest.Load(), sha256.Sum256([]byte(password))
 	return known != nil && subtle.ConstantTimeCompare(known[:], digest[:]) == 1
 }
 

@@ -43,10 +43,26 @@ type penalties struct {
 	callers map[caller]penalty
 }
 
-func (p *penalties) wait(ctx context.Context, c caller) error {
-	now := time.Now()
+// of returns a caller's penalty. The lock is held.
+func (p *penalties) of(c caller, now time.Time) penalty {
+	if state := p.callers[c]; now.Sub(state.next) <= forgiveAfter {
+		return state
+	}
+	return penalty{}
+}
+
+// due reports whether a caller has used up its free failures.
+func (p *penalties) due(c caller) bool {
 	p.mu.Lock()
-	state := p.callers[c]
+	defer p.mu.Unlock()
+	return p.of(c, time.Now()).failures >= freeFailures
+}
+
+// wait holds a caller back until its turn, and reports whether it needed one.
+func (p *penalties) wait(ctx context.Context, c caller) (bool, error) {
+	p.mu.Lock()
+	now := time.Now()
+	state := p.of(c, now)
 	wait := max(state.next.Sub(now), 0)
 	if state.failures >= freeFailures && wait <= maxWait {
 		state.next = now.Add(wait + interval)
@@ -54,16 +70,16 @@ func (p *penalties) wait(ctx context.Context, c caller) error {
 	}
 	p.mu.Unlock()
 	switch {
-	case wait == 0:
-		return nil
+	case state.failures < freeFailures:
+		return false, nil
 	case wait > maxWait:
-		return ErrTooMany
+		return true, ErrTooMany
 	}
 	select {
 	case <-time.After(wait):
-		return nil
+		return true, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return true, ctx.Err()
 	}
 }
 
@@ -81,10 +97,7 @@ func (p *penalties) note(c caller, success bool) {
 	if len(p.callers) >= maxCallers { // keeps only the worse half, roughly
 		maps.DeleteFunc(p.callers, func(_ caller, s penalty) bool { return s.failures < freeFailures || len(p.callers) > maxCallers/2 })
 	}
-	state := p.callers[c]
-	if now.Sub(state.next) > forgiveAfter {
-		state.failures = 0
-	}
+	state := p.of(c, now)
 	if state.failures++; state.next.Before(now) {
 		state.next = now
 	}

@@ -97,6 +97,9 @@ func (b *Book) landedAll(t *turn) {
 			b.memory.drop(r)
 		}
 	}
+	for _, effect := range t.stored {
+		effect()
+	}
 	b.landed = t.batch.Mark.Replay
 	b.recycle(t)
 }

@@ -80,6 +80,8 @@ type Book struct {
 type turn struct {
 	frame   journal.Frame
 	effects []func()
+	stored  []func() // to run when the batch has landed
+	cuts    []*Cut   // to take when it is sealed
 	batch   store.Batch
 	written []written
 }
@@ -119,6 +121,12 @@ func (b *Book) Record(r *Record, e *timeline.Event) timeline.Kind {
 // disk. Effects run in order and must not block. If the book stops first, they never run.
 func (b *Book) Then(effect func()) {
 	b.open.effects = append(b.open.effects, effect)
+	b.Wake()
+}
+
+// ThenStored runs effect, with the lock held, once the store has forgotten what [Book.Forget] has removed so far.
+func (b *Book) ThenStored(effect func()) {
+	b.open.stored = append(b.open.stored, effect)
 	b.Wake()
 }
 

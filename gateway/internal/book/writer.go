@@ -70,7 +70,7 @@ func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *tu
 		for _, effect := range t.effects {
 			effect()
 		}
-		if len(t.written) > 0 {
+		if len(t.written) > 0 || len(t.stored) > 0 {
 			landing <- t
 		} else {
 			b.recycle(t)
@@ -99,6 +99,9 @@ func (b *Book) seal(plan Planner, last bool) (t *turn, again time.Time, err erro
 	if t = b.open; t.frame.Size() > 0 {
 		b.sequence++
 		b.unsaved += t.frame.Size()
+	}
+	for _, c := range t.cuts {
+		b.take(c)
 	}
 	b.storeBehind(timeline.At(now.Add(-Residence)))
 	b.open, _ = b.spare.Get().(*turn)
@@ -140,6 +143,7 @@ func (b *Book) recycle(t *turn) {
 	clear(t.effects)
 	clear(t.written)
 	t.effects, t.written = t.effects[:0], t.written[:0]
+	t.stored, t.cuts = nil, nil
 	t.frame.Reset()
 	b.spare.Put(t)
 }

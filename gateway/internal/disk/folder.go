@@ -39,6 +39,8 @@ const (
 type Folder struct {
 	Path string
 	lock *os.File
+	// margin is a tenth of the file system, within bounds.
+	margin int64
 
 	mu       sync.Mutex
 	minFree  int64
@@ -67,9 +69,31 @@ func Open(path string, minFree int64) (*Folder, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	f := &Folder{Path: path, lock: lock, minFree: cmp.Or(minFree, min(max(int64(stat.Blocks)*stat.Bsize/10, 24<<20), 1<<30))}
+	f := &Folder{Path: path, lock: lock, margin: min(max(int64(stat.Blocks)*stat.Bsize/10, 24<<20), 1<<30)}
+	f.SetMinFree(minFree)
 	f.Release() // a start needs room too, and the first look at the disk takes it back
 	return f, nil
+}
+
+// SetMinFree changes the threshold that [Open] was given.
+func (f *Folder) SetMinFree(minFree int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.minFree = cmp.Or(minFree, f.margin)
+}
+
+// Budget returns how large a store of this size may be, which is at most limit unless that is zero.
+func (f *Folder) Budget(size, limit int64) int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return budget(size, limit, f.measure()-f.minFree, f.margin)
+}
+
+// budget leaves a fifth of the room for the journal and for compactions. It has
+// a floor, so that another program that fills the disk cannot erase all history.
+func budget(size, limit, spare, floor int64) int64 {
+	fits := max((size+spare)/5*4, floor)
+	return min(fits, cmp.Or(limit, fits))
 }
 
 // Close lets another process take the folder.

@@ -51,7 +51,7 @@ func (e *Engine) Purge(ctx context.Context, cutoff timeline.Time, from timeline.
 	return removed, from, ctx.Err()
 }
 
-// forget waits for its frame, so that a purge never outruns the store.
+// forget waits for the store, so that a purge never outruns it.
 func (e *Engine) forget(ctx context.Context, ids []timeline.ID) (removed int) {
 	passed := make(chan struct{})
 	e.book.Lock()
@@ -61,7 +61,7 @@ func (e *Engine) forget(ctx context.Context, ids []timeline.ID) (removed int) {
 		}
 	}
 	e.stats.Purged += uint64(removed)
-	e.book.Then(func() { close(passed) })
+	e.book.ThenStored(func() { close(passed) })
 	e.book.Unlock()
 	select {
 	case <-passed:

@@ -1,0 +1,80 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/backup"
+)
+
+// BackupSummary says what a backup holds.
+type BackupSummary = backup.Summary
+
+// BackupMagic begins every backup.
+const BackupMagic = backup.Magic
+
+// backupStall is how long a backup waits for its reader. Meanwhile the store cannot shrink.
+const backupStall = 5 * time.Minute
+
+// Backup writes every message as it stands now, and checks what it writes as [Restore] would.
+func (c Client) Backup(ctx context.Context, w io.Writer) (BackupSummary, error) {
+	response, err := c.do(ctx, http.MethodGet, "/backup", nil)
+	if err != nil {
+		return BackupSummary{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	out := &watchedWriter{Writer: w}
+	summary, err := backup.Verify(io.TeeReader(response.Body, out))
+	if out.err != nil {
+		return summary, out.err // which says more than that the backup is damaged
+	}
+	return summary, err
+}
+
+type watchedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.Writer.Write(p)
+	}
+	return n, w.err
+}
+
+// Restore fills an empty or missing data folder from a backup, wholly or not at
+// all. If root calls it, the files go to the folder's owner.
+func Restore(ctx context.Context, r io.Reader, dataDir string, log *slog.Logger) (BackupSummary, error) {
+	return backup.Restore(ctx, r, dataDir, log)
+}
+
+func (g *Gateway) serveBackup(w http.ResponseWriter, r *http.Request) {
+	cut, err := g.storage.book.Cut(r.Context())
+	if err != nil {
+		api.Problem(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
+		return
+	}
+	// The server's limit on reading a request would otherwise end a long answer's context.
+	err = http.NewResponseController(w).SetReadDeadline(time.Time{})
+	if err = errors.Join(err, backup.Write(r.Context(), patientWriter{w}, cut), cut.Close()); err != nil {
+		g.options.Log.Warn("a backup was not completed", "error", err)
+		panic(http.ErrAbortHandler)
+	}
+	g.options.Log.Info("a backup was taken")
+}
+
+// patientWriter bounds each write, not the whole answer.
+type patientWriter struct{ http.ResponseWriter }
+
+func (w patientWriter) Write(p []byte) (int, error) {
+	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(backupStall)); err != nil {
+		return 0, err
+	}
+	return w.ResponseWriter.Write(p)
+}

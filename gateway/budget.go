@@ -1,0 +1,59 @@
+package gateway
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+)
+
+// keepBudget removes the oldest closed messages whenever the store outgrows its budget.
+func (g *Gateway) keepBudget(ctx context.Context) {
+	for pause := time.Second; ; {
+		size, pinned := g.storage.store.Size()
+		budget := g.storage.folder.Budget(size, g.storage.maxSize.Load())
+		if size > budget && !pinned {
+			began := time.Now()
+			enough, err := g.shed(ctx, size, budget)
+			if err != nil && ctx.Err() == nil {
+				g.options.Log.Error("removing history to keep to the disk budget", "error", err)
+			}
+			if pause = time.Second; !enough { // looking through open messages again at once would only cost time
+				pause = max(time.Minute, 10*time.Since(began))
+			}
+		} else {
+			pause = time.Second
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// shed aims a tenth below the budget, so that it is seldom needed. It reports whether there were enough closed messages.
+func (g *Gateway) shed(ctx context.Context, size, budget int64) (enough bool, err error) {
+	stored := 0
+	err = g.storage.store.Records(0, math.MaxUint64, func(timeline.ID, []byte) bool { stored++; return ctx.Err() == nil })
+	if err != nil {
+		return false, err
+	}
+	excess := 1 + int(float64(stored)*(1-0.9*float64(budget)/float64(size)))
+	removed, next, err := g.engine.Purge(ctx, timeline.At(time.Now()), 0, excess)
+	if err == nil {
+		err = g.storage.store.Reclaim(ctx)
+	}
+	size, _ = g.storage.store.Size()
+	log := g.options.Log.With("size", config.Size{Bytes: size}, "budget", config.Size{Bytes: budget})
+	if removed > 0 {
+		log.Warn("the store outgrew its disk budget, so the oldest closed messages were removed early",
+			"removed", removed, "up_to", next.Time().UTC())
+	}
+	if err == nil && removed < excess && size > budget {
+		log.Warn("open messages alone outgrow the disk budget; they are kept, and submits are refused at min_free")
+	}
+	return err == nil && removed >= excess, err
+}

@@ -1,0 +1,62 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/crypto/bcrypt"
+)
+
+// maxHashCost keeps a first login to about a second.
+const maxHashCost = 14
+
+var (
+	bcryptHash = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
+	anyHash    = regexp.MustCompile(`^\$(1|2[abxy]?|5|6|y|apr1|argon2\w*|scrypt)\$`)
+)
+
+// IsHash reports whether the secret is a bcrypt hash of a password.
+func (s Secret) IsHash() bool { return bcryptHash.MatchString(string(s)) }
+
+// checkPasswords keeps a hash that cannot be used from being taken for the password itself.
+func (l *loader) checkPasswords(c *Config) {
+	check := func(s Secret, at place) {
+		if cost, err := bcrypt.Cost([]byte(s)); anyHash.MatchString(string(s)) && (!s.IsHash() || err != nil || cost > maxHashCost) {
+			l.fault(at.key("password"), fmt.Sprintf(
+				"password looks like a hash, but is not a whole bcrypt hash with a cost of 4 to %d; make one with smsgw passwd", maxHashCost))
+		}
+	}
+	for i, a := range c.Accounts {
+		check(a.Password, place{}.item("account", i, a.Name))
+	}
+	for i, o := range c.Operators {
+		check(o.Password, place{}.item("operator", i, o.Name))
+	}
+	for i, carrier := range c.Carriers {
+		if carrier.Password.IsHash() {
+			l.fault(place{}.item("carrier", i, carrier.Name).key("password"),
+				"password is a hash, but the carrier must be sent the password itself; use password_file to keep it out of this file")
+		}
+	}
+}
+
+func (l *loader) checkListeners(c *Config) {
+	taken := make(map[string]string)
+	claim := func(table, address string) {
+		if other := taken[address]; other != "" && address != "" && !strings.HasSuffix(address, ":0") {
+			l.fault(place{table + ".listen", ""}, fmt.Sprintf("[%s] and [%s] both listen on %s; give one of them another port", other, table, address))
+		}
+		taken[address] = table
+	}
+	secure := func(table string, t *ServerTLS) {
+		if t != nil {
+			claim(table, t.Listen)
+			l.report(place{table, ""}, t.load())
+		}
+	}
+	claim("smpp", c.SMPP.Listen)
+	claim("http", c.HTTP.Listen)
+	secure("smpp.tls", c.SMPP.TLS)
+	secure("http.tls", c.HTTP.TLS)
+}

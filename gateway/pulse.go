@@ -1,0 +1,34 @@
+package gateway
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/internal/route"
+)
+
+// Pulse returns when the gateway last made progress, for a watchdog, and one line on how it stands.
+// Carriers have no part in the progress, and waiting for room on the disk counts: a restart would cure neither.
+func (g *Gateway) Pulse() (progress time.Time, status string) {
+	if g.storage.starved.Load() {
+		return time.Now(), "Refusing messages: the disk is full"
+	}
+	now := g.engine.Status()
+	up, binds, backlog := 0, 0, int64(0)
+	for _, c := range now.Carriers {
+		if c.Health != route.Down {
+			up++
+		}
+	}
+	for _, a := range now.Accounts {
+		binds, backlog = binds+g.api.Apps.Binds(a.Name), backlog+a.Backlog
+	}
+	if status = "Accepting messages"; !now.Accepting {
+		status = "Refusing messages: the disk is full or failing"
+	}
+	status += fmt.Sprintf("; carriers up: %d of %d; application binds: %d; waiting: %d", up, len(now.Carriers), binds, backlog)
+	if err := g.refused.Load(); err != nil {
+		status += fmt.Sprintf("; the last reload failed: %v", *err)
+	}
+	return now.Progress, status
+}

@@ -1,0 +1,47 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/internal/disk"
+)
+
+const starvedPoll = 100 * time.Millisecond
+
+var errStarved = errors.New("the disk is full, so the gateway stopped without bringing its store up to date; " +
+	"nothing that was acknowledged is lost: make room and start it again")
+
+// awaitRoom holds back a store write that found the disk full. Pebble would give up on some, and retry others in a tight loop.
+func (s *storage) awaitRoom() {
+	s.log.Error("the disk is full; the store waits for room", "data_dir", s.folder.Path)
+	s.starved.Store(true)
+	defer s.starved.Store(false)
+	s.folder.Release()
+	for time.Sleep(starvedPoll); s.folder.Room() == disk.None; {
+		time.Sleep(starvedPoll)
+	}
+}
+
+// unlessStarved waits for work, but not for longer than patience after ctx ends
+// if the store is waiting for room. Such a write cannot be called off, so the
+// work is left behind, which to the data is the same as a crash.
+func (s *storage) unlessStarved(ctx context.Context, patience time.Duration, work func(context.Context) error) error {
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	var check <-chan time.Time
+	for ended := ctx.Done(); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-ended:
+			ended, check = nil, time.After(patience)
+		case <-check:
+			if s.starved.Load() {
+				return errStarved
+			}
+			check = time.After(starvedPoll)
+		}
+	}
+}
