@@ -1,10 +1,36 @@
 # The tests mostly wait for a gateway, so more of them run at once than there are cores.
 TESTFLAGS ?= -parallel 6
 
-.PHONY: build demo test integration lint clean
+# The last tag and the commits since it, in a form that dpkg and rpm both put in order.
+VERSION ?= $(shell (git describe --tags --match 'v[0-9]*' || echo "0.0.0-$$(git rev-list --count HEAD)-g$$(git rev-parse --short HEAD)") 2>/dev/null \
+	| sed -E 's/^v//; s/--g$$//; s/-([0-9]+)-g/+\1.g/; s/-/~/g')
+COMMIT ?= $(shell git describe --always --abbrev=40 --exclude '*' --dirty 2>/dev/null)
+ARCH ?= $(shell go env GOHOSTARCH)
+DIST ?= dist
+
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
+NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+
+.PHONY: build dist docs demo test integration lint clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/smsgw ./cmd/smsgw
+	$(BUILD) -o bin/smsgw ./cmd/smsgw
+
+# A static binary, a deb and an rpm. For another machine: make dist ARCH=arm64.
+dist:
+	mkdir -p dist/stage $(DIST)
+	GOOS=linux GOARCH=$(ARCH) $(BUILD) -o dist/stage/smsgw ./cmd/smsgw
+	$(BUILD) -o dist/stage/native ./cmd/smsgw
+	dist/stage/native man >dist/stage/smsgw.1
+	gzip -9nf dist/stage/smsgw.1
+	for shell in bash zsh fish; do dist/stage/native completion $$shell >dist/stage/$$shell || exit; done
+	for kind in deb rpm; do $(NFPM) package --config systemd/package/nfpm.yaml --packager $$kind --target $(DIST) || exit; done
+	mv dist/stage/smsgw $(DIST)/smsgw-linux-$(ARCH)
+	rm -r dist/stage
+
+# Rewrites docs/configuration.md from the structs in gateway/config.
+docs:
+	go test ./gateway/config -run TestReferenceIsInStep -update
 
 demo: build
 	bin/smsgw demo

@@ -19,6 +19,9 @@ import (
 // exitConfig is EX_CONFIG of sysexits.h. The systemd unit does not restart after it.
 const exitConfig = 78
 
+// systemConfig is where the packages put the configuration.
+const systemConfig = "/etc/smsgw/smsgw.toml"
+
 type commands struct {
 	Serve  serveCmd  `cmd:"" help:"Run the gateway in the foreground."`
 	Search searchCmd `cmd:"" help:"Find messages, newest first."`
@@ -26,6 +29,17 @@ type commands struct {
 	Route  routeCmd  `cmd:"" help:"Explain where a message would go, and why."`
 	Demo   demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
 	Sim    simCmd    `cmd:"" help:"Run a simulated carrier."`
+
+	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
+	Check   checkCmd   `cmd:"" help:"Check the configuration."`
+	Reload  reloadCmd  `cmd:"" help:"Apply the configuration to the running gateway."`
+	Passwd  passwdCmd  `cmd:"" help:"Print a hash to use in place of a password."`
+	Backup  backupCmd  `cmd:"" help:"Save every message of the running gateway to a file."`
+	Restore restoreCmd `cmd:"" help:"Fill an empty data folder from a backup."`
+
+	Version    versionCmd    `cmd:"" help:"Print the version and its commit."`
+	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+	Man        manCmd        `cmd:"" hidden:"" help:"Print the manual page."`
 }
 
 // console is where a command reads and writes.
@@ -40,7 +54,7 @@ func (c *console) warnf(format string, args ...any)  { _, _ = fmt.Fprintf(c.err,
 
 // configFlag is shared by the commands that need a configuration.
 type configFlag struct {
-	Config string `short:"c" default:"/etc/smsgw/smsgw.toml" env:"SMSGW_CONFIG" placeholder:"FILE" help:"The configuration file (default: ${default})."`
+	Config string `short:"c" default:"${config}" env:"SMSGW_CONFIG" placeholder:"FILE" help:"The configuration file (default: ${default})."`
 }
 
 // client reaches the gateway that runs with the configuration, even if the file has since been broken.
@@ -51,7 +65,7 @@ func (f configFlag) client() (gateway.Client, error) {
 
 func newParser() *kong.Kong {
 	return kong.Must(new(commands), kong.Name("smsgw"), kong.Description("An SMS gateway that loses nothing."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.Vars{"config": systemConfig}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 }
 
 func main() {
@@ -63,6 +77,8 @@ func main() {
 func run(ctx context.Context, args []string, c *console) (status int) {
 	if len(args) == 0 {
 		args = []string{"--help"}
+	} else if args[0] == "--version" {
+		args = []string{"version"}
 	}
 	command, err := newParser().Parse(args)
 	if err != nil {

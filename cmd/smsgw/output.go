@@ -52,3 +52,16 @@ func shorten(s string, limit int) string {
 }
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func (c *console) warnings(warnings []string) {
+	for _, warning := range warnings {
+		c.warnf("warning: %s\n", warning)
+	}
+}

@@ -18,7 +18,7 @@ type routeCmd struct {
 }
 
 func (cmd *routeCmd) Run(ctx context.Context, c *console) error {
-	settings, err := config.Load(cmd.Config)
+	settings, err := config.Inspect(cmd.Config)
 	if err != nil {
 		return err
 	}

@@ -3,25 +3,54 @@ package main
 import (
 	"context"
 	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/smsgw/smsgw/gateway"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/systemd"
 )
 
 type serveCmd struct{ configFlag }
 
+func (cmd *serveCmd) Help() string {
+	return "SIGHUP reloads the configuration. SIGTERM or Ctrl-C drains the gateway and stops it."
+}
+
 func (cmd *serveCmd) Run(ctx context.Context, c *console) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP) // first, because by default it kills
+
 	load := func() (*config.Config, error) { return config.Load(cmd.Config) }
 	settings, err := load()
 	if err != nil {
 		return err
 	}
-	log := slog.New(slog.NewTextHandler(c.err, nil))
-	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Load: load})
+	listeners, err := systemd.Listeners()
+	if err != nil {
+		return err
+	}
+	log := slog.New(systemd.LogHandler(c.err))
+	systemd.Starting("Recovering the data folder")
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load})
 	if err != nil {
 		return err
 	}
 	smpp, http := g.Addresses()
-	log.Info("ready", "smpp", smpp, "http", http, "data_dir", settings.DataDir)
-	return g.Run(ctx)
+	log.Info("ready", "smpp", smpp, "http", http, "data_dir", settings.DataDir, "version", thisBuild().version)
+	if len(settings.Accounts) == 0 {
+		log.Warn("there is no [[account]], so no application can log in; smsgw init writes one")
+	}
+	go systemd.Supervise(ctx, g.Pulse)
+	go func() {
+		for range hangups {
+			_, _ = g.Reload() // it logs the outcome
+		}
+	}()
+	if err := g.Run(ctx); err != nil {
+		return err
+	}
+	log.Info("stopped")
+	return nil
 }
