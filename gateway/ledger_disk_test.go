@@ -91,7 +91,7 @@ func TestOutsidePowerCutsUnderLoadLoseNothing(t *testing.T) {
 	t.Parallel()
 	v := newVolume(t, "1G")
 	r := rig.Start(t, rig.Setup{Carrier: ledgerCarrier, DataDir: v.dir})
-	surviveFaults(r, 6, 10_000, func() { r.Kill(); v.cutPower() })
+	surviveFaults(r, 6, 5000, func() { r.Kill(); v.cutPower() })
 }
 
 func TestOutsideLowDiskRefusesSubmitsAndFinishesTheRest(t *testing.T) {

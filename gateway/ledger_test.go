@@ -7,7 +7,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/rig"
 )
 
-const ledgerWindow = 50
+const ledgerWindow = 100
 
 var ledgerCarrier = fmt.Sprintf("window = %d\nrebind_delay = \"10ms\"", ledgerWindow)
 

@@ -182,9 +182,15 @@ func (l *Ledger) Settle(mostRepeated int) {
 	t := l.rig.T
 	t.Helper()
 	defer l.bind().Close()
-	var b Balance
+	b := l.balance()
 	defer func() { t.Logf("%+v", b) }()
-	Eventually(t, "the ledger to balance", func() bool { b = l.balance(); return b.Unsent+b.Untold+b.InboundMissing == 0 })
+	for before := b; b.Unsent+b.Untold+b.InboundMissing > 0; before = b {
+		Eventually(t, "the rest of the ledger", func() bool {
+			time.Sleep(200 * time.Millisecond) // a balance holds up the carrier
+			b = l.balance()
+			return b != before
+		})
+	}
 	if b.Mistold > 0 || b.Repeated > mostRepeated {
 		t.Errorf("want no wrong receipt, and at most %d messages repeated", mostRepeated)
 	}

@@ -1,0 +1,116 @@
+package journal_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"testing"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/smsgw/smsgw/gateway/internal/broker"
+	"github.com/smsgw/smsgw/gateway/internal/journal"
+	"github.com/smsgw/smsgw/gateway/internal/rig"
+)
+
+func startBroker(t *testing.T) (*broker.Broker, jetstream.JetStream) {
+	t.Helper()
+	b, err := broker.Start(t.TempDir(), slog.New(slog.DiscardHandler))
+	rig.Must(t, err)
+	t.Cleanup(b.Close)
+	js, err := b.Connect()
+	rig.Must(t, err)
+	return b, js
+}
+
+// takeOver opens the journal as a new writer, and returns the events from a frame on.
+func takeOver(t *testing.T, js jetstream.JetStream, from uint64) (j *journal.Journal, events string, err error) {
+	t.Helper()
+	j, err = journal.Open(t.Context(), js, from)
+	rig.Must(t, err)
+	err = j.Replay(t.Context(), from, func(_ uint64, entries []journal.Entry) error {
+		for _, e := range entries {
+			events += string(e.Event)
+		}
+		return nil
+	})
+	return j, events, err
+}
+
+func frame(event string) *journal.Frame {
+	f := new(journal.Frame)
+	f.Add(journal.Entry{Message: 1, Event: []byte(event)})
+	return f
+}
+
+func TestEarlierWriterIsFenced(t *testing.T) {
+	t.Parallel()
+	_, js := startBroker(t)
+	old, _, err := takeOver(t, js, 1)
+	rig.Must(t, errors.Join(err, old.Append(t.Context(), frame("a"))))
+	current, _, err := takeOver(t, js, 1)
+	rig.Must(t, err)
+	rig.Equal(t, "the old writer's error", old.Append(t.Context(), frame("x")), journal.ErrFenced)
+	rig.Must(t, current.Append(t.Context(), frame("b")))
+	_, events, err := takeOver(t, js, 1)
+	rig.Must(t, err)
+	rig.Equal(t, "events", events, "ab")
+}
+
+// forgetful loses the answer to a publish when it is told to.
+type forgetful struct {
+	jetstream.JetStream
+	lose bool
+}
+
+func (f *forgetful) Publish(ctx context.Context, subject string, data []byte, opts ...jetstream.PublishOpt) (*jetstream.PubAck, error) {
+	ack, err := f.JetStream.Publish(ctx, subject, data, opts...)
+	if f.lose {
+		f.lose = false
+		return nil, context.DeadlineExceeded
+	}
+	return ack, err
+}
+
+func TestRetriedFrameIsStoredOnceEvenAcrossARestartOfTheBroker(t *testing.T) {
+	t.Parallel()
+	b, js := startBroker(t)
+	link := &forgetful{JetStream: js}
+	j, _, err := takeOver(t, link, 1)
+	rig.Must(t, err)
+	link.lose = true
+	rig.Equal(t, "whether the first try failed", j.Append(t.Context(), frame("a")) != nil, true)
+	rig.Must(t, b.Restart())
+	rig.Eventually(t, "the retry", func() bool { return j.Append(t.Context(), frame("a")) == nil })
+	rig.Must(t, j.Append(t.Context(), frame("b")))
+	_, events, err := takeOver(t, js, 1)
+	rig.Must(t, err)
+	rig.Equal(t, "events", events, "ab")
+}
+
+func TestTrimKeepsWhatIsNeededAndAGapIsNeverSkipped(t *testing.T) {
+	t.Parallel()
+	_, js := startBroker(t)
+	j, _, err := takeOver(t, js, 100) // as beside a restored store
+	rig.Must(t, err)
+	for _, event := range []string{"a", "b", "c", "d"} {
+		rig.Must(t, j.Append(t.Context(), frame(event)))
+	}
+	rig.Must(t, j.Trim(t.Context(), 103))
+	j, events, err := takeOver(t, js, 103)
+	rig.Must(t, err)
+	rig.Equal(t, "events", events, "cd")
+	for _, from := range []uint64{101, j.Next() + 1} {
+		_, _, err = takeOver(t, js, from)
+		rig.Contains(t, fmt.Sprint(err), "restore a backup")
+	}
+}
+
+func TestMissingJournalIsNotSilentlyMadeAnew(t *testing.T) {
+	t.Parallel()
+	_, js := startBroker(t)
+	if _, err := journal.Open(t.Context(), js, 0); !errors.Is(err, jetstream.ErrStreamNotFound) {
+		t.Errorf("Open gives %v", err)
+	}
+}
