@@ -23,6 +23,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/auth"
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/hooks"
 	"github.com/smsgw/smsgw/gateway/internal/search"
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/index/local"
@@ -64,7 +65,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{options: o, storage: s, config: c}
-	g.engine = engine.New(engine.Options{Book: s.book, Table: s.table, Room: s.folder.Room, Log: o.Log}, c)
+	g.engine = engine.New(engine.Options{Book: s.book, Table: s.table, Room: s.folder.Room, Log: o.Log, Call: new(hooks.Caller).Call}, c)
 	gate, embedded := auth.New(c), &local.Index{DB: s.store.Reader(), Source: s.book, Decode: wire.Decode}
 	g.api = &api.API{
 		Engine: g.engine, Search: &search.Service{Local: embedded}, Gate: gate, Folder: s.folder, Log: o.Log,
@@ -125,6 +126,7 @@ func (g *Gateway) run(ctx context.Context) error {
 			g.options.Log.Warn("an application did not answer everything before the unbind")
 		}
 	})
+	edges.Go(func() { g.engine.FinishCalls(drain) })
 	edges.Go(func() { web.shutdown(drain) })
 	edges.Wait()
 	stopCore()

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -39,7 +40,7 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 
 	w, l := new(web), g.listeners
 	public := w.server(ctx, network, g.options.Log)
-	public.WriteTimeout = 3 * time.Minute
+	public.WriteTimeout = api.MaxWait + 2*time.Minute
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {
 		start(public.Serve, l.http)

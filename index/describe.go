@@ -40,19 +40,12 @@ func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 		Carrier: m.Carrier(), Parts: describeParts(&m),
 		AcceptedAt: m.AcceptedAt.UTC(), SendAt: m.SendAt.UTC(), ExpiresAt: m.Expires.UTC(), FinalAt: m.FinalAt.UTC(),
 		Reference: m.ClientReference, ReplyCode: m.Code, RespondBy: m.RespondBy.UTC(),
-		ReplyTo: idOrNone(m.ReplyTo), EscalatedFrom: idOrNone(m.EscalatedFrom), Replies: replies, Timeline: events,
+		ReplyTo: m.ReplyTo.OrNone(), EscalatedFrom: m.EscalatedFrom.OrNone(), Replies: replies, Timeline: events,
 	}
 	for carrierID := range m.CarrierIDs {
 		shown.CarrierIDs = append(shown.CarrierIDs, timeline.Readable(carrierID))
 	}
 	return shown, nil
-}
-
-func idOrNone(id timeline.ID) string {
-	if id == 0 {
-		return ""
-	}
-	return id.String()
 }
 
 // describeEvent shows e, which has just been applied to m.
@@ -61,7 +54,7 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		At: e.At.UTC(), Carrier: e.Carrier, CarrierID: timeline.Readable(cmp.Or(e.CarrierID, e.TextID)),
 		Parts: e.Plan.Parts, From: timeline.Readable(e.Plan.From), To: e.Plan.To,
 		State: e.State.String(), Status: e.Status, Error: timeline.Readable(e.Error), Reason: e.Reason,
-		Raw: timeline.Readable(string(e.Raw)), RawTLVs: hex.EncodeToString(e.RawTLVs), Message: idOrNone(e.Other),
+		Raw: timeline.Readable(string(e.Raw)), RawTLVs: hex.EncodeToString(e.RawTLVs), Message: e.Other.OrNone(),
 	}
 	switch e.Kind {
 	case timeline.KindAccepted, timeline.KindReceived, timeline.KindSegment:
@@ -78,7 +71,11 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		if m.Direction == timeline.Inbound {
 			shown.Account = e.Name
 		}
-	case timeline.KindNotified:
+	case timeline.KindAnswered:
+		shown.To, shown.State = e.Name, e.Verdict.String()
+	case timeline.KindConcluded:
+		shown.State = e.Outcome.String()
+	case timeline.KindNotified, timeline.KindGivenUp:
 		n := m.Notices[m.Notified-1]
 		shown.Part, shown.State = int(n.Seq), n.State.String()
 	default:

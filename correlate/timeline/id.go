@@ -61,6 +61,14 @@ func (id ID) String() string {
 	return string(digits[:])
 }
 
+// OrNone is String, but gives "" for zero.
+func (id ID) OrNone() string {
+	if id == 0 {
+		return ""
+	}
+	return id.String()
+}
+
 // Segment returns the id of one part of a message that its sender split: two
 // more digits. Zero stands for the whole message.
 func (id ID) Segment(seq byte) string {

@@ -41,6 +41,9 @@ var stateNames = [...]string{
 // Final reports whether s is an outcome.
 func (s State) Final() bool { return s >= Delivered && s <= Closed }
 
+// Failed reports whether s is an outcome in which the handset is known not to have the message.
+func (s State) Failed() bool { return s.Final() && s != Delivered && s != Unknown }
+
 func (s State) String() string {
 	if int(s) >= len(stateNames) {
 		return ""

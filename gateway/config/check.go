@@ -28,6 +28,7 @@ func (l *loader) check(c *Config) {
 		at := top.item("account", i, c.Accounts[i].Name)
 		l.checkName(c.Accounts[i].Name, accounts, at)
 		l.checkAccount(c, &c.Accounts[i], claims, at)
+		l.checkExchange(c, &c.Accounts[i], at)
 	}
 	for i := range c.Carriers {
 		at := top.item("carrier", i, c.Carriers[i].Name)
@@ -37,6 +38,7 @@ func (l *loader) check(c *Config) {
 	for i := range c.Routes {
 		l.checkRoute(&c.Routes[i], accounts, carriers, top.item("route", i, c.Routes[i].Name))
 	}
+	l.checkEscalations(c, accounts)
 	for i, o := range c.Operators { // last, because they share the accounts' HTTP user names
 		l.checkName(o.Name, accounts, top.item("operator", i, o.Name))
 	}

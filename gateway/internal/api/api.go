@@ -7,10 +7,8 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"net/http"
-	"net/netip"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -45,6 +43,10 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	settings.Security = []map[string][]string{{"basic": {}}}
 	described := humago.New(routes, settings)
 	a.addMessages(described)
+	a.addSend(described)
+	a.addAmend(described)
+	a.addGroups(described)
+	a.addOptOuts(described)
 	a.addStatus(described)
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		Problem(w, http.StatusNotFound, "there is no such route; /openapi.json lists them")
@@ -52,61 +54,18 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 
 	network, control = http.NewServeMux(), http.NewServeMux()
 	network.Handle("/", routes)
-	network.Handle("/v1/", a.authenticate(routes))
+	// A browser sends a password that it has cached with any site's requests.
+	sameOrigin := http.NewCrossOriginProtection()
+	sameOrigin.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		Problem(w, http.StatusForbidden, "a page from another origin may not do this")
+	}))
+	network.Handle("/v1/", sameOrigin.Handler(a.authenticate(routes)))
 	network.HandleFunc("GET /healthz", a.health)
 	network.Handle("GET /metrics", a.metrics())
 	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: "control socket"}}))
 	})
 	return network, control
-}
-
-type userKey struct{}
-
-func as(r *http.Request, u auth.User) *http.Request {
-	return r.WithContext(context.WithValue(r.Context(), userKey{}, u))
-}
-
-// scope returns the account whose messages the caller may see, or "" for an operator, who sees all.
-func scope(ctx context.Context) (string, error) {
-	switch u, _ := ctx.Value(userKey{}).(auth.User); {
-	case u.Account != nil:
-		return u.Account.Name, nil
-	case u.Operator != nil:
-		return "", nil
-	default:
-		return "", huma.Error401Unauthorized("log in with basic authentication")
-	}
-}
-
-func (a *API) authenticate(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		user, err := auth.User{}, auth.ErrPassword
-		if name, password, ok := r.BasicAuth(); ok {
-			user, err = a.login(r, name, password)
-		}
-		switch {
-		case err == nil:
-			next.ServeHTTP(w, as(r, user))
-		case errors.Is(err, auth.ErrTooMany):
-			w.Header().Set("Retry-After", "5")
-			Problem(w, http.StatusTooManyRequests, err.Error())
-		default:
-			w.Header().Set("WWW-Authenticate", `Basic realm="smsgw", charset="UTF-8"`)
-			Problem(w, http.StatusUnauthorized, "give an account's name and password with basic authentication")
-		}
-	})
-}
-
-func (a *API) login(r *http.Request, name, password string) (auth.User, error) {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	user, err := a.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS})
-	if err != nil && !errors.Is(err, auth.ErrTooMany) {
-		a.Log.Warn("HTTP login refused", "peer", peer, "reason", err)
-	}
-	return user, err
 }
 
 // Problem answers with an error as RFC 9457 describes.

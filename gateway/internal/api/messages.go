@@ -23,13 +23,45 @@ func (a *API) addMessages(api huma.API) {
 
 type messageOutput struct{ Body index.Message }
 
-type getInput struct {
+// MessageParameter names a message in a path.
+type MessageParameter struct {
 	ID string `path:"id" doc:"The id of a message, or of one of its parts."`
 }
 
-func (a *API) getMessage(ctx context.Context, in *getInput) (*messageOutput, error) {
+// parseID returns zero for what is no id.
+func parseID(typed string) timeline.ID {
+	if id, _, ok := timeline.ParseID(strings.TrimSpace(typed)); ok {
+		return id
+	}
+	return 0
+}
+
+func (a *API) getMessage(ctx context.Context, in *struct {
+	MessageParameter
+	Waiting
+}) (*messageOutput, error) {
+	wait, err := in.read()
+	if err != nil {
+		return nil, err
+	}
 	m, err := a.find(ctx, in.ID)
+	if err == nil && wait.holds != nil {
+		a.await(ctx, []timeline.ID{parseID(in.ID)}, wait)
+		m, err = a.find(context.WithoutCancel(ctx), in.ID)
+	}
 	return &messageOutput{m}, err
+}
+
+// quoteReplies adds the text of a message's first replies.
+func (a *API) quoteReplies(ctx context.Context, m *index.Message) error {
+	for i, reply := range m.Replies[:min(len(m.Replies), 10)] {
+		inbound, _, err := a.Search.Get(context.WithoutCancel(ctx), parseID(reply.ID))
+		if err != nil {
+			return err
+		}
+		m.Replies[i].Text = inbound.Text
+	}
+	return nil
 }
 
 // find does not let an account tell another's message from none.
@@ -38,8 +70,11 @@ func (a *API) find(ctx context.Context, typed string) (index.Message, error) {
 	if err != nil {
 		return index.Message{}, err
 	}
-	if id, _, ok := timeline.ParseID(strings.TrimSpace(typed)); ok {
+	if id := parseID(typed); id != 0 {
 		m, found, err := a.Search.Get(ctx, id)
+		if err == nil {
+			err = a.quoteReplies(ctx, &m)
+		}
 		if err != nil {
 			return index.Message{}, a.internal(ctx, err)
 		}
@@ -56,13 +91,19 @@ type searchInput struct {
 	CarrierID string    `query:"carrier_id" maxLength:"255" doc:"The id that the carrier gave to any part."`
 	State     string    `query:"state" maxLength:"32"`
 	Carrier   string    `query:"carrier" maxLength:"64"`
-	Account   string    `query:"account" maxLength:"64" doc:"For operators; an account always gets only its own."`
+	Reference string    `query:"reference" maxLength:"255" doc:"The application's own reference."`
 	Group     string    `query:"group"`
 	ReplyTo   string    `query:"reply_to"`
 	Since     time.Time `query:"since" doc:"Accepted at or after this time."`
 	Until     time.Time `query:"until" doc:"Accepted before this time."`
-	Limit     int       `query:"limit" minimum:"1" maximum:"1000" default:"50"`
-	Cursor    string    `query:"cursor" doc:"From the page before."`
+	AccountParameter
+	Paging
+}
+
+// Paging are the parameters of a list.
+type Paging struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
+	Cursor string `query:"cursor" doc:"From the page before."`
 }
 
 // Results is one page of a search.
@@ -80,7 +121,7 @@ func invalid(location, message string) error {
 func (in *searchInput) query() (index.Query, error) {
 	q := index.Query{
 		To: strings.TrimSpace(in.To), From: strings.TrimSpace(in.From), CarrierID: strings.TrimSpace(in.CarrierID),
-		Carrier: in.Carrier, Account: in.Account, Since: in.Since, Until: in.Until, Limit: in.Limit,
+		Carrier: in.Carrier, Reference: in.Reference, Since: in.Since, Until: in.Until, Limit: in.Limit,
 	}
 	var ok bool
 	if q.State, ok = timeline.ParseState(strings.ToLower(strings.TrimSpace(in.State))); in.State != "" && (!ok || q.State == timeline.Enroute || q.State == timeline.Accepted || q.State >= timeline.Closed) {
@@ -99,26 +140,17 @@ func (in *searchInput) query() (index.Query, error) {
 }
 
 func (a *API) searchMessages(ctx context.Context, in *searchInput) (*struct{ Body Results }, error) {
-	account, err := scope(ctx)
-	if err != nil {
-		return nil, err
-	}
 	q, err := in.query()
+	if err == nil {
+		q.Account, err = within(ctx, in.Account)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if account != "" && q.Account != "" && q.Account != account {
-		return nil, huma.Error403Forbidden("an account can search only its own messages")
-	} else if account != "" {
-		q.Account = account
 	}
 	found, err := a.Search.Search(ctx, q)
 	if err != nil {
 		return nil, a.internal(ctx, err)
 	}
-	results := Results{Messages: append([]index.Message{}, found.Messages...), StoppedEarly: found.StoppedEarly, Source: found.Source}
-	if found.Cursor != 0 {
-		results.Cursor = found.Cursor.String()
-	}
+	results := Results{Messages: append([]index.Message{}, found.Messages...), StoppedEarly: found.StoppedEarly, Source: found.Source, Cursor: found.Cursor.OrNone()}
 	return &struct{ Body Results }{results}, nil
 }

@@ -34,6 +34,7 @@ func (b *bind) handle(r *smpp.Request) {
 func (b *bind) read(m *smpp.SubmitSM) (s engine.Submission) {
 	s.Envelope, s.Refusal = wire.ReadSubmit(m, b.account.Load().Alphabet, time.Now())
 	s.Carrier, _ = m.TLVs.Text(wire.TagCarrier)
+	s.Policy, _ = m.TLVs.Text(wire.TagEscalation)
 	return s
 }
 

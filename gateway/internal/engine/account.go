@@ -26,6 +26,8 @@ type account struct {
 	rate      *rate.Limiter // nil for no limit
 	refusals  *rate.Limiter
 	pace      pace
+	endpoints map[string]*endpoint // by lane
+	calls     int
 	receivers []*Receiver
 	turn      int // of the receiver that got the last notice
 }
@@ -33,7 +35,7 @@ type account struct {
 // with returns a, or a new account if it is nil, with a configuration.
 func (a *account) with(c *config.Account) *account {
 	if a == nil {
-		a = &account{refusals: rate.NewLimiter(refusalsPerSecond, refusalsBurst)}
+		a = &account{refusals: rate.NewLimiter(refusalsPerSecond, refusalsBurst), endpoints: make(map[string]*endpoint)}
 	}
 	a.Account, a.rate = c, limiter(a.rate, c.Rate, cmp.Or(c.Burst, int(math.Ceil(c.Rate))))
 	return a
@@ -51,8 +53,14 @@ func limiter(old *rate.Limiter, perSecond float64, burst int) *rate.Limiter {
 	}
 }
 
-// admit checks an account's limits for that many more messages and parts, and charges its rate.
-func (e *Engine) admit(a *account, messages, parts int, clock time.Time) *wire.Refusal {
+func (a *account) setExpiry(m *timeline.Envelope, now timeline.Time) {
+	if !m.OwnValidity {
+		m.Expires = max(now, m.SendAt).Add(a.Validity.Duration)
+	}
+}
+
+// capped checks an account's caps for that many more parts.
+func (e *Engine) capped(a *account, parts int, clock time.Time) *wire.Refusal {
 	today := store.DayOf(timeline.At(clock))
 	used := func(days int) (n int) {
 		for back := range store.Day(days) {
@@ -65,6 +73,15 @@ func (e *Engine) admit(a *account, messages, parts int, clock time.Time) *wire.R
 		return wire.Refuse(smpp.StatusSubmitFailed, fmt.Sprintf("the account's daily cap of %d parts is reached", a.DailyCap))
 	case a.MonthlyCap > 0 && used(clock.UTC().Day())+parts > a.MonthlyCap:
 		return wire.Refuse(smpp.StatusSubmitFailed, fmt.Sprintf("the account's monthly cap of %d parts is reached", a.MonthlyCap))
+	}
+	return nil
+}
+
+// admit checks an account's limits for that many more messages and parts, and charges its rate.
+func (e *Engine) admit(a *account, messages, parts int, clock time.Time) *wire.Refusal {
+	switch refusal := e.capped(a, parts, clock); {
+	case refusal != nil:
+		return refusal
 	case a.MaxBacklog > 0 && messages > 0 && int(e.book.Count(store.Counter{Account: a.Name}))+messages > a.MaxBacklog:
 		return wire.Refuse(smpp.StatusQueueFull, fmt.Sprintf("the account's backlog of %d messages is full", a.MaxBacklog))
 	case a.rate == nil:

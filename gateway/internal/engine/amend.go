@@ -14,6 +14,11 @@ import (
 // ErrNotFound reports a message that does not exist or is another account's.
 var ErrNotFound = errors.New("there is no such message")
 
+var (
+	errUnwritable = wire.Refuse(smpp.StatusQueueFull, "the gateway cannot write to its disk at present")
+	errNoAccount  = wire.Refuse(smpp.StatusInvalidSystemID, "the account no longer exists")
+)
+
 // OwnerError reports an attempt to change a message that the gateway does not own.
 type OwnerError struct {
 	Owner timeline.Owner
@@ -50,9 +55,7 @@ func (e *Engine) Replace(account string, id timeline.ID, change func(*timeline.E
 		if refusal != nil {
 			return refusal
 		}
-		if !with.OwnValidity {
-			with.Expires = max(now, with.SendAt).Add(a.Validity.Duration)
-		}
+		a.setExpiry(&with, now)
 		e.record(r, now, &timeline.Event{Kind: timeline.KindReplaced, Envelope: &with})
 		return nil
 	})
@@ -64,8 +67,8 @@ func (e *Engine) amend(account string, id timeline.ID, done func(error), act fun
 	writable := e.book.AwaitRoom()
 	switch r := e.book.Get(id); {
 	case !writable:
-		err = wire.Refuse(smpp.StatusQueueFull, "the gateway cannot write to its disk at present")
-	case r == nil || (account != "" && r.Account != account):
+		err = errUnwritable
+	case r == nil || !r.Direction.IsTraffic() || (account != "" && r.Account != account):
 		err = ErrNotFound
 	case !r.Amendable():
 		err = &OwnerError{r.Owner(), r.State}
@@ -81,11 +84,11 @@ func (e *Engine) amend(account string, id timeline.ID, done func(error), act fun
 	}
 }
 
-// Inspect returns a copy of an account's message.
+// Inspect returns a copy of an account's record. An empty account stands for an operator.
 func (e *Engine) Inspect(account string, id timeline.ID) (*timeline.Message, error) {
 	log, err := e.book.Log(id)
 	m := &timeline.Message{ID: id}
-	if err = errors.Join(err, m.Fold(log)); err == nil && (log == nil || m.Account != account) {
+	if err = errors.Join(err, m.Fold(log)); err == nil && (log == nil || (account != "" && m.Account != account)) {
 		err = ErrNotFound
 	}
 	return m, err

@@ -7,7 +7,6 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
-	"github.com/smsgw/smsgw/gateway/internal/route"
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -57,14 +56,4 @@ func (e *Engine) repeats(segment *timeline.Envelope, c *carrier) bool {
 		}
 	}
 	return false
-}
-
-// routeInbound waits for the whole message, because its keyword is in the first part, which may come last.
-func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
-	text, _ := wire.Decode(r.Contents())
-	event := timeline.Event{Kind: timeline.KindRouted, Name: route.Inbound(e.config.Accounts, r.To.Key(), text)}
-	if event.Name == "" {
-		event.Reason = "no account has this number or keyword"
-	}
-	e.record(r, now, &event)
 }

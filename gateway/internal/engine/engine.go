@@ -33,6 +33,8 @@ type Options struct {
 	Table *correlate.Table
 	Room  func() disk.Room
 	Log   *slog.Logger
+	// Call tells a notice over HTTP.
+	Call func(context.Context, Call) CallResult
 }
 
 // Engine is the gateway's core.
@@ -48,9 +50,11 @@ type Engine struct {
 	carriers map[string]*carrier
 
 	notifying  map[timeline.ID]struct{} // messages with a notice on its way
-	unfiled    []unfiled                // parts that may be due for the correlation table
-	arrivals   []*arrival               // receipts that are being looked up, bounded by what the binds may owe
-	receipts   int                      // applied in this turn
+	waiters    map[timeline.ID][]chan struct{}
+	calls      calls
+	unfiled    []unfiled  // parts that may be due for the correlation table
+	arrivals   []*arrival // receipts that are being looked up, bounded by what the binds may owe
+	receipts   int        // applied in this turn
 	arrived    chan struct{}
 	references references
 	ready      contenders // reused by each turn
@@ -62,6 +66,8 @@ type Engine struct {
 // New returns an engine for a recovered book. Parts that were in flight when the last run ended are in doubt.
 func New(o Options, c *config.Config) *Engine {
 	e := &Engine{book: o.Book, table: o.Table, room: o.Room, log: o.Log, notifying: make(map[timeline.ID]struct{}), arrived: make(chan struct{}, 1)}
+	e.waiters, e.calls.make = make(map[timeline.ID][]chan struct{}), o.Call
+	e.calls.ctx, e.calls.cancel = context.WithCancel(context.Background())
 	e.references.shuffle()
 	e.Configure(c)
 	e.book.Lock()
@@ -150,8 +156,12 @@ func (e *Engine) record(r *book.Record, now timeline.Time, event *timeline.Event
 	event.At = now
 	wasFinal := r.State.Final()
 	e.stats.Events[e.book.Record(r, event)]++
+	if len(e.waiters) > 0 {
+		e.changed(r.ID)
+	}
 	if !wasFinal && r.State.Final() {
 		e.stats.Finals[r.State]++
+		e.tallyFailure(r, now)
 	}
 }
 

@@ -61,6 +61,10 @@ func (a *account) receiver() *Receiver {
 // notify sends an account's notices while its binds have room. Without a bind they wait in their lane.
 func (e *Engine) notify(t *turn, lane *book.Lane) {
 	a := e.accounts[lane.Account]
+	if a != nil && lane.Route != "" {
+		e.call(t, lane, a)
+		return
+	}
 	for a != nil && lane.Due() <= t.now {
 		rx := a.receiver()
 		if rx == nil {

@@ -19,6 +19,10 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 		e.expire(r, t.now)
 		return 0
 	}
+	if !r.Current().Begun() && e.optedOut(e.accounts[r.Account], r.To) {
+		e.record(r, t.now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Refused, Reason: "the recipient opted out while it waited"})
+		return 0
+	}
 	if !fits(r, rule, link) {
 		if err := e.assign(r, rule, link, t.now); err != nil {
 			e.unsendable(r, t.now, err)

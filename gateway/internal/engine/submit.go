@@ -16,12 +16,14 @@ const (
 	joinTimeout = 10 * time.Minute
 	// maxLog is the size past which a message takes no event that a peer could repeat for ever.
 	maxLog = 512 << 10
+	// keptOfRefused is how many octets of a refused message are recorded.
+	keptOfRefused = 254
 )
 
 // Submission is one message from an application.
 type Submission struct {
 	*timeline.Envelope
-	Carrier string // if the application names one
+	Carrier, Policy string // if the application names them
 
 	// Refusal may be set by the caller, for a fault that it found. Submit sets either it or ID.
 	Refusal *wire.Refusal
@@ -33,7 +35,7 @@ type Submission struct {
 func (e *Engine) Submit(accountName string, request []Submission, done func()) {
 	e.book.Lock()
 	a, closed := e.entrance(accountName)
-	clock, accepted := time.Now(), timeline.ID(0)
+	clock, accepted, asked := time.Now(), timeline.ID(0), roll{}
 	for i := range request {
 		s := &request[i]
 		s.Account = accountName
@@ -44,8 +46,11 @@ func (e *Engine) Submit(accountName string, request []Submission, done func()) {
 		if s.Refusal == nil {
 			s.Refusal = e.check(a, s)
 		}
+		if s.Refusal == nil && asked.ask == nil {
+			asked.ask, s.Refusal = e.reader(a, clock).Policy(s.Policy, s.SendAt)
+		}
 		if s.Refusal == nil {
-			e.accept(a, s, clock, accepted, len(request) > 1)
+			e.accept(a, s, clock, accepted, len(request) > 1, &asked)
 		}
 		if s.Refusal != nil {
 			e.refuse(a, s, clock)
@@ -54,6 +59,7 @@ func (e *Engine) Submit(accountName string, request []Submission, done func()) {
 		}
 	}
 	if accepted != 0 {
+		e.watch(&asked, timeline.At(clock))
 		e.answer(a, done, clock)
 	}
 	e.book.Unlock()
@@ -70,7 +76,7 @@ func (e *Engine) entrance(name string) (*account, *wire.Refusal) {
 	case !writable || e.room() != disk.Ample:
 		return nil, wire.Refuse(smpp.StatusQueueFull, "the gateway's disk is full or failing")
 	case e.accounts[name] == nil:
-		return nil, wire.Refuse(smpp.StatusInvalidSystemID, "the account no longer exists")
+		return nil, errNoAccount
 	}
 	return e.accounts[name], nil
 }
@@ -86,12 +92,16 @@ func (e *Engine) check(a *account, s *Submission) *wire.Refusal {
 		}
 	}
 	s.Route, s.Priority = rule.Key, min(s.Priority, byte(a.MaxPriority))
-	return wire.CheckRoute(a.Account, s.From, s.To, len(rule.Carriers) > 0)
+	refusal := wire.CheckRoute(a.Account, s.From, s.To, len(rule.Carriers) > 0)
+	if refusal == nil && e.optedOut(a, s.To) {
+		return errOptedOut
+	}
+	return refusal
 }
 
 // accept records s, as a message or as a further part of one, if the account's limits allow.
 // In a request of several, group is the first that was accepted, if any.
-func (e *Engine) accept(a *account, s *Submission, clock time.Time, group timeline.ID, several bool) {
+func (e *Engine) accept(a *account, s *Submission, clock time.Time, group timeline.ID, several bool, asked *roll) {
 	now, messages := timeline.At(clock), 1
 	var r *book.Record
 	if s.Total > 0 && !several {
@@ -108,15 +118,14 @@ func (e *Engine) accept(a *account, s *Submission, clock time.Time, group timeli
 	}
 	if r == nil {
 		r, event.Kind = e.book.New(now), timeline.KindAccepted
+		asked.add(r, s.Envelope)
 	}
 	if several {
 		if s.Group = group; group == 0 {
 			s.Group = r.ID
 		}
 	}
-	if !s.OwnValidity {
-		s.Expires = max(now, s.SendAt).Add(a.Validity.Duration)
-	}
+	a.setExpiry(s.Envelope, now)
 	e.record(r, now, &event)
 	s.ID = r.ID
 }
@@ -138,6 +147,6 @@ func (e *Engine) refuse(a *account, s *Submission, clock time.Time) {
 		return
 	}
 	now, kept := timeline.At(clock), *s.Envelope
-	kept.Content.Data, kept.TLVs = kept.Content.Data[:min(len(kept.Content.Data), 254)], nil
+	kept.Content.Data, kept.TLVs = kept.Content.Data[:min(len(kept.Content.Data), keptOfRefused)], nil
 	e.record(e.book.New(now), now, &timeline.Event{Kind: timeline.KindRefused, Envelope: &kept, Status: uint32(s.Refusal.Status), Reason: s.Refusal.Reason})
 }

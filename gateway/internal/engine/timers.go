@@ -9,8 +9,10 @@ import (
 func (e *Engine) fireTimers(t *turn, lane *book.Lane) {
 	for range batchOfChores {
 		switch r := lane.Peek(t.now); {
-		case r == nil:
+		case r == nil || e.book.Full():
 			return
+		case r.State == timeline.Awaiting:
+			e.conclude(r, t.clock)
 		case r.JoinBy != 0 && r.JoinBy <= t.now:
 			e.record(r, t.now, &timeline.Event{Kind: timeline.KindIncomplete, Reason: "not all parts came"})
 			if r.Direction == timeline.Inbound {

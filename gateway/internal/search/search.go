@@ -102,3 +102,13 @@ func (s *Service) Get(ctx context.Context, id timeline.ID) (index.Message, bool,
 func isTraffic(m index.Message) bool {
 	return m.Direction != timeline.Watch.String() && m.Direction != timeline.OptOut.String()
 }
+
+// Timeline returns the events of any record in the local store.
+func (s *Service) Timeline(id timeline.ID) ([]index.Event, error) {
+	log, err := s.Local.Source.Log(id)
+	if err != nil {
+		return nil, err
+	}
+	m, err := index.Describe(id, log, s.Local.Decode)
+	return m.Timeline, err
+}

@@ -62,7 +62,9 @@ func passing(tlvs smpp.TLVs) []byte {
 	if len(tlvs) == 0 {
 		return nil
 	}
-	tlvs = slices.DeleteFunc(slices.Clone(tlvs), func(t smpp.TLV) bool { return text.IsContentTag(t.Tag) || t.Tag == TagCarrier })
+	tlvs = slices.DeleteFunc(slices.Clone(tlvs), func(t smpp.TLV) bool {
+		return text.IsContentTag(t.Tag) || t.Tag == TagCarrier || t.Tag == TagEscalation
+	})
 	stored, _ := tlvs.AppendBinary(nil) // what was decoded can be encoded
 	return stored
 }

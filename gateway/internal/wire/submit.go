@@ -10,8 +10,11 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-// TagCarrier is the TLV with which an application names a message's carrier.
-const TagCarrier smpp.Tag = 0x3F01
+// The TLVs with which an application names a message's carrier, and its escalation policy.
+const (
+	TagCarrier    smpp.Tag = 0x3F01
+	TagEscalation smpp.Tag = 0x3F02
+)
 
 // Limits on what an application may submit.
 const (
@@ -25,12 +28,23 @@ const (
 type Refusal struct {
 	Status smpp.Status
 	Reason string
+	Field  string // of an HTTP request, if one is at fault
+}
+
+// In returns the refusal as one of a field. r may be nil.
+func (r *Refusal) In(field string) *Refusal {
+	if r == nil {
+		return nil
+	}
+	return &Refusal{r.Status, r.Reason, field}
 }
 
 func (r *Refusal) Error() string { return r.Reason }
 
 // Refuse returns a refusal.
-func Refuse(status smpp.Status, reason string) *Refusal { return &Refusal{status, reason} }
+func Refuse(status smpp.Status, reason string) *Refusal {
+	return &Refusal{Status: status, Reason: reason}
+}
 
 // ReadSubmit reads an application's message. Even with a refusal it returns as much as it could read.
 func ReadSubmit(m *smpp.SubmitSM, zero text.Alphabet, now time.Time) (*timeline.Envelope, *Refusal) {

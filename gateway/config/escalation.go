@@ -1,0 +1,106 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
+
+// Limits on escalation, in a policy and in a request alike.
+const (
+	MaxEscalationDepth = 8      // follow-ups of follow-ups
+	MaxFollowUps       = 10_000 // messages, over all depths
+)
+
+// Escalation is one [[escalation]] table.
+type Escalation struct {
+	Name              string     `toml:"name" required:"true" doc:"The name by which an account, a TLV or a request chooses it."`
+	Accounts          []string   `toml:"accounts" doc:"The accounts that may choose it. The default is any."`
+	RespondBy         Duration   `toml:"respond_by" required:"true" min:"1ms" max:"30d" doc:"How long the recipients have to answer."`
+	Accept            []string   `toml:"accept" doc:"The words that answer. The default is any reply that does not decline."`
+	Decline           []string   `toml:"decline" doc:"The words that decline."`
+	OnNoResponse      []FollowUp `toml:"on_no_response" doc:"A message that is sent if nobody answers."`
+	OnPartialResponse []FollowUp `toml:"on_partial_response" doc:"A message that is sent if only some answer."`
+}
+
+// FollowUp is a message that a policy sends.
+type FollowUp struct {
+	To         []string `toml:"to" required:"true" doc:"Its recipients."`
+	From       string   `toml:"from" default:"{from}" doc:"Its sender. {from} stands for the original's."`
+	Text       string   `toml:"text" default:"{text}" doc:"Its text. {text}, {to} and {from} stand for the original's."`
+	Priority   int      `toml:"priority" min:"0" max:"3" doc:"Its priority."`
+	Escalation string   `toml:"escalation" doc:"The policy for this message in turn."`
+}
+
+// NoPolicy is the name that turns an account's policy off for one message.
+const NoPolicy = "none"
+
+// Policy returns the escalation policy with a name, or nil.
+func (c *Config) Policy(name string) *Escalation {
+	if i := slices.IndexFunc(c.Escalations, func(e Escalation) bool { return e.Name == name }); i >= 0 {
+		return &c.Escalations[i]
+	}
+	return nil
+}
+
+// Phrase returns the words of a text as they are compared: in upper case, without punctuation, with one space between.
+func Phrase(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToUpper(text), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsPunct(r) || unicode.IsControl(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector)
+	}), " ")
+}
+
+func (l *loader) checkPhrases(phrases []string, at place) {
+	for i, typed := range phrases {
+		if phrases[i] = Phrase(typed); phrases[i] == "" {
+			l.fault(at, fmt.Sprintf("%q is no word; use letters or digits", typed))
+		}
+	}
+}
+
+func (l *loader) checkEscalations(c *Config, accounts map[string]bool) {
+	names := map[string]bool{NoPolicy: true}
+	for i := range c.Escalations {
+		e := &c.Escalations[i]
+		at := place{}.item("escalation", i, e.Name)
+		l.checkName(e.Name, names, at)
+		l.checkPhrases(e.Accept, at.key("accept"))
+		l.checkPhrases(e.Decline, at.key("decline"))
+		for _, name := range e.Accounts {
+			if !accounts[name] {
+				l.fault(at.key("accounts"), fmt.Sprintf("there is no account %q; add it or correct the name", name))
+			}
+		}
+		for _, f := range slices.Concat(e.OnNoResponse, e.OnPartialResponse) {
+			l.checkFollowUp(c, f, at)
+		}
+		if left := MaxFollowUps; !c.within(e, MaxEscalationDepth, &left) {
+			l.fault(at, fmt.Sprintf("it leads back to itself, more than %d policies deep, or to more than %d messages; shorten the chain", MaxEscalationDepth, MaxFollowUps))
+		}
+	}
+}
+
+func (l *loader) checkFollowUp(c *Config, f FollowUp, at place) {
+	for _, typed := range f.To {
+		if digits, ok := timeline.Number(typed); !ok || len(digits) > 15 {
+			l.fault(at, fmt.Sprintf("the recipient %q is not a number of up to 15 digits; correct it", typed))
+		}
+	}
+	if f.Escalation != "" && c.Policy(f.Escalation) == nil {
+		l.fault(at, fmt.Sprintf("there is no [[escalation]] named %q; add it or correct the name", f.Escalation))
+	}
+}
+
+// within reports whether a policy keeps to a depth and to a number of messages, which it counts down.
+func (c *Config) within(e *Escalation, depth int, left *int) bool {
+	for _, f := range slices.Concat(e.OnNoResponse, e.OnPartialResponse) {
+		*left -= len(f.To)
+		if next := c.Policy(f.Escalation); depth == 0 || *left < 0 || (next != nil && !c.within(next, depth-1, left)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,90 @@
+package config
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Exchange holds the keys of an account that concern HTTP calls, replies and escalation.
+type Exchange struct {
+	Sender string `toml:"sender" doc:"The sender of an HTTP request that names none. The default is the first of its numbers."`
+
+	Webhook           Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
+	WebhookEvents     []string `toml:"webhook_events" doc:"Which of status, inbound and group go to the webhook. The default is all. Inbound messages otherwise go to its SMPP binds."`
+	WebhookSecret     Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
+	WebhookSecretFile string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
+	WebhookTimeout    Duration `toml:"webhook_timeout" default:"15s" min:"10ms" max:"5m" doc:"How long a webhook or callback may take to answer."`
+	WebhookRetry      Duration `toml:"webhook_retry" default:"3d" min:"1ms" max:"30d" doc:"How long a webhook or callback that fails is tried again."`
+	CallbackAllow     []Reach  `toml:"callback_allow" doc:"Where a URL in a request may lead: addresses, networks, host names, and the word public. The default is public, and loopback while HTTP listens only on loopback."`
+
+	Replies    bool     `toml:"replies" default:"true" doc:"Whether a reply to one of its messages comes to it, whoever has the number. An answer to a question always does."`
+	Escalation string   `toml:"escalation" doc:"The escalation policy for each of its messages that names none."`
+	OptOut     bool     `toml:"opt_out" doc:"Whether a handset that sends a stop word gets no more of its messages."`
+	StopWords  []string `toml:"stop_words" doc:"Replaces the stop words: STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, OPTOUT, OPT OUT, REVOKE and ARRET."`
+	StartWords []string `toml:"start_words" doc:"Replaces the words that lift an opt-out: START, UNSTOP and SUBSCRIBE."`
+}
+
+// The values of [Exchange.WebhookEvents].
+const (
+	StatusEvents  = "status"
+	InboundEvents = "inbound"
+	GroupEvents   = "group"
+)
+
+// Hooks reports whether the account's webhook takes a kind of event.
+func (x *Exchange) Hooks(events string) bool {
+	return x.Webhook != "" && (x.WebhookEvents == nil || slices.Contains(x.WebhookEvents, events))
+}
+
+// IsCallable reports whether text is an absolute HTTP or HTTPS URL.
+func IsCallable(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func (l *loader) checkExchange(c *Config, a *Account, at place) {
+	if a.Webhook != "" && !IsCallable(string(a.Webhook)) {
+		l.fault(at.key("webhook"), `webhook must be a URL, such as "https://example.com/sms"`)
+	}
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(a.WebhookSecret), "whsec_"))
+	if (a.Webhook != "" || a.WebhookSecret != "") && (err != nil || len(key) < 24 || len(key) > 64) {
+		l.fault(at.key("webhook_secret"), `webhooks are signed with webhook_secret; make one with: echo "whsec_$(head -c 32 /dev/urandom | base64)"`)
+	}
+	for i, typed := range a.WebhookEvents {
+		if a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains([]string{StatusEvents, InboundEvents, GroupEvents}, a.WebhookEvents[i]) {
+			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound or group", typed))
+		}
+	}
+	if a.CallbackAllow == nil {
+		a.CallbackAllow = defaultReach(c.HTTP.onLoopback())
+	}
+	if i := slices.IndexFunc(a.Numbers, func(p Pattern) bool { return !p.Prefix }); a.Sender == "" && i >= 0 {
+		a.Sender = a.Numbers[i].Key
+	}
+	if a.Escalation != "" && c.Policy(a.Escalation) == nil {
+		l.fault(at.key("escalation"), fmt.Sprintf("there is no [[escalation]] named %q; add it or correct the name", a.Escalation))
+	}
+	if a.StopWords == nil {
+		a.StopWords = []string{"STOP", "STOPALL", "STOP ALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "OPTOUT", "OPT OUT", "REVOKE", "ARRET", "ARRÊT"}
+	}
+	if a.StartWords == nil {
+		a.StartWords = []string{"START", "UNSTOP", "SUBSCRIBE"}
+	}
+	l.checkPhrases(a.StopWords, at.key("stop_words"))
+	l.checkPhrases(a.StartWords, at.key("start_words"))
+}
+
+func (h *HTTP) onLoopback() bool {
+	addresses := []string{h.Listen}
+	if h.TLS != nil {
+		addresses = append(addresses, h.TLS.Listen)
+	}
+	return !slices.ContainsFunc(addresses, func(address string) bool {
+		host, _, _ := net.SplitHostPort(address)
+		return address != "" && host != "localhost" && !net.ParseIP(host).IsLoopback()
+	})
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+var errOptedOut = wire.Refuse(smpp.StatusSubmitFailed, "the recipient has opted out")
+
+// optedOut takes a nil account, whose messages outlive it.
+func (e *Engine) optedOut(a *account, to timeline.Address) bool {
+	return a != nil && a.OptOut && e.book.First(timeline.OptOutHandle(a.Name, to.Key())) != nil
+}
+
+// obey acts on a message that is just a stop or start word, and reports whether it
+// said to stop. "Stop the pump" is no opt-out.
+func (e *Engine) obey(a *account, inbound *book.Record, phrase string, now timeline.Time) bool {
+	phrase = strings.TrimSuffix(strings.TrimPrefix(phrase, "PLEASE "), " PLEASE")
+	stop := slices.Contains(a.StopWords, phrase)
+	if stop || slices.Contains(a.StartWords, phrase) {
+		e.setOptOut(a.Name, inbound.From, stop, now, &timeline.Event{Other: inbound.ID, Reason: "the handset sent " + phrase})
+	}
+	return stop
+}
+
+// setOptOut begins or lifts an opt-out, unless it is so already. event says why.
+func (e *Engine) setOptOut(account string, handset timeline.Address, out bool, now timeline.Time, event *timeline.Event) {
+	switch r := e.book.First(timeline.OptOutHandle(account, handset.Key())); {
+	case out && r == nil:
+		event.Kind, event.Envelope = timeline.KindOptedOut, &timeline.Envelope{Account: account, To: handset}
+		e.record(e.book.New(now), now, event)
+	case !out && r != nil:
+		event.Kind, event.State = timeline.KindClosed, timeline.Closed
+		e.record(r, now, event)
+	}
+}
+
+// SetOptOut adds a handset to an account's list, or takes it off.
+func (e *Engine) SetOptOut(ctx context.Context, account, handset string, out bool) error {
+	return e.commit(ctx, func(now timeline.Time) error {
+		e.setOptOut(account, timeline.Address{Addr: handset}, out, now, &timeline.Event{Reason: "set through the API"})
+		return nil
+	})
+}
+
+// OptOut returns the id of a handset's opt-out, or zero if it has none.
+func (e *Engine) OptOut(account, handset string) timeline.ID {
+	e.book.Lock()
+	defer e.book.Unlock()
+	if r := e.book.First(timeline.OptOutHandle(account, handset)); r != nil {
+		return r.ID
+	}
+	return 0
+}
