@@ -20,7 +20,7 @@ const maxUnboundLength = 4 << 10
 type Server struct {
 	// Accept decides on a bind. With StatusOK the session is bound and its requests
 	// go to the Handler; what Accept sends on it leaves after the bind response.
-	// With any other status the connection is closed.
+	// A nil Handler refuses them all. With any other status the connection is closed.
 	Accept func(*Session, *Bind) (Handler, Status)
 	// SystemID is given in bind responses.
 	SystemID string
@@ -118,6 +118,8 @@ func (srv *Server) serve(r *Request, bound *Bind) {
 		r.Refuse(StatusInvalidCommand)
 	case bound == nil || bound.Mode == Receiver:
 		r.Refuse(StatusInvalidBindState)
+	case r.session.handler == nil:
+		r.Refuse(StatusInvalidCommand)
 	default:
 		r.session.handler(r)
 	}

@@ -18,7 +18,7 @@ var (
 	ErrWindowFull = errors.New("smpp: the window is full")
 )
 
-// Options tune a session. A zero field takes its default.
+// Options tune a session. A field that is zero or less takes its default.
 type Options struct {
 	// Window is how many requests may await their response. The default is 10.
 	Window int
@@ -30,9 +30,9 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.Window = cmp.Or(o.Window, 10)
-	o.ResponseTimeout = cmp.Or(o.ResponseTimeout, 30*time.Second)
-	o.EnquireInterval = cmp.Or(o.EnquireInterval, 25*time.Second)
+	o.Window = cmp.Or(max(o.Window, 0), 10)
+	o.ResponseTimeout = cmp.Or(max(o.ResponseTimeout, 0), 30*time.Second)
+	o.EnquireInterval = cmp.Or(max(o.EnquireInterval, 0), 25*time.Second)
 	return o
 }
 
@@ -40,6 +40,7 @@ func (o Options) withDefaults() Options {
 // An idle one costs a goroutine and a few kilobytes.
 type Session struct {
 	conn   net.Conn
+	opts   Options
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
@@ -50,8 +51,7 @@ type Session struct {
 
 	mu      sync.Mutex
 	changed sync.Cond // on any change that a waiter may care about
-	opts    Options
-	bind    *Bind // nil until bound; never holds the password
+	bind    *Bind     // nil until bound; never holds the password
 	closed  bool
 	leaving bool // an unbind is under way: no new requests
 	watch   *time.Timer
@@ -78,14 +78,6 @@ func (s *Session) Context() context.Context { return s.ctx }
 
 // Conn returns the connection, for its addresses and its TLS state.
 func (s *Session) Conn() net.Conn { return s.conn }
-
-// SetWindow changes [Options.Window].
-func (s *Session) SetWindow(n int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.opts.Window = n
-	s.changed.Broadcast()
-}
 
 // Unbind ends the session in good order: it sends no new request, waits until
 // those of both sides are answered, unbinds and closes. If ctx ends first, it

@@ -5,6 +5,9 @@
 // peer, [Content.Split] cuts it into parts and [Content.Write] puts a part into
 // a PDU. No step drops a character: text that an alphabet cannot hold goes as UCS-2.
 //
+// Packed GSM is the one exception. It pads with a carriage return, so a real one
+// that ends a part on an octet boundary is doubled or, in a full part, taken for padding.
+//
 // Section numbers refer to 3GPP TS 23.038 (alphabets) and TS 23.040 (headers).
 package text
 

@@ -89,7 +89,7 @@ func Join(parts []Content) Content {
 	}
 	var runs []Content
 	for _, p := range parts {
-		if last := len(runs) - 1; last >= 0 && runs[last].Alphabet == p.Alphabet {
+		if last := len(runs) - 1; last >= 0 && runs[last].readsLike(p) {
 			runs[last].Data = append(runs[last].Data, p.Data...)
 		} else {
 			p.Data = slices.Clone(p.Data)
@@ -105,4 +105,11 @@ func Join(parts []Content) Content {
 		whole.Data = append(whole.Data, data...)
 	}
 	return whole
+}
+
+// readsLike reports whether the same octets mean the same in both. Each part may choose its own national tables.
+func (c Content) readsLike(d Content) bool {
+	locking, shift := languages(c.Header)
+	otherLocking, otherShift := languages(d.Header)
+	return c.Alphabet == d.Alphabet && (c.Alphabet != GSM || (locking == otherLocking && shift == otherShift))
 }
