@@ -21,7 +21,12 @@ const (
 
 var formNames = [...]string{"auto", "same", "hex-to-decimal", "decimal-to-hex"}
 
-func (f Form) String() string { return formNames[f] }
+func (f Form) String() string {
+	if int(f) >= len(formNames) {
+		return fmt.Sprint(byte(f))
+	}
+	return formNames[f]
+}
 
 // UnmarshalText reads the name that String gives.
 func (f *Form) UnmarshalText(name []byte) error {

@@ -52,7 +52,7 @@ type Dialect struct {
 // Read reports whether m is a receipt, and what it says. A PDU that is flagged
 // as one is a receipt even if nothing in it can be read.
 func (d *Dialect) Read(m *smpp.DeliverSM) (Receipt, bool) {
-	f := d.fields(m.UserData())
+	f := d.fields(m)
 	r := Receipt{TextID: f.id, From: m.Source.Addr, To: m.Dest.Addr, Error: cmp.Or(f.err, networkError(m.TLVs))}
 	r.TLVID, _ = m.TLVs.Text(smpp.TagReceiptedMessageID)
 	r.TLVID = strings.TrimSpace(r.TLVID)
@@ -83,14 +83,14 @@ func (d *Dialect) Read(m *smpp.DeliverSM) (Receipt, bool) {
 }
 
 // networkError reads network_error_code: a network type and two octets, or
-// three ASCII digits from carriers that misread the specification.
+// ASCII digits from carriers that misread the specification.
 func networkError(tlvs smpp.TLVs) string {
 	v, _ := tlvs.Get(smpp.TagNetworkErrorCode)
-	switch {
+	switch digits := strings.TrimSuffix(string(v), "\x00"); {
+	case len(digits) >= 3 && len(digits) <= 5 && strings.Trim(digits, "0123456789") == "":
+		return digits
 	case len(v) != 3:
 		return ""
-	case strings.Trim(string(v), "0123456789") == "":
-		return string(v)
 	default:
 		return strconv.Itoa(int(v[1])<<8 | int(v[2]))
 	}

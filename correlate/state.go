@@ -1,10 +1,12 @@
 package correlate
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/smpp"
 )
 
 // messageStates are the values of message_state in SMPP 3.4.
@@ -19,14 +21,16 @@ var stems = [...]struct {
 	state timeline.State
 	words string
 }{
-	{timeline.Enroute, "ENROUTE BUFF PEND QUEUE RETRY SCHED TRANSIT WAIT TEMP PROGRESS DEFER"},
-	{timeline.Expired, "EXPIR EXPD"},
-	{timeline.Rejected, "REJ DND BLOCK BLACKLIST BARRED DENIED REFUS SPAM NACK NOTACCEP"},
+	{timeline.Expired, "EXPIR EXPD TIMEOUT TIMEDOUT"},
+	{timeline.Undeliverable, "NORETR MAXRETR PERMANENT SUSPEND"}, // these hold a stem of the next line, or overrule it
+	{timeline.Rejected, "QUEUEFULL"},
+	{timeline.Enroute, "ENROUTE BUFF PEND QUEUE RETRY SCHED TRANSIT WAIT TEMPORAR TEMPFAIL TEMPERR PROGRESS DEFER NOTYET"},
+	{timeline.Rejected, "REJ DND BLOCK BLACKLIST BLKLIST BARRED DENIED REFUS SPAM NACK FILTERED NOCRED NOTACCEP UNACCEP"},
 	{timeline.Deleted, "DELET CANCEL"},
-	{timeline.Undeliverable, "UNDEL UNDLV NOTDEL NONDEL FAIL UNSUCCESS NOTSENT IMPOSSIBLE INVALID ERROR UNKNOWNSUB"},
-	{timeline.Unknown, "UNKNOWN UNKN"},
-	{timeline.Accepted, "ACCEP ACKED ACKD SUBMIT SENT TOSMSC TONETWORK TOCARRIER TOOPERATOR TOGATEWAY"},
-	{timeline.Delivered, "DELIVRD DELIVERED DELIVERD DELIVD DLVRD DLVD SUCCESS"},
+	{timeline.Undeliverable, "UNDEL UNDLV NOTDEL NONDEL FAIL IMPOSSIBLE INVALID ERROR UNKNOWNSUB ABSENT UNREACH NOTREACH NOROUTE UNROUT SKIPPED DISCARD DROPPED"},
+	{timeline.Unknown, "UNKN"},
+	{timeline.Accepted, "ACCEP ACKED ACKD ACKNOWL SUBMIT SENT TOSMSC TONETWORK TOCARRIER TOOPERATOR TOGATEWAY"},
+	{timeline.Delivered, "DELIVRD DELIVERED DELIVERD DELIVRED DELIVD DELVRD DLVRD DLVD SUCCESS"},
 }
 
 // state decides the outcome. The operator's map comes first, then a valid TLV,
@@ -51,17 +55,28 @@ func (d *Dialect) state(stat, code string, tlv uint32, hasTLV bool) timeline.Sta
 		return timeline.Enroute
 	case tlv == 9: // SMPP 5.0: skipped
 		return timeline.Undeliverable
+	case tlv >= '1' && tlv <= '8': // the number as a character
+		return messageStates[tlv-'0']
 	default:
 		return 0
 	}
 }
 
 func stateOfWord(stat string) timeline.State {
+	// A word of Appendix B means what it says, whatever remark follows it.
+	word, _, _ := strings.Cut(stat, " ")
+	for s := smpp.StateEnroute; s <= smpp.StateRejected; s++ {
+		if word == s.String() && (s != smpp.StateUnknown || word == stat) {
+			return messageStates[s]
+		}
+	}
 	switch stat {
 	case "":
 		return 0
-	case "DELIVRD", "DELIV", "DELIVER", "OK":
+	case "DELIV", "DELIVER", "OK", "READ", "SEEN":
 		return timeline.Delivered
+	case "ACK":
+		return timeline.Accepted
 	}
 	if n, err := strconv.ParseUint(stat, 10, 8); err == nil && n <= 8 {
 		if n == 0 {
@@ -69,18 +84,30 @@ func stateOfWord(stat string) timeline.State {
 		}
 		return messageStates[n]
 	}
-	letters := strings.Map(func(r rune) rune {
+	return stateOfStem(strings.Map(func(r rune) rune {
 		if r < 'A' || r > 'Z' {
 			return -1
 		}
 		return r
-	}, stat)
+	}, stat))
+}
+
+func stateOfStem(letters string) timeline.State {
+	letters = strings.ReplaceAll(letters, "NOERROR", "")
 	for _, stem := range stems {
 		for word := range strings.FieldsSeq(stem.words) {
-			if strings.Contains(letters, word) {
+			before, _, found := strings.Cut(letters, word)
+			switch good := stem.state == timeline.Accepted || stem.state == timeline.Delivered; {
+			case found && good && negates(before):
+				return timeline.Undeliverable
+			case found:
 				return stem.state
 			}
 		}
 	}
 	return 0
+}
+
+func negates(before string) bool {
+	return slices.ContainsFunc([]string{"NOT", "NON", "NO", "UN"}, func(prefix string) bool { return strings.HasSuffix(before, prefix) })
 }
