@@ -1,7 +1,9 @@
 package config
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"regexp"
 	"slices"
@@ -45,7 +47,11 @@ func (l *loader) check(c *Config) {
 }
 
 func (l *loader) report(at place, err error) {
-	if err != nil && !l.excuses(at, err) {
+	switch _, unreadable := errors.AsType[*fs.PathError](err); {
+	case err == nil || l.excuses(at, err):
+	case unreadable:
+		l.fault(at, err.Error()+"; correct the path, or let the gateway's user read the file")
+	default:
 		l.fault(at, err.Error())
 	}
 }
@@ -179,10 +185,11 @@ func (l *loader) checkReceipts(r *Receipts, at place) {
 	}
 	if r.Pattern != "" {
 		pattern, err := regexp.Compile(r.Pattern)
-		if err == nil && (pattern.SubexpIndex("id") < 0 || pattern.SubexpIndex("stat") < 0) {
+		if err != nil {
+			l.fault(at.key("pattern"), fmt.Sprintf("%v; correct the pattern, which has the syntax of RE2", err))
+		} else if pattern.SubexpIndex("id") < 0 || pattern.SubexpIndex("stat") < 0 {
 			l.fault(at.key("pattern"), `pattern needs groups named id and stat, as in '^(?P<id>\w+),(?P<stat>\d+)'`)
 		}
-		l.report(at.key("pattern"), err)
 		r.Dialect.Pattern = pattern
 	}
 	for word, name := range r.States {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -121,7 +122,9 @@ func (l *loader) faultOnLine(line int, text string) {
 	l.faults = append(l.faults, fmt.Sprintf("%s:%d: %s", l.file, line, text))
 }
 
-// decode never shows the offending line, which may hold a password.
+var quotedCharacter = regexp.MustCompile(`:? U\+[0-9A-F]{4,6}( '.')?`)
+
+// decode never shows the offending line, or a character of it, for it may hold a password.
 func (l *loader) decode(source []byte, c *Config) {
 	err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(c)
 	if err == nil {
@@ -131,7 +134,8 @@ func (l *loader) decode(source []byte, c *Config) {
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = at.Position()
 	}
-	text := strings.TrimPrefix(err.Error(), "toml: ")
+	text := quotedCharacter.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
+	text = strings.Replace(text, "expected newline but got", "something follows the value", 1)
 	lines := bytes.Split(source, []byte("\n"))
 	switch typed := string(lines[min(line, len(lines))-1]); {
 	case strings.Contains(text, "already"):
@@ -140,6 +144,8 @@ func (l *loader) decode(source []byte, c *Config) {
 		text += "; replace its typographic quotes and spaces with plain ones"
 	case strings.Contains(text, "UTF-8"):
 		text += "; save the file as UTF-8"
+	case strings.Contains(text, "too large"):
+		text += "; use a smaller one"
 	case strings.Contains(text, "escape"):
 		text += "; put text with backslashes in 'single quotes'"
 	default:

@@ -1,0 +1,73 @@
+package config_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/smsgw/smsgw/gateway/config"
+)
+
+// Each mistake is added to the sample, so its first line is line 9.
+var mistakes = []struct {
+	added       string
+	line        int
+	cause, cure string
+}{
+	{"window = 0", 9, `carrier "acme": window is 0`, "use 1 to 100000"},
+	{"windw = 5", 9, `unknown key "windw"`, `did you mean "window"?`},
+	{"colour = 5", 9, `unknown key "colour"`, "use one of name, "},
+	{`data_dir = "x"`, 9, `unknown key "data_dir" here`, "above the first table"},
+	{"[smtp]", 9, `unknown key "smtp"`, `did you mean "smpp"?`},
+	{"[route]", 9, "several of route", "[[route]]"},
+	{"[[http]]", 9, "http must be a table", "single brackets"},
+	{"[http]\n[http]", 10, "already", "remove one"},
+	{`window = "5"`, 9, "window must be a whole number", "without quotes"},
+	{"window = 99999999999999999999", 9, "too large", "use a smaller"},
+	{"window = 1\nWindow = 2", 10, "already set on line 9", "remove one"},
+	{"rate = nan", 9, "rate is NaN", "use 0 or more"},
+	{`shift_tables = "yes"`, 9, "shift_tables must be", "true or false"},
+	{`addresses = "a:1"`, 9, "addresses must be a list", "[square brackets]"},
+	{`addresses = ["a:1"]`, 7, "either address or addresses", "as in"},
+	{`receiver_address = "smsc"`, 9, `receiver_address is "smsc"`, "a host and a port"},
+	{`mode = "both"`, 9, `mode is "both"`, "use one of transceiver, pair"},
+	{"enquire_link = 30", 9, "not a duration", "give a unit"},
+	{"system_type = SMPP", 9, "", `text in "quotes"`},
+	{"system_type = “SMPP”", 9, "", "typographic quotes"},
+	{`system_type = "C:\dir"`, 9, "escape", "'single quotes'"},
+	{`temporary = ["busy"]`, 9, "not an error status", "0x58"},
+	{"version = \"3.3\"\nmode = \"transceiver\"", 9, "3.3 has no transceiver", `mode = "pair"`},
+	{"[carrier.receipts]\npattern = 'x'", 10, "needs groups", "(?P<id>"},
+	{"[carrier.receipts]\npattern = '('", 10, "missing closing )", "correct"},
+	{"[[account]]\nname = \"b\"", 9, `account "b": password is missing`, "add it"},
+	{"[[account]]\nname = \"app\"\npassword = \"x\"", 10, "already taken", "choose another"},
+	{"[[operator]]\nname = \"app\"\npassword = \"x\"", 10, "already taken", "choose another"},
+	{"[[operator]]\nname = \"b\"\npassword = \"$2a$10$cut\"", 11, "looks like a hash", "smsgw passwd"},
+	{"[[operator]]\nname = \"b\"\npassword = \"$6$salt$other\"", 11, "looks like a hash", "smsgw passwd"},
+	{"[[operator]]\nname = \"b\"\npassword = \"$2a$31$" + strings.Repeat("a", 53) + `"`, 11, "cost of 4 to 14", "smsgw passwd"},
+	{`password = "$2a$10$` + strings.Repeat("a", 53) + `"`, 9, "password is a hash", "use password_file"},
+	{`password_file = "missing"`, 9, "no such file", "correct the path"},
+	{`password_file = "$SMSGW_TEST_UNSET/x"`, 9, "$SMSGW_TEST_UNSET is not set", "set it"},
+	{"[[route]]\ncarriers = [\"acne\"]", 10, `route 1: there is no carrier "acne"`, "correct the name"},
+	{"[[route]]\ncarriers = [\n{name = \"acme\", wait = 1}]", 11, `unknown key "wait"`, "weight"},
+	{"[http]\nlisten = \"127.0.0.1:2775\"", 10, "both listen on", "another port"},
+	{"[http.tls]\nlisten = \":8443\"\ncert_file = \"no.pem\"\nkey_file = \"no.pem\"", 9, "no.pem: no such file", "correct the path"},
+	{"[storage]\nmax_size = 20", 10, "max_size is 20 B", "use 1MiB or more"},
+	{"[storage]\nmax_size = \"1,5GB\"", 10, "not a size", "1.5GiB"},
+	{"[retention]\nhistory = \"1d\"\nfinal_state = \"2d\"", 11, "longer than history", "shorten it"},
+	{"[elasticsearch]\naddresses = [\"localhost:9200\"]", 10, "must be a URL", "https://"},
+}
+
+func TestEachFaultNamesFileLineAndCure(t *testing.T) {
+	for _, mistake := range mistakes {
+		for _, newline := range []string{"\n", "\r\n"} {
+			_, err := config.Parse("smsgw.toml", []byte(strings.ReplaceAll(sample+mistake.added+"\n", "\n", newline)))
+			expectFault(t, err, fmt.Sprintf("smsgw.toml:%d: ", mistake.line), mistake.cause, mistake.cure)
+		}
+	}
+}
+
+func TestSeveralFaultsAreReportedTogether(t *testing.T) {
+	_, err := config.Parse("smsgw.toml", []byte(sample+"windw = 1\nbins = 2\n"))
+	expectFault(t, err, `:9: unknown key "windw"`, `:10: unknown key "bins"`)
+}
