@@ -80,7 +80,7 @@ func (a *reader) chunk() ([]byte, error) {
 // messages passes each message to visit. They are sound only if it returns no error.
 func (a *reader) messages(visit func(m *timeline.Message, log []byte) error) (Summary, error) {
 	s := Summary{Taken: a.Taken}
-	for last := timeline.ID(0); ; s.Messages++ {
+	for last := timeline.ID(0); ; {
 		chunk, err := a.chunk()
 		if err != nil {
 			return s, damaged(err)
@@ -90,12 +90,15 @@ func (a *reader) messages(visit func(m *timeline.Message, log []byte) error) (Su
 			return s, damaged(errors.New("a record is impossibly short"))
 		}
 		m, log := &timeline.Message{ID: timeline.ID(binary.BigEndian.Uint64(chunk))}, chunk[8:]
-		if m.ID <= last || m.ID > a.LastID {
+		if m.ID <= last {
 			return s, damaged(errors.New("a message is out of order"))
 		} else if err := m.Fold(log); err != nil {
 			return s, damaged(err)
 		}
-		if last = m.ID; m.Backlogged() {
+		if last = m.ID; m.Direction.IsTraffic() {
+			s.Messages++
+		}
+		if m.Backlogged() {
 			s.Unsent++
 		}
 		if m.Entry(timeline.Notify).Due != 0 {

@@ -30,7 +30,7 @@ func (e *Engine) purgeRegularly(ctx context.Context) {
 }
 
 // Purge removes, oldest first, messages that became final before cutoff and wait
-// for nothing. It starts at an id and, if limit is not zero, stops after about
+// for nothing. It starts at an id and, if limit is not zero, stops after
 // that many. It returns how many it removed, and the id to go on from.
 func (e *Engine) Purge(ctx context.Context, cutoff timeline.Time, from timeline.ID, limit int) (removed int, next timeline.ID, err error) {
 	for ctx.Err() == nil && (limit == 0 || removed < limit) {
@@ -41,7 +41,7 @@ func (e *Engine) Purge(ctx context.Context, cutoff timeline.Time, from timeline.
 				old = append(old, id)
 			}
 			from, examined = id+1, examined+1
-			return len(old) < purgeBatch && examined < 16*purgeBatch
+			return len(old) < purgeBatch && (limit == 0 || removed+len(old) < limit) && examined < 16*purgeBatch
 		})
 		if err != nil || examined == 0 {
 			return removed, from, err

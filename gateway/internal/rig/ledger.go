@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -136,6 +137,13 @@ func (l *Ledger) Counts() (accepted int, refused map[smpp.Status]int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.accepted), maps.Clone(l.refused)
+}
+
+// Accepted returns the ids that the gateway has acknowledged so far.
+func (l *Ledger) Accepted() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Keys(l.accepted))
 }
 
 // AwaitMore waits until n more submits are accepted.

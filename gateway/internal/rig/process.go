@@ -78,6 +78,12 @@ func (r *Rig) Stop() {
 	Must(r.T, r.end(syscall.SIGTERM))
 }
 
+// Wait waits for a gateway that has been signalled already, and returns how it ended.
+func (r *Rig) Wait() error {
+	r.T.Helper()
+	return r.end(syscall.Signal(0))
+}
+
 func (r *Rig) end(signal os.Signal) error {
 	r.T.Helper()
 	p := r.process
