@@ -21,7 +21,7 @@ import (
 )
 
 // Each fixture is a data folder that a released version left when it was killed, and
-// beside it the messages as that version showed them. None is ever rewritten or removed.
+// beside it the records as that version showed them. None is ever rewritten or removed.
 const fixtures = "testdata/folders/"
 
 // forever keeps the passing years from purging a fixture, or from closing what awaits a receipt.
@@ -57,45 +57,50 @@ func eachFixture(t *testing.T, check func(r *rig.Rig, recorded []index.Message))
 // No engine runs here, so no timer fires, however old the fixture is.
 func TestEarlierDataFoldersOpenWhole(t *testing.T) {
 	eachFixture(t, func(r *rig.Rig, recorded []index.Message) {
-		t, log := r.T, slog.New(slog.DiscardHandler)
-		flushed, err := store.Open(r.DataDir, store.Options{Log: log})
+		t := r.T
+		flushed, err := store.Open(r.DataDir, store.Options{Log: slog.New(slog.DiscardHandler)})
 		rig.Must(t, err)
 		if n := len(describeAll(t, flushed)); n == 0 || n >= len(recorded) {
 			t.Errorf("the store has %d of %d messages; a fixture needs some there, and some only in the journal", n, len(recorded))
 		}
 		rig.Must(t, flushed.Close())
 
-		c, err := config.Load(r.Config)
-		rig.Must(t, err)
-		s, err := openStorage(t.Context(), c, log)
-		rig.Must(t, err)
-		defer func() { rig.Must(t, s.close()) }()
-		found := describeAll(t, s.store)
-		for _, m := range recorded {
-			want, err := json.Marshal(m)
-			rig.Must(t, err)
-			rig.Equal(t, "message "+m.ID, found[m.ID], string(want))
-			delete(found, m.ID)
+		found := recovered(r)
+		rig.Equal(t, "records", len(found), len(recorded))
+		for i, m := range recorded {
+			rig.Equal(t, "record "+m.ID, asJSON(t, found[i]), asJSON(t, m))
 		}
-		rig.Equal(t, "further messages", found, map[string]string{})
 	})
 }
 
-// describeAll returns the stored messages as JSON, by id.
-func describeAll(t testing.TB, s *store.Store) map[string]string {
-	found := make(map[string]string)
+// recovered opens the rig's data folder and returns its records.
+func recovered(r *rig.Rig) []index.Message {
+	c, err := config.Load(r.Config)
+	rig.Must(r.T, err)
+	s, err := openStorage(r.T.Context(), c, slog.New(slog.DiscardHandler))
+	rig.Must(r.T, err)
+	defer func() { rig.Must(r.T, s.close()) }()
+	return describeAll(r.T, s.store)
+}
+
+func describeAll(t testing.TB, s *store.Store) (all []index.Message) {
 	rig.Must(t, s.Records(0, ^timeline.ID(0), func(id timeline.ID, log []byte) bool {
-		folded := timeline.Message{ID: id}
-		if rig.Must(t, folded.Fold(log)); folded.Direction.IsTraffic() {
-			m, err := index.Describe(id, log, wire.Decode)
-			rig.Must(t, err)
-			text, err := json.Marshal(m)
-			rig.Must(t, err)
-			found[m.ID] = string(text)
-		}
+		m, err := index.Describe(id, log, wire.Decode)
+		rig.Must(t, err)
+		all = append(all, m)
 		return true
 	}))
-	return found
+	return all
+}
+
+func asJSON[T any](t testing.TB, v T) string {
+	text, err := json.MarshalIndent(v, "", " ")
+	rig.Must(t, err)
+	return string(text) + "\n"
+}
+
+func searchable(m index.Message) bool {
+	return m.Direction != "watch" && m.Direction != "opt_out" && m.State != "matched"
 }
 
 func TestEarlierDataFoldersAreSearchedAndWorkedOn(t *testing.T) {
@@ -104,7 +109,11 @@ func TestEarlierDataFoldersAreSearchedAndWorkedOn(t *testing.T) {
 		r.Start()
 		_, err := r.Dial(r.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: rig.App}, Handler: func(request *smpp.Request) { request.Reply(nil) }})
 		rig.Must(r.T, err)
+		rig.Equal(r.T, "the opt-out's status", r.Do(rig.App, "GET", "/v1/opt-outs/"+optedOut, "").Status, 200)
 		for _, m := range recorded {
+			if !searchable(m) {
+				continue
+			}
 			for _, query := range append([]string{"to=" + m.To}, prefixed("carrier_id=", m.CarrierIDs)...) {
 				if !slices.ContainsFunc(r.Search(query+"&limit=1000"), func(found index.Message) bool { return found.ID == m.ID }) {
 					r.T.Errorf("a search for %s does not find %s", query, m.ID)

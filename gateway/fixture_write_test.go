@@ -3,14 +3,15 @@ package gateway
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/rig"
+	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/sim"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -26,7 +27,7 @@ const (
 	queuedText   = "awaits a carrier"
 )
 
-const fixtureHandset = "447700900123"
+const fixtureHandset, optedOut = "447700900123", "447700900666"
 
 // To add a fixture: go test ./gateway -run TestWriteFixture -fixture NAME
 func TestWriteFixture(t *testing.T) {
@@ -35,6 +36,7 @@ func TestWriteFixture(t *testing.T) {
 	}
 	r := rig.Start(t, forever)
 	closeOneOfEach(r)
+	askOverHTTP(r)
 	halfway := leaveOneOfEach(r, 1)
 	r.Stop() // which flushes all that to the store
 
@@ -51,8 +53,7 @@ func TestWriteFixture(t *testing.T) {
 		app.Submit(rig.SMS(fixtureHandset, queuedText))
 	}
 	r.Sync()
-	recorded, err := json.MarshalIndent(append(r.Search("limit=1000"), r.Search("state=matched")...), "", " ")
-	rig.Must(t, err)
+	shown := r.Search("limit=1000")
 	r.Kill()
 
 	for _, name := range []string{"reserve", controlSocket} {
@@ -62,9 +63,14 @@ func TestWriteFixture(t *testing.T) {
 	w := zip.NewWriter(&archive)
 	rig.Must(t, w.AddFS(os.DirFS(r.DataDir)))
 	rig.Must(t, w.Close())
+
+	// A search does not show every record, but those that it does must be recovered as they were.
+	records := recovered(r)
+	slices.Reverse(shown)
+	rig.Equal(t, "the messages", asJSON(t, slices.DeleteFunc(slices.Clone(records), func(m index.Message) bool { return !searchable(m) })), asJSON(t, shown))
 	rig.Must(t, os.MkdirAll(fixtures, 0o755))
 	rig.Must(t, os.WriteFile(fixtures+*fixtureName+".zip", archive.Bytes(), 0o644))
-	rig.Must(t, os.WriteFile(fixtures+*fixtureName+".json", append(recorded, '\n'), 0o644))
+	rig.Must(t, os.WriteFile(fixtures+*fixtureName+".json", []byte(asJSON(t, records)), 0o644))
 }
 
 func closeOneOfEach(r *rig.Rig) {
@@ -112,4 +118,15 @@ func leaveOneOfEach(r *rig.Rig, reference uint16) *rig.Submit {
 	id, got := app.Submit(rig.SMS(fixtureHandset, awaitingText)), r.Carrier.Take()
 	r.Await(id, "sent")
 	return got
+}
+
+// askOverHTTP leaves a question that is answered, one that is open, and an opt-out.
+func askOverHTTP(r *rig.Rig) {
+	for _, to := range []string{"447700900201", "447700900202"} {
+		body := `{"to": "` + to + `", "text": "Pump 4 stopped.", "respond_by": "240h", "on_no_response": [{"to": "447700900203", "text": "Nobody answered."}]}`
+		rig.Decode[Results](r.T, r.Do(rig.App, "POST", "/v1/messages", body, "Idempotency-Key", to))
+		r.Carrier.Take().Report(smpp.StateDelivered)
+	}
+	r.Carrier.Inbound("447700900201", rig.Number, "On my way")
+	rig.Decode[struct{}](r.T, r.Do(rig.App, "PUT", "/v1/opt-outs/"+optedOut, ""))
 }
