@@ -81,3 +81,15 @@ func TestBacklogOnDiskLeavesWholeAndInOrder(t *testing.T) {
 		rig.Equal(t, "the next message", r.Carrier.Take().Text(), strconv.Itoa(i))
 	}
 }
+
+func TestPriorityDoesNotWaitForABusyCarriersTurn(t *testing.T) {
+	t.Parallel()
+	r, a, b := routed(t, rig.Setup{Carrier: "rate = 0.001\nburst = 2", Rest: "[[route]]\ncarriers = [{name = \"a\", weight = 100}, \"b\"]"})
+	app := r.Bind()
+	for _, c := range []*rig.Carrier{a, b, a} { // which uses up a's rate, and leaves it the next turn
+		app.Submit(rig.SMS(handset, "hello"))
+		c.Take()
+	}
+	// The answer leaves with the same frame as a dispatch that is not held back.
+	rig.Equal(t, "the carrier", r.Get(app.Submit(withPriority("code", 1))).Carrier, "b")
+}

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// patience is how long a message waits for the carrier whose turn it is, before any of the tier may take it.
+	// patience is how long a message without priority waits for the carrier whose turn it is, before any of the tier may take it.
 	patience = 5 * time.Second
 	// loyalty is how long the rest of a half-sent message waits for its carrier, before all of it goes to another.
 	loyalty = 30 * time.Second
@@ -117,7 +117,8 @@ func (e *Engine) choose(t *turn, next *contender) *Link {
 	c, bind := e.carriers[lane.Carrier], lane.Bind
 	if lane.Carrier == "" || (c.health(t) >= route.Failing && (c == nil || t.clock.Sub(c.lastGood) > loyalty)) {
 		health := func(name string) route.Health { return e.carriers[name].health(t) }
-		if name := next.rule.Choose(health, avoid, t.now > lane.Due().Add(patience)); name != lane.Carrier || name == "" {
+		hurry := lane.Priority > 0 || t.now > lane.Due().Add(patience)
+		if name := next.rule.Choose(health, avoid, hurry); name != lane.Carrier || name == "" {
 			c, bind = e.carriers[name], -1
 		}
 	}
