@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -100,4 +101,27 @@ func TestDemoPrintsThreeTimelinesAndLeavesNothing(t *testing.T) {
 	left, err := os.ReadDir(dir)
 	rig.Must(t, err)
 	rig.Equal(t, "files left", len(left), 0)
+}
+
+func TestSimulatorsNumbersMisbehaveAsItSays(t *testing.T) {
+	t.Parallel()
+	simulator := exec.CommandContext(t.Context(), rig.Binary(), "sim", "--listen", "127.0.0.1:0", "--delay", "1ms")
+	out, err := simulator.StdoutPipe()
+	rig.Must(t, err)
+	rig.Must(t, simulator.Start())
+	t.Cleanup(func() { _ = simulator.Wait() }) // it is killed when the test ends
+	line, err := bufio.NewReader(out).ReadString('\n')
+	rig.Must(t, err)
+	address := strings.TrimSuffix(line[strings.LastIndex(line, " ")+1:], ".\n")
+
+	r := rig.Start(t, rig.Setup{Carriers: []string{}, Rest: (&rig.Carrier{Address: address}).Table("sim")})
+	app := r.Bind()
+	for to, state := range map[string]smpp.MessageState{
+		sim.Undeliverable: smpp.StateUndeliverable, sim.Expires: smpp.StateExpired, sim.Refused: smpp.StateRejected,
+		sim.Throttled: smpp.StateDelivered, sim.Hasty: smpp.StateDelivered,
+	} {
+		app.ExpectReceipt(app.Submit(rig.SMS(to, "hello")), state)
+	}
+	app.ExpectReceipt(app.Submit(rig.SMS(sim.Replies, "hello")), smpp.StateDelivered)
+	rig.Equal(t, "the answer", app.NextText(), "YES")
 }

@@ -3,7 +3,6 @@ package gateway_test
 import (
 	"crypto/tls"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -38,15 +37,7 @@ func TestVersion33PeersGetPairsAndNoTLVs(t *testing.T) {
 func TestVersion50BindIsAnsweredAs34(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{})
-	conn, err := net.Dial("tcp", r.SMPP)
-	rig.Must(t, err)
-	defer func() { _ = conn.Close() }()
-	bind, err := smpp.PDU{Sequence: 1, Body: &smpp.Bind{SystemID: rig.App, Password: rig.Password, InterfaceVersion: 0x50}}.AppendBinary(nil)
-	rig.Must(t, err)
-	_, err = conn.Write(bind)
-	rig.Must(t, err)
-	answer, err := smpp.NewReader(conn).Next()
-	rig.Must(t, err)
+	answer := dialRaw(t, r).ask(&smpp.Bind{SystemID: rig.App, Password: rig.Password, InterfaceVersion: 0x50}, nil)
 	rig.Equal(t, "the answer", answer, smpp.PDU{Sequence: 1, Body: &smpp.BindResp{
 		SystemID: "smsgw", TLVs: smpp.TLVs{{Tag: smpp.TagSCInterfaceVersion, Value: []byte{0x34}}},
 	}})
