@@ -91,8 +91,8 @@ func TestReceiverThatDoesNotAnswerHoldsOnlyItsWindow(t *testing.T) {
 func TestCarrierThatFallsSilentIsBoundAgain(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{Carrier: "enquire_link = \"100ms\"\nresponse_timeout = \"1s\""})
-	stuck := make(chan struct{})
-	r.Carrier.Handle(func(*rig.Submit) { close(stuck); <-t.Context().Done() }) // the bind reads nothing more
+	stuck := make(chan bool, 100)
+	r.Carrier.Handle(func(*rig.Submit) { stuck <- true; <-t.Context().Done() }) // the bind reads nothing more
 	id := r.Bind().Submit(rig.SMS(handset, "hello"))
 	rig.Receive(t, "the submit", stuck)
 	r.Carrier.Handle(func(s *rig.Submit) { s.Accept("") })
