@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/index"
@@ -61,7 +62,7 @@ func (x *Index) Put(ctx context.Context, messages []index.Message) Outcome {
 		switch {
 		case failure.status < http.StatusMultipleChoices:
 		case failure.status == http.StatusConflict: // it already has this version or a later one
-		case failure.cause.Type == "mapper_parsing_exception", failure.cause.Type == "document_parsing_exception":
+		case failure.cause.blamesDocument():
 			// The reason is left out because it quotes the document.
 			outcome.Rejected = append(outcome.Rejected, fmt.Errorf("message %s does not fit the index's mapping", messages[i].ID))
 		default:
@@ -69,6 +70,12 @@ func (x *Index) Put(ctx context.Context, messages []index.Message) Outcome {
 		}
 	}
 	return outcome
+}
+
+// blamesDocument is false for other bad requests, such as a closed index or too
+// many shards, which an operator can mend.
+func (c cause) blamesDocument() bool {
+	return c.Type == "mapper_parsing_exception" || c.Type == "document_parsing_exception" || strings.Contains(c.Reason, "immense term")
 }
 
 func (x *Index) putHalves(ctx context.Context, messages []index.Message, tooLarge error) Outcome {

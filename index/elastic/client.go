@@ -8,16 +8,23 @@ package elastic
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/elastic/elastic-transport-go/v8/elastictransport"
 )
+
+// connectTimeout leaves time for the next node when one has vanished.
+const connectTimeout = 5 * time.Second
 
 // Config says how to reach a cluster.
 type Config struct {
@@ -37,21 +44,32 @@ type Index struct {
 
 // New makes no request, so it succeeds while the cluster is down.
 func New(c Config) (*Index, error) {
-	// The plain transport is used because the full client refuses OpenSearch.
-	x := &Index{prefix: c.Prefix, transport: &http.Transport{Proxy: http.ProxyFromEnvironment}}
-	config := elastictransport.Config{
-		Username: c.Username, Password: c.Password, APIKey: c.APIKey, CACert: c.CA,
-		Transport: x.transport, MaxRetries: len(c.Addresses) - 1, DisableRetry: len(c.Addresses) == 1,
-	}
-	for _, address := range c.Addresses {
-		u, err := url.Parse(strings.TrimRight(address, "/"))
-		if err != nil {
-			return nil, fmt.Errorf("elasticsearch: %w", err)
+	x := &Index{prefix: c.Prefix, transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: connectTimeout,
+	}}
+	if c.CA != nil {
+		x.transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
+		if !x.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(c.CA) {
+			return nil, errors.New("elasticsearch: the CA holds no certificate in PEM")
 		}
-		config.URLs = append(config.URLs, u)
 	}
+	var urls []*url.URL
+	for i, address := range c.Addresses {
+		u, err := url.Parse(strings.TrimRight(address, "/"))
+		if err != nil { // it would quote the address, which may hold a password
+			return nil, fmt.Errorf("elasticsearch: address %d is not a URL", i+1)
+		}
+		urls = append(urls, u)
+	}
+	retry := elastictransport.WithDisableRetry()
+	if len(urls) > 1 {
+		retry = elastictransport.WithMaxRetries(len(urls) - 1)
+	}
+	// The plain transport is used because the full client refuses OpenSearch.
 	var err error
-	if x.client, err = elastictransport.New(config); err != nil {
+	x.client, err = elastictransport.NewClient(retry, elastictransport.WithURLs(urls...), elastictransport.WithTransport(x.transport),
+		elastictransport.WithBasicAuth(c.Username, c.Password), elastictransport.WithAPIKey(c.APIKey))
+	if err != nil {
 		return nil, fmt.Errorf("elasticsearch: %w", err)
 	}
 	return x, nil

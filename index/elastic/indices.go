@@ -20,8 +20,8 @@ func (x *Index) nameFor(id timeline.ID) string {
 	return x.prefix + "-" + id.Time().UTC().Format(dayLayout)
 }
 
-// pattern leaves out the indices of a gateway whose prefix begins with ours, such as "smsgw-test".
-func (x *Index) pattern() string { return x.prefix + "-2*.*.*" }
+// pattern leaves out the indices of a gateway whose prefix begins with ours, such as "smsgw-test" or "smsgw-2".
+func (x *Index) pattern() string { return x.prefix + "-2*.*.*,-" + x.prefix + "-2*-*" }
 
 // Install puts the index template in place. It must succeed before the first [Index.Put].
 func (x *Index) Install(ctx context.Context) error {
