@@ -29,7 +29,10 @@ type (
 var ErrNotRunning = errors.New("no gateway is running")
 
 // Client talks to a running gateway, as an operator, through the socket in its data folder.
-type Client struct{ DataDir string }
+type Client struct {
+	DataDir string
+	key     string // of one request, for idempotency
+}
 
 // Search takes the parameters of GET /v1/messages.
 func (c Client) Search(ctx context.Context, query url.Values) (Results, error) {
@@ -68,6 +71,7 @@ func (c Client) do(ctx context.Context, method, path string, body []byte) (*http
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Idempotency-Key", c.key)
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return atSocket(c.DataDir, func(name string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", name) })
 	}}

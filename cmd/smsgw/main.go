@@ -23,12 +23,15 @@ const exitConfig = 78
 const systemConfig = "/etc/smsgw/smsgw.toml"
 
 type commands struct {
-	Serve  serveCmd  `cmd:"" help:"Run the gateway in the foreground."`
-	Search searchCmd `cmd:"" help:"Find messages, newest first."`
-	Show   showCmd   `cmd:"" help:"Show a message and its timeline."`
-	Route  routeCmd  `cmd:"" help:"Explain where a message would go, and why."`
-	Demo   demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
-	Sim    simCmd    `cmd:"" help:"Run a simulated carrier."`
+	Serve   serveCmd  `cmd:"" help:"Run the gateway in the foreground."`
+	Send    sendCmd   `cmd:"" help:"Send a message."`
+	Search  searchCmd `cmd:"" help:"Find messages, newest first."`
+	Show    showCmd   `cmd:"" help:"Show a message and its timeline."`
+	Group   groupCmd  `cmd:"" help:"Show who answered a request, or end its wait."`
+	OptOuts optOutCmd `cmd:"" help:"List or edit the numbers that have opted out."`
+	Route   routeCmd  `cmd:"" help:"Explain where a message would go, and why."`
+	Demo    demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
+	Sim     simCmd    `cmd:"" help:"Run a simulated carrier."`
 
 	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`

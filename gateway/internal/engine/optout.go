@@ -21,6 +21,9 @@ func (e *Engine) optedOut(a *account, to timeline.Address) bool {
 // obey acts on a message that is just a stop or start word, and reports whether it
 // said to stop. "Stop the pump" is no opt-out.
 func (e *Engine) obey(a *account, inbound *book.Record, phrase string, now timeline.Time) bool {
+	if a == nil || !a.OptOut {
+		return false
+	}
 	phrase = strings.TrimSuffix(strings.TrimPrefix(phrase, "PLEASE "), " PLEASE")
 	stop := slices.Contains(a.StopWords, phrase)
 	if stop || slices.Contains(a.StartWords, phrase) {

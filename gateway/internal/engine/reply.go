@@ -31,11 +31,12 @@ const (
 // then who last wrote to the handset from this number, and then whose number it is.
 func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
 	words, _ := wire.Decode(r.Contents())
-	phrase, a := config.Phrase(words), e.accounts[route.Inbound(e.config.Accounts, r.To.Key(), words)]
-	original := e.question(r, phrase, now)
+	phrase, claimant := config.Phrase(words), e.accounts[route.Inbound(e.config.Accounts, r.To.Key(), words)]
+	a, original := claimant, e.question(r, phrase, now)
+	if original == nil {
+		original = e.latest(r, claimant)
+	}
 	if original != nil {
-		a = e.accounts[original.Account]
-	} else if original = e.latest(r, a); original != nil {
 		a = e.accounts[original.Account]
 	}
 	if a == nil {
@@ -53,8 +54,11 @@ func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
 	}
 	e.record(r, now, &event)
 	// A question may give a word such as CANCEL a meaning of its own, but not STOP.
-	if a.OptOut && (!named || phrase == "STOP") && e.obey(a, r, phrase, now) {
-		verdict = timeline.Declines
+	if !named || phrase == "STOP" {
+		e.obey(claimant, r, phrase, now) // it was said to its number, whoever wrote last
+		if e.obey(a, r, phrase, now) {
+			verdict = timeline.Declines
+		}
 	}
 	if original != nil {
 		if original.Size() < maxLog {

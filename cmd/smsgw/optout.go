@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/smsgw/smsgw/gateway"
+)
+
+type optOutCmd struct {
+	configFlag
+	Account string   `help:"The account, if there are several."`
+	Add     []string `placeholder:"NUMBER" help:"Opt these numbers out."`
+	Remove  []string `placeholder:"NUMBER" help:"Lift their opt-outs."`
+	JSON    bool     `help:"Print the list as JSON."`
+}
+
+func (cmd *optOutCmd) Run(ctx context.Context, c *console) error {
+	client, err := cmd.client()
+	if err != nil {
+		return err
+	}
+	for i, number := range slices.Concat(cmd.Add, cmd.Remove) {
+		if err := client.SetOptOut(ctx, cmd.Account, number, i < len(cmd.Add)); err != nil {
+			return fmt.Errorf("%s: %w", plain(number), err)
+		}
+	}
+	if cmd.Add != nil || cmd.Remove != nil {
+		return nil
+	}
+	all := gateway.OptOuts{OptOuts: []gateway.OptOut{}}
+	for cursor := ""; ; {
+		page, err := client.OptOuts(ctx, url.Values{"account": {cmd.Account}, "limit": {"1000"}, "cursor": {cursor}})
+		if err != nil {
+			return err
+		}
+		if all.OptOuts, cursor = append(all.OptOuts, page.OptOuts...), page.Cursor; cursor == "" {
+			break
+		}
+	}
+	if cmd.JSON {
+		return printJSON(c, all)
+	}
+	rows := [][]string{{"NUMBER", "ACCOUNT", "SINCE", "REASON"}}
+	for _, o := range all.OptOuts {
+		rows = append(rows, []string{o.Number, o.Account, localTime(o.Since), o.Reason})
+	}
+	c.table(rows)
+	return nil
+}
