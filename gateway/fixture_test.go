@@ -26,6 +26,7 @@ const fixtures = "testdata/folders/"
 
 // forever keeps the passing years from purging a fixture, or from closing what awaits a receipt.
 var forever = rig.Setup{
+	Account: "opt_out = true",
 	Carrier: "window = 2\nrebind_delay = \"10ms\"\nreceipts.timeout = \"36500d\"",
 	Rest:    "[retention]\nhistory = \"36500d\"",
 }

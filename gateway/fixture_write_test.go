@@ -128,5 +128,5 @@ func askOverHTTP(r *rig.Rig) {
 		r.Carrier.Take().Report(smpp.StateDelivered)
 	}
 	r.Carrier.Inbound("447700900201", rig.Number, "On my way")
-	rig.Decode[struct{}](r.T, r.Do(rig.App, "PUT", "/v1/opt-outs/"+optedOut, ""))
+	rig.Equal(r.T, "the status", r.Do(rig.App, "PUT", "/v1/opt-outs/"+optedOut, "").Status, 204)
 }

@@ -33,6 +33,7 @@ var mistakes = []struct {
 	{`mode = "both"`, 9, `mode is "both"`, "use one of transceiver, pair"},
 	{"enquire_link = 30", 9, "not a duration", "give a unit"},
 	{"system_type = SMPP", 9, "", `text in "quotes"`},
+	{"```", 9, "Markdown", "remove this line"},
 	{"system_type = “SMPP”", 9, "", "typographic quotes"},
 	{`system_type = "C:\dir"`, 9, "escape", "'single quotes'"},
 	{`temporary = ["busy"]`, 9, "not an error status", "0x58"},

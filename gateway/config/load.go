@@ -140,6 +140,8 @@ func (l *loader) decode(source []byte, c *Config) {
 	switch typed := string(lines[min(line, len(lines))-1]); {
 	case strings.Contains(text, "already"):
 		text += "; remove one of the two"
+	case strings.HasPrefix(typed, "```"):
+		text += "; remove this line, which is the fence of a Markdown code block"
 	case strings.ContainsAny(typed, "“”‘’\u00a0"):
 		text += "; replace its typographic quotes and spaces with plain ones"
 	case strings.Contains(text, "UTF-8"):
