@@ -73,4 +73,6 @@ type Operator struct {
 	Name         string `toml:"name" required:"true" doc:"The HTTP user."`
 	Password     Secret `toml:"password" required:"true" doc:"The password, or its hash."`
 	PasswordFile string `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
+	Role         string `toml:"role" default:"admin" enum:"admin viewer" doc:"A viewer can see, and an admin can also act."`
+	HideText     bool   `toml:"hide_text" doc:"Whether the text of messages is hidden from this operator: in answers, searches, exports, raw receipts and captures."`
 }

@@ -21,7 +21,7 @@ func as(r *http.Request, u auth.User) *http.Request {
 
 // scope returns the account whose messages the caller may see, or "" for an operator, who sees all.
 func scope(ctx context.Context) (string, error) {
-	switch u, _ := ctx.Value(userKey{}).(auth.User); {
+	switch u := userOf(ctx); {
 	case u.Account != nil:
 		return u.Account.Name, nil
 	case u.Operator != nil:
@@ -62,7 +62,38 @@ func (a *API) login(r *http.Request, name, password string) (auth.User, error) {
 }
 
 // actor is [scope] for a request that changes something.
-func actor(ctx context.Context) (string, error) { return scope(ctx) }
+func actor(ctx context.Context) (string, error) {
+	if u := userOf(ctx); u.ReadOnly || (u.Operator != nil && u.Operator.Role != "admin") {
+		return "", huma.Error403Forbidden("this login may look, but not act")
+	}
+	return scope(ctx)
+}
+
+// operator refuses anyone else.
+func operator(ctx context.Context) error {
+	account, err := scope(ctx)
+	if err == nil && account != "" {
+		err = huma.Error403Forbidden("this is for operators")
+	}
+	return err
+}
+
+// admin refuses anyone but an operator who may act.
+func admin(ctx context.Context) error {
+	_, err := actor(ctx)
+	return cmp.Or(operator(ctx), err)
+}
+
+// hidesText reports whether the caller may not see what messages say.
+func hidesText(ctx context.Context) bool {
+	u := userOf(ctx)
+	return u.Operator != nil && u.Operator.HideText
+}
+
+func userOf(ctx context.Context) auth.User {
+	u, _ := ctx.Value(userKey{}).(auth.User)
+	return u
+}
 
 // AccountParameter lets an operator name an account.
 type AccountParameter struct {

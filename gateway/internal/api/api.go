@@ -63,7 +63,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	network.HandleFunc("GET /healthz", a.health)
 	network.Handle("GET /metrics", a.metrics())
 	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: "control socket"}}))
+		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: "control socket", Role: "admin"}}))
 	})
 	return network, control
 }

@@ -37,8 +37,8 @@ func (a *API) addStatus(api huma.API) {
 	huma.Register(api, huma.Operation{
 		OperationID: "get-status", Method: http.MethodGet, Path: "/v1/status", Summary: "Get the state of carriers and accounts (operators only)",
 	}, func(ctx context.Context, _ *struct{}) (*struct{ Body Status }, error) {
-		if account, err := scope(ctx); err != nil || account != "" {
-			return nil, huma.Error403Forbidden("this is for operators")
+		if err := operator(ctx); err != nil {
+			return nil, err
 		}
 		return &struct{ Body Status }{a.Status()}, nil
 	})

@@ -40,6 +40,7 @@ type Login struct {
 type User struct {
 	Account  *config.Account
 	Operator *config.Operator
+	ReadOnly bool // an account in the console
 }
 
 type user struct {
