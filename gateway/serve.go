@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/compat"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -39,7 +40,8 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	control.HandleFunc("/debug/pprof/profile", pprof.Profile)
 
 	w, l := new(web), g.listeners
-	public := w.server(ctx, network, g.options.Log)
+	dropIn := &compat.Edge{Engine: g.engine, Gate: g.api.Gate, Config: g.running, Log: g.options.Log, Next: network}
+	public := w.server(ctx, dropIn, g.options.Log)
 	public.WriteTimeout = api.MaxWait + 2*time.Minute
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {

@@ -26,6 +26,9 @@ type Exchange struct {
 	OptOut     bool     `toml:"opt_out" doc:"Whether a handset that sends a stop word gets no more of its messages."`
 	StopWords  []string `toml:"stop_words" doc:"Replaces the stop words: STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, OPTOUT, OPT OUT, REVOKE and ARRET."`
 	StartWords []string `toml:"start_words" doc:"Replaces the words that lift an opt-out: START, UNSTOP and SUBSCRIBE."`
+
+	Sendsms  Sendsms   `toml:"sendsms" doc:"Settings for Kannel's interface, which every account may use without them."`
+	Services []Service `toml:"service" doc:"Takes some of the account's inbound messages, as Kannel's sms-service does, before its webhook or its binds."`
 }
 
 // The values of [Exchange.WebhookEvents].
@@ -76,6 +79,10 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 	l.checkPhrases(a.StopWords, at.key("stop_words"))
 	l.checkPhrases(a.StartWords, at.key("start_words"))
+	l.checkSendsms(c, &a.Sendsms, at.key("sendsms"))
+	for i := range a.Services {
+		l.checkService(c, &a.Services[i], at.item("service", i, a.Services[i].Name))
+	}
 }
 
 func (h *HTTP) onLoopback() bool {

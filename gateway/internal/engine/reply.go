@@ -44,7 +44,9 @@ func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
 		return
 	}
 	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name}
-	if hook := draft.AccountHook(a.Account, config.InboundEvents); hook != nil {
+	if i := a.ServiceFor(config.Inbound{From: r.From.Key(), To: r.To.Key(), Carrier: r.Carrier(), Text: words}); i >= 0 {
+		event.Envelope = &timeline.Envelope{Hook: &timeline.Hook{Style: timeline.ServiceHook, Lane: "service-" + strconv.Itoa(i)}}
+	} else if hook := draft.AccountHook(a.Account, config.InboundEvents); hook != nil {
 		event.Envelope = &timeline.Envelope{Hook: hook}
 	}
 	verdict, named := timeline.Silent, false

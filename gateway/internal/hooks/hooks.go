@@ -54,16 +54,22 @@ type notice struct {
 	cause   timeline.Event // the event that it follows from
 }
 
-// A style makes the request for a notice, and judges the answer.
+// A style makes the request for a notice, and judges the answer. Without a request, it judges at once.
 type style struct {
 	request func(context.Context, *notice) (*http.Request, error)
 	judge   func(n *notice, status int, header http.Header, body []byte) engine.CallResult
 }
 
-func styleOf(h *timeline.Hook) (style, error) {
-	switch h.Style {
+func styleOf(n *notice) (style, error) {
+	switch h := n.message.Hook; h.Style {
 	case timeline.Webhook:
 		return style{webhookRequest, judgeWebhook}, nil
+	case timeline.KannelHook:
+		return style{dlrRequest, judgeKannel}, nil
+	case timeline.JasminHook:
+		return style{jasminReceiptRequest, judgeJasmin}, nil
+	case timeline.ServiceHook:
+		return serviceStyle(n)
 	default:
 		return style{}, fmt.Errorf("this version cannot make calls of style %d", h.Style)
 	}
@@ -77,9 +83,11 @@ func (c *Caller) Call(ctx context.Context, call engine.Call) engine.CallResult {
 	if err != nil {
 		return engine.CallResult{Reason: err.Error()}
 	}
-	s, err := styleOf(n.message.Hook)
+	s, err := styleOf(n)
 	if err != nil {
 		return engine.CallResult{Reason: err.Error()}
+	} else if s.request == nil {
+		return s.judge(n, 0, nil, nil)
 	}
 	request, err := s.request(ctx, n)
 	if err != nil {
