@@ -11,22 +11,28 @@ import (
 
 func TestFailedBindNamesItsCauseAndCloses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		smsc, conn := newPeer(t)
-		go func() {
-			smsc.send(StatusAlreadyBound, smsc.expect(CmdBindTransceiver, StatusOK).Sequence, new(BindResp))
-		}()
-		_, err := new(Client).Open(t.Context(), conn)
-		if refused, ok := errors.AsType[*RefusedError](err); !ok || refused.Status != StatusAlreadyBound {
-			t.Errorf("a refused bind gives %v", err)
+		failed := make(chan error, 1)
+		open := func() (*peer, PDU) {
+			smsc, conn := newPeer(t)
+			go func() {
+				_, err := new(Client).Open(t.Context(), conn)
+				failed <- err
+			}()
+			return smsc, smsc.expect(CmdBindTransceiver, StatusOK)
 		}
-		smsc.expectClose()
 
-		smsc, conn = newPeer(t)
-		go smsc.expect(CmdBindTransceiver, StatusOK)
-		if _, err := new(Client).Open(t.Context(), conn); !errors.Is(err, ErrTimeout) {
+		smsc, bind := open()
+		smsc.send(StatusAlreadyBound, bind.Sequence, new(BindResp))
+		smsc.expectClose()
+		if refused, ok := errors.AsType[*RefusedError](<-failed); !ok || refused.Status != StatusAlreadyBound {
+			t.Errorf("a refused bind gives %v", refused)
+		}
+
+		smsc, _ = open()
+		smsc.expectClose()
+		if err := <-failed; !errors.Is(err, ErrTimeout) {
 			t.Errorf("an unanswered bind gives %v", err)
 		}
-		smsc.expectClose()
 	})
 }
 

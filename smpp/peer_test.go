@@ -72,9 +72,11 @@ func (p *peer) expectClose() {
 func withClient(t *testing.T, c Client, test func(*testing.T, *Session, *peer)) {
 	synctest.Test(t, func(t *testing.T) {
 		smsc, conn := newPeer(t)
-		go smsc.accept(c.Bind.Command())
-		s, err := c.Open(t.Context(), conn)
-		if err != nil {
+		var s *Session
+		var err error
+		go func() { s, err = c.Open(t.Context(), conn) }()
+		smsc.accept(c.Bind.Command())
+		if synctest.Wait(); err != nil {
 			t.Fatal(err)
 		}
 		defer s.Close()
