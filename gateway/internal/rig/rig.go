@@ -117,7 +117,9 @@ func (r *Rig) Configure(s Setup) {
 		if r.Carriers[name] == nil {
 			r.Carriers[name] = NewCarrier(r.T)
 		}
-		r.Carrier = cmp.Or(r.Carrier, r.Carriers[name])
+		if r.Carrier == nil { // set only once, because a ledger reads it meanwhile
+			r.Carrier = r.Carriers[name]
+		}
 		fmt.Fprintln(&text, r.Carriers[name].Table(name)+s.Carrier)
 	}
 	r.Write("smsgw.toml", text.String()+s.Rest)
