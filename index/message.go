@@ -33,6 +33,9 @@ type Message struct {
 	RespondBy  time.Time `json:"respond_by,omitzero"`
 	FinalAt    time.Time `json:"final_at,omitzero"`
 
+	Summary  string `json:"summary,omitempty" doc:"What happened, in plain words for people. It is not given in a search."`
+	NextStep string `json:"next_step,omitempty" doc:"Who must act next, likewise."`
+
 	Timeline []Event `json:"timeline" doc:"Oldest first."`
 }
 
@@ -66,6 +69,7 @@ type Event struct {
 	Status    uint32    `json:"status,omitempty" doc:"An SMPP command_status."`
 	Error     string    `json:"error,omitempty" doc:"The carrier's error code."`
 	Reason    string    `json:"reason,omitempty"`
+	Meaning   string    `json:"meaning,omitempty" doc:"The status or the error code, explained. It is not given in a search."`
 	RetryAt   time.Time `json:"retry_at,omitzero"`
 	Rerouted  bool      `json:"rerouted,omitempty" doc:"This outcome sent the message to another carrier."`
 	Corrected bool      `json:"corrected,omitempty" doc:"This late receipt replaced a state that the gateway had presumed."`

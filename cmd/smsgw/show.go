@@ -54,6 +54,7 @@ func (c *console) message(m index.Message) {
 		rows = append(rows, []string{"", when, e.Event, details(e)})
 	}
 	c.table(rows)
+	c.printf("  %s\n  %s\n", plain(m.Summary), plain(m.NextStep))
 }
 
 func details(e index.Event) string {

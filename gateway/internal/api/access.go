@@ -15,6 +15,9 @@ import (
 
 type userKey struct{}
 
+// OnBehalf returns a request that the network's handler serves as u, without a password. It is how the console calls.
+func OnBehalf(r *http.Request, u auth.User) *http.Request { return as(r, u) }
+
 func as(r *http.Request, u auth.User) *http.Request {
 	return r.WithContext(context.WithValue(r.Context(), userKey{}, u))
 }
@@ -36,7 +39,9 @@ func (a *API) authenticate(next http.Handler) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		user, err := auth.User{}, auth.ErrPassword
-		if name, password, ok := r.BasicAuth(); ok {
+		if known, ok := r.Context().Value(userKey{}).(auth.User); ok {
+			user, err = known, nil
+		} else if name, password, ok := r.BasicAuth(); ok {
 			user, err = a.login(r, name, password)
 		}
 		switch {

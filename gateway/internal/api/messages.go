@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/story"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -79,6 +80,7 @@ func (a *API) find(ctx context.Context, typed string) (index.Message, error) {
 			return index.Message{}, a.internal(ctx, err)
 		}
 		if found && (account == "" || m.Account == account) {
+			story.Tell(&m)
 			return m, nil
 		}
 	}

@@ -54,17 +54,18 @@ type Gate struct {
 	users     atomic.Pointer[map[string]*user]
 	hashing   chan struct{} // one at a time, so that guesses cannot take every core
 	penalties penalties
+	sessions  sessions
 }
 
 // New returns a gate for the accounts and operators of a configuration.
 func New(c *config.Config) *Gate {
-	g := &Gate{hashing: make(chan struct{}, 1)}
+	g := &Gate{hashing: make(chan struct{}, 1), sessions: sessions{open: make(map[digest]*Session)}}
 	g.users.Store(new(map[string]*user))
 	g.Configure(c)
 	return g
 }
 
-// Configure replaces the users.
+// Configure replaces the users, and ends the sessions of those whose password or role has changed.
 func (g *Gate) Configure(c *config.Config) {
 	old, users := *g.users.Load(), make(map[string]*user)
 	add := func(name string, secret config.Secret, who User) {
@@ -83,6 +84,7 @@ func (g *Gate) Configure(c *config.Config) {
 		add(o.Name, o.Password, User{Operator: &c.Operators[i]})
 	}
 	g.users.Store(&users)
+	g.endStaleSessions()
 }
 
 // Hash returns what may stand for a password in the configuration.

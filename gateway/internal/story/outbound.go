@@ -1,0 +1,130 @@
+package story
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/smsgw/smsgw/index"
+)
+
+// outcome says where an outbound message stands, and on whose word.
+func outcome(m *index.Message) string {
+	carrier := "Carrier " + m.Carrier
+	switch decided := decision(m); {
+	case m.State == "scheduled":
+		return "It is stored, and waits for its scheduled time."
+	case m.State == "queued":
+		return waiting(m)
+	case m.State == "sent" && last(m, "sent", "in_doubt").Event == "in_doubt":
+		return carrier + " may have it. It is not sent again."
+	case m.State == "sent":
+		return carrier + " took it " + since(m, last(m, "sent").At) + " after it was accepted, and has not reported an outcome" + progress(m) + "."
+	case m.State == "refused":
+		return "The gateway turned it away" + because(decided.Reason) + "."
+	case m.State == "cancelled":
+		return "It was cancelled before a carrier took it."
+	case decided.Event == "failed":
+		return "Carrier " + decided.Carrier + " refused it. " + decided.Meaning
+	case decided.Event != "receipt":
+		return "The gateway closed it as " + m.State + because(decided.Reason) + "."
+	default:
+		return strings.TrimSpace(fmt.Sprintf("Carrier %s reported %s, %s after it was accepted. %s",
+			decided.Carrier, reported(m), since(m, decided.At), decided.Meaning))
+	}
+}
+
+// decision returns the event that gave a message its final state.
+func decision(m *index.Message) index.Event {
+	for _, e := range slices.Backward(m.Timeline) {
+		failed := e.Event == "failed" && m.State == "rejected"
+		if stated := e.State == m.State && (e.Event == "receipt" || e.Event == "closed"); ((stated || failed) && !e.Rerouted) || e.Event == "refused" {
+			return e
+		}
+	}
+	return index.Event{}
+}
+
+func reported(m *index.Message) string {
+	switch m.State {
+	case "delivered":
+		if len(m.Parts) > 1 {
+			return fmt.Sprintf("that all %d parts reached the handset", len(m.Parts))
+		}
+		return "that it reached the handset"
+	case "undeliverable":
+		return "that it could not be delivered" + progress(m)
+	case "expired":
+		return "that it expired before the handset could be reached" + progress(m)
+	case "unknown":
+		return "that it does not know the outcome" + progress(m)
+	default:
+		return "that it was " + m.State + progress(m)
+	}
+}
+
+// progress tells of the parts that arrived, where not all did.
+func progress(m *index.Message) string {
+	arrived := 0
+	for _, p := range m.Parts {
+		if p.State == "delivered" {
+			arrived++
+		}
+	}
+	if arrived == 0 || arrived == len(m.Parts) {
+		return ""
+	}
+	return fmt.Sprintf(" (%d of %d parts arrived)", arrived, len(m.Parts))
+}
+
+func waiting(m *index.Message) string {
+	switch try := last(m, "deferred", "dispatched", "in_doubt", "failed", "rerouted", "receipt", "sent"); {
+	case slices.ContainsFunc(m.Parts, func(p index.Part) bool { return p.State == "missing" }):
+		return "The application has not yet submitted all of its parts."
+	case try.Event == "deferred" && try.Status != 0:
+		return "Carrier " + try.Carrier + " asked for it to be sent later. " + try.Meaning
+	case try.Event == "dispatched" || try.Event == "sent":
+		return "It is being submitted to carrier " + try.Carrier + "."
+	default:
+		return "It is stored, and waits for a carrier."
+	}
+}
+
+// asides are the troubles on the way, which came before the outcome.
+func asides(m *index.Message) (words []string) {
+	var left []string
+	var current string
+	for _, e := range m.Timeline {
+		if e.Event == "assigned" {
+			current = e.Carrier
+		} else if (e.Rerouted || e.Event == "rerouted") && current != "" && !slices.Contains(left, current) {
+			left = append(left, current)
+		}
+	}
+	if left != nil {
+		words = append(words, "It was moved away from carrier "+strings.Join(left, ", then ")+".")
+	}
+	if doubt := last(m, "in_doubt"); doubt.Event != "" {
+		words = append(words, "Carrier "+doubt.Carrier+" left a submit unanswered.")
+		if doubt.State == "" {
+			words = append(words, "If it took that one too, the handset gets the message twice.")
+		}
+	}
+	return words
+}
+
+func afterwards(m *index.Message) (words []string) {
+	if slices.ContainsFunc(m.Timeline, func(e index.Event) bool { return e.Corrected }) {
+		words = append(words, "That receipt came late, and corrected what the gateway had presumed.")
+	}
+	if late := last(m, "suppressed"); late.Event != "" && late.State != m.State && late.State != "" {
+		words = append(words, "A later receipt said "+late.State+", and was not passed on.")
+	}
+	if len(m.Replies) > 0 {
+		words = append(words, "The handset replied after "+since(m, m.Replies[0].At)+".")
+	}
+	if given := last(m, "given_up"); given.Event != "" {
+		words = append(words, "A notification never reached the application"+because(given.Reason)+".")
+	}
+	return words
+}

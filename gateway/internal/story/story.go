@@ -1,0 +1,146 @@
+// Package story says in plain words what happened to a message, and who must act next.
+//
+// It reads only what [index.Message] shows, and never quotes a message's text, so
+// its words can be given to anyone who may see the message at all.
+package story
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/smsgw/smsgw/index"
+)
+
+// Tell fills in a message's Summary and NextStep, and the Meaning of each event that has a code.
+func Tell(m *index.Message) {
+	for i := range m.Timeline {
+		m.Timeline[i].Meaning = meaning(m.Timeline[i])
+	}
+	var happened []string
+	switch m.Direction {
+	case "outbound":
+		happened = append(asides(m), outcome(m))
+		happened = append(happened, afterwards(m)...)
+	case "inbound":
+		happened = inbound(m)
+	case "receipt":
+		happened = stray(m)
+	default:
+		return
+	}
+	m.Summary, m.NextStep = strings.Join(happened, " "), nextStep(m)
+}
+
+func inbound(m *index.Message) []string {
+	words := []string{"A handset sent it through carrier " + m.Carrier + "."}
+	if m.ReplyTo != "" {
+		words = append(words, "It answers message "+m.ReplyTo+".")
+	}
+	if count(m, "incomplete") > 0 {
+		words = append(words, "Not all of its parts came.")
+	}
+	switch {
+	case m.Account == "":
+		words = append(words, "No account has this number or keyword.")
+	case m.State == "delivered":
+		words = append(words, "The application of account "+m.Account+" took it "+since(m, m.FinalAt)+" later.")
+	case !m.FinalAt.IsZero():
+		words = append(words, "The application of account "+m.Account+" never took it.")
+	}
+	return words
+}
+
+func stray(m *index.Message) []string {
+	if m.State == "matched" {
+		return []string{"This receipt from carrier " + m.Carrier + " was kept until it found message " + last(m, "matched").Message + "."}
+	}
+	return []string{"This receipt from carrier " + m.Carrier + " fits no message" + because(last(m, "parked", "retried", "closed").Reason) + "."}
+}
+
+func nextStep(m *index.Message) string {
+	switch {
+	case m.Owner == "application" && m.Account != "":
+		return "The application of account " + m.Account + " must act next: " + awaited(m)
+	case m.Direction == "inbound" && m.Account == "" && m.FinalAt.IsZero():
+		return "An operator must act next: add the number to an account's numbers, and reload."
+	case m.Owner == "carrier":
+		return "Carrier " + m.Carrier + " must act next: it owes " + owed(m) + "."
+	case m.State == "scheduled":
+		return "The gateway acts next, at the scheduled time. Until then it can be cancelled."
+	case m.State == "parked":
+		return "The gateway acts next: it looks for the message again."
+	case m.Owner != "none" && m.Direction == "inbound":
+		return "The gateway acts next: it passes the message on once it is whole."
+	case m.Owner != "none":
+		return "The gateway acts next: it sends the message as soon as a carrier can take it."
+	case m.State == "unknown":
+		return "Nobody owes anything. Only carrier " + m.Carrier + " can say whether it arrived; give it the carrier id."
+	default:
+		return "Nobody owes anything."
+	}
+}
+
+func awaited(m *index.Message) string {
+	what := "the outcome"
+	if m.Direction == "inbound" {
+		what = "the message"
+	}
+	if try := last(m, "not_notified", "notified"); try.Event == "not_notified" {
+		return "it did not take " + what + because(try.Reason) + ". The gateway tries again."
+	}
+	return "it has not yet taken " + what + ", which waits for its bind or its webhook."
+}
+
+func owed(m *index.Message) string {
+	if m.State == "sent" {
+		return "a delivery receipt"
+	}
+	return "an answer to the submit"
+}
+
+// last returns the latest event of any of the kinds, or the zero event.
+func last(m *index.Message, kinds ...string) index.Event {
+	for _, e := range slices.Backward(m.Timeline) {
+		if slices.Contains(kinds, e.Event) {
+			return e
+		}
+	}
+	return index.Event{}
+}
+
+func count(m *index.Message, kind string) (n int) {
+	for _, e := range m.Timeline {
+		if e.Event == kind {
+			n++
+		}
+	}
+	return n
+}
+
+func because(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return ": " + reason
+}
+
+func since(m *index.Message, t time.Time) string { return Span(t.Sub(m.AcceptedAt)) }
+
+// Span writes a length of time in its one or two largest units.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch d = max(d, 0); {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Truncate(100*time.Millisecond).Seconds())
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	case d < day:
+		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+	default:
+		return fmt.Sprintf("%d d %d h", d/day, d%day/time.Hour)
+	}
+}
