@@ -56,8 +56,8 @@ func (c *codec) encode(b []byte, p PDU) ([]byte, error) {
 	for _, word := range [...]uint32{0, uint32(command), uint32(p.Status), p.Sequence} {
 		c.buf = binary.BigEndian.AppendUint32(c.buf, word)
 	}
-	// A refusal has no body (§4.4.2), except deliver_sm_resp, which always has its NUL.
-	if p.Status == StatusOK || !command.IsResponse() || command == CmdDeliverSM.Response() {
+	// A refusal has no body (§4.4.2), except deliver_sm_resp, which always has its NUL, and those that have only TLVs.
+	if request := command &^ responseBit; p.Status == StatusOK || !command.IsResponse() || request == CmdDeliverSM || request == CmdCancelSM || request == CmdReplaceSM {
 		p.Body.fields(c)
 	}
 	out := c.buf

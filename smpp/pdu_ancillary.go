@@ -34,10 +34,10 @@ type ReplaceSM struct {
 	TLVs                 TLVs // SMPP 5.0 only
 }
 
-// The responses that have no body.
+// The responses that have no fields. Only a refusal from [Request.RefuseWith] has TLVs.
 type (
-	CancelSMResp  struct{ empty } // §4.9.2
-	ReplaceSMResp struct{ empty } // §4.10.2
+	CancelSMResp  struct{ TLVs TLVs } // §4.9.2
+	ReplaceSMResp struct{ TLVs TLVs } // §4.10.2
 )
 
 func (*QuerySM) Command() Command       { return CmdQuerySM }
@@ -76,3 +76,6 @@ func (m *ReplaceSM) fields(c *codec) {
 	c.shortMessage(&m.ShortMessage)
 	c.tlvs(&m.TLVs)
 }
+
+func (r *CancelSMResp) fields(c *codec)  { c.tlvs(&r.TLVs) }
+func (r *ReplaceSMResp) fields(c *codec) { c.tlvs(&r.TLVs) }

@@ -19,6 +19,8 @@ type Reader struct {
 	start, end int
 	limit      uint32
 	codec      codec
+	tap        Tap // may be nil
+	shown      int // how many octets from start the tap has seen
 }
 
 // NewReader returns a Reader of src.
@@ -40,8 +42,27 @@ func (r *Reader) Next() (PDU, error) {
 		return PDU{}, err
 	}
 	frame := bytes.Clone(r.buf[r.start : r.start+int(length)])
+	if r.tap != nil {
+		r.show()
+		r.shown -= int(length)
+	}
 	r.start += int(length)
 	return r.codec.decode(frame)
+}
+
+// show gives the tap all the whole PDUs in the buffer at once, unless it has seen the next.
+func (r *Reader) show() {
+	if r.shown > 0 {
+		return
+	}
+	for rest := r.buf[r.start:r.end]; len(rest) >= headerLength; {
+		length := binary.BigEndian.Uint32(rest)
+		if length < headerLength || length > MaxLength || int(length) > len(rest) {
+			break
+		}
+		r.shown, rest = r.shown+int(length), rest[length:]
+	}
+	r.tap(r.buf[r.start:r.start+r.shown], false)
 }
 
 // fill reads until n octets are buffered.

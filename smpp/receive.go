@@ -29,6 +29,25 @@ func (r *Request) Reply(body Body) { r.answer(StatusOK, body) }
 // Refuse answers the request with an error status.
 func (r *Request) Refuse(status Status) { r.answer(status, nil) }
 
+// RefuseWith is Refuse with a reason. It goes into additional_status_info_text for a
+// cancel_sm or a replace_sm on a bind of SMPP 3.4 or later, and is otherwise left out.
+func (r *Request) RefuseWith(status Status, reason string) {
+	r.session.mu.Lock()
+	bind := r.session.bind
+	r.session.mu.Unlock()
+	tlvs := TLVs{{TagAdditionalStatusInfoText, append([]byte(reason[:min(len(reason), maxString)]), 0)}}
+	switch command := r.Body.Command(); {
+	case bind == nil || bind.InterfaceVersion < Version34:
+		r.Refuse(status)
+	case command == CmdCancelSM:
+		r.answer(status, &CancelSMResp{tlvs})
+	case command == CmdReplaceSM:
+		r.answer(status, &ReplaceSMResp{tlvs})
+	default:
+		r.Refuse(status)
+	}
+}
+
 func (r *Request) answer(status Status, body Body) {
 	s, response := r.session, r.Body.Command().Response()
 	if body == nil {

@@ -137,6 +137,9 @@ func (s *Session) flush() {
 		s.changed.Broadcast()
 		s.mu.Unlock()
 
+		if s.tap != nil {
+			s.tap(batch, true) // before the write, so that no response is seen ahead of its request
+		}
 		err := s.conn.SetWriteDeadline(time.Now().Add(timeout))
 		if err == nil {
 			_, err = s.conn.Write(batch)

@@ -27,7 +27,14 @@ type Options struct {
 	ResponseTimeout time.Duration
 	// EnquireInterval is the silence after which enquire_link is sent. The default is 25 s.
 	EnquireInterval time.Duration
+	// Trace, if set, is called for each new session before anything is read or written.
+	Trace func(*Session) Tap
 }
+
+// Tap is shown a session's octets as runs of whole PDUs: those just read, or with
+// sent those about to be written. Passwords are in them. It must be quick, safe
+// for concurrent use, and neither change nor keep the slice.
+type Tap func(pdus []byte, sent bool)
 
 func (o Options) withDefaults() Options {
 	o.Window = cmp.Or(max(o.Window, 0), 10)
@@ -43,6 +50,7 @@ type Session struct {
 	opts   Options
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	tap    Tap // may be nil
 
 	// Only the reading goroutine uses these.
 	in      *Reader
@@ -67,6 +75,10 @@ func newSession(conn net.Conn, opts Options) *Session {
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.changed.L = &s.mu
 	s.window.calls = make(map[uint32]call)
+	if opts.Trace != nil {
+		s.tap = opts.Trace(s)
+		s.in.tap = s.tap
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.watch = time.AfterFunc(s.watchInterval(), s.checkDeadlines)

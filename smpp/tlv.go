@@ -10,16 +10,17 @@ type Tag uint16
 
 // The tags that carry a message's content or its fate. Any other passes as a number.
 const (
-	TagReceiptedMessageID   Tag = 0x001E
-	TagUserMessageReference Tag = 0x0204
-	TagUserResponseCode     Tag = 0x0205
-	TagSARMsgRefNum         Tag = 0x020C
-	TagSARTotalSegments     Tag = 0x020E
-	TagSARSegmentSeqnum     Tag = 0x020F
-	TagSCInterfaceVersion   Tag = 0x0210
-	TagNetworkErrorCode     Tag = 0x0423
-	TagMessagePayload       Tag = 0x0424
-	TagMessageState         Tag = 0x0427
+	TagAdditionalStatusInfoText Tag = 0x001D
+	TagReceiptedMessageID       Tag = 0x001E
+	TagUserMessageReference     Tag = 0x0204
+	TagUserResponseCode         Tag = 0x0205
+	TagSARMsgRefNum             Tag = 0x020C
+	TagSARTotalSegments         Tag = 0x020E
+	TagSARSegmentSeqnum         Tag = 0x020F
+	TagSCInterfaceVersion       Tag = 0x0210
+	TagNetworkErrorCode         Tag = 0x0423
+	TagMessagePayload           Tag = 0x0424
+	TagMessageState             Tag = 0x0427
 )
 
 // TLV is one optional parameter, uninterpreted.

@@ -123,11 +123,14 @@ func (b *bind) replace(r *smpp.Request, with *smpp.ReplaceSM) {
 }
 
 func answer(r *smpp.Request, err error, failed smpp.Status) {
+	owned, tooLate := errors.AsType[*engine.OwnerError](err)
 	switch refusal, refused := errors.AsType[*wire.Refusal](err); {
 	case err == nil:
 		r.Reply(nil)
 	case refused:
 		r.Refuse(refusal.Status)
+	case tooLate:
+		r.RefuseWith(failed, owned.Error())
 	case errors.Is(err, engine.ErrNotFound):
 		r.Refuse(smpp.StatusInvalidMessageID)
 	default:
