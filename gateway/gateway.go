@@ -21,6 +21,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/gateway/internal/apps"
 	"github.com/smsgw/smsgw/gateway/internal/auth"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/hooks"
@@ -67,9 +68,10 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	g := &Gateway{options: o, storage: s, config: c}
 	g.engine = engine.New(engine.Options{Book: s.book, Table: s.table, Room: s.folder.Room, Log: o.Log, Call: new(hooks.Caller).Call}, c)
 	gate, embedded := auth.New(c), &local.Index{DB: s.store.Reader(), Source: s.book, Decode: wire.Decode}
+	captures := capture.New(c)
 	g.api = &api.API{
 		Engine: g.engine, Search: &search.Service{Local: embedded}, Gate: gate, Folder: s.folder, Log: o.Log,
-		Apps: apps.New(c.SMPP, g.engine, embedded, gate, o.Log), Carriers: carriers.New(g.engine, o.Log),
+		Apps: apps.New(c.SMPP, g.engine, embedded, gate, captures, o.Log), Carriers: carriers.New(g.engine, captures, o.Log), Captures: captures,
 	}
 	if c.Elasticsearch != nil {
 		g.api.Search.Exporter, err = search.NewExporter(c.Elasticsearch, s.store, o.Log)

@@ -31,6 +31,7 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 	}
 	g.refused.Store(nil)
 	g.storage.configure(c.Storage)
+	g.api.Captures.Configure(c) // first, so that it knows of drop_text before such a message can come
 	g.engine.Configure(c)
 	g.api.Gate.Configure(c)
 	g.api.Apps.Configure(c)

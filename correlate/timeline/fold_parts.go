@@ -40,7 +40,7 @@ func (m *Message) advance(e *Event) {
 	case KindDispatched:
 		p.Step = InFlight
 	case KindSent:
-		p.Step, p.CarrierID = Taken, e.CarrierID
+		p.Step, p.CarrierID, p.SentAt = Taken, e.CarrierID, e.At
 		a.Due, a.Reroute = e.Due, e.Reroute
 	case KindDeferred, KindInDoubt:
 		p.Step = Waiting

@@ -40,6 +40,7 @@ type Part struct {
 	Outcome   State
 	CarrierID string
 	Error     string
+	SentAt    Time // when the carrier's response took it
 }
 
 // NoticeKind says what a [Notice] tells the application.

@@ -16,6 +16,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/apps"
 	"github.com/smsgw/smsgw/gateway/internal/auth"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
@@ -29,6 +30,7 @@ type API struct {
 	Gate     *auth.Gate
 	Apps     *apps.Server
 	Carriers *carriers.Pool
+	Captures *capture.Store
 	Folder   *disk.Folder
 	Log      *slog.Logger
 }
@@ -48,6 +50,9 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	a.addGroups(described)
 	a.addOptOuts(described)
 	a.addStatus(described)
+	a.addTraffic(described)
+	a.addBinds(described)
+	a.addUnmatched(described)
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		Problem(w, http.StatusNotFound, "there is no such route; /openapi.json lists them")
 	})
@@ -61,6 +66,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	}))
 	network.Handle("/v1/", sameOrigin.Handler(a.authenticate(routes)))
 	network.HandleFunc("GET /healthz", a.health)
+	network.HandleFunc("GET /readyz", a.ready)
 	network.Handle("GET /metrics", a.metrics())
 	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: "control socket", Role: "admin"}}))

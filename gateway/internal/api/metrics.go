@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/route"
 )
 
 func (a *API) metrics() http.Handler {
@@ -54,6 +55,16 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	for _, carrier := range s.Carriers {
 		gauge("carrier_binds", "Binds that can transmit.", float64(carrier.Binds), "carrier", carrier.Name)
 		gauge("carrier_in_flight", "Parts that await a response.", float64(carrier.InFlight), "carrier", carrier.Name)
+		gauge("carrier_failing", "Whether it refuses everything.", number(carrier.Health == route.Failing), "carrier", carrier.Name)
+		totals := c.Engine.Traffic().Totals(carrier.Name)
+		counter("carrier_sent_total", "Parts that it took.", float64(totals.Sent), "carrier", carrier.Name)
+		counter("carrier_receipts_total", "Parts that got their final receipt.", float64(totals.Delays.Count()), "carrier", carrier.Name)
+		counter("carrier_unmatched_total", "Receipts that found no message.", float64(totals.Unmatched), "carrier", carrier.Name)
+		for outcome, n := range map[string]uint64{"delivered": totals.Delivered, "failed": totals.Failed, "rerouted": totals.Rerouted} {
+			counter("carrier_final_total", "Messages by how they ended at it.", float64(n), "carrier", "outcome", carrier.Name, outcome)
+		}
+		delay := prometheus.NewDesc("smsgw_carrier_receipt_delay_seconds", "From a part's response to its final receipt.", []string{"carrier"}, nil)
+		out <- prometheus.MustNewConstHistogram(delay, totals.Delays.Count(), totals.DelaySeconds, totals.Delays.Cumulative(), carrier.Name)
 	}
 	for _, account := range s.Accounts {
 		gauge("account_backlog", "Messages that wait for a carrier.", float64(account.Backlog), "account", account.Name)

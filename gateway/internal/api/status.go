@@ -1,13 +1,17 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/smpp"
 )
 
 // Status is how the gateway stands.
@@ -20,10 +24,20 @@ type Status struct {
 
 // CarrierStatus is how one carrier stands.
 type CarrierStatus struct {
-	Name     string               `json:"name"`
-	Health   string               `json:"health" enum:"ready,busy,slowed,failing,down"`
-	InFlight int                  `json:"in_flight"`
-	Binds    []carriers.BindState `json:"binds"`
+	Name     string `json:"name"`
+	Health   string `json:"health" enum:"ready,busy,slowed,failing,down"`
+	InFlight int    `json:"in_flight"`
+	Binds    []Link `json:"binds"`
+}
+
+// Link is how one of a carrier's binds stands.
+type Link struct {
+	carriers.BindState
+	Limit         engine.Limit `json:"limit" enum:"down,paused,failing,throttling,window,rate,idle,receiver" doc:"What keeps it from sending more now. An idle one has nothing to send."`
+	InFlight      int          `json:"in_flight"`
+	Window        int          `json:"window" doc:"As it is now; throttling narrows it for a while."`
+	LastRefusal   string       `json:"last_refusal,omitempty" doc:"Why a part last failed to get through."`
+	LastRefusalAt time.Time    `json:"last_refusal_at,omitzero"`
 }
 
 // AccountStatus is how one account stands.
@@ -49,12 +63,36 @@ func (a *API) Status() Status {
 	now := a.Engine.Status()
 	status := Status{Accepting: now.Accepting, DiskFree: a.Folder.Free()}
 	for _, c := range now.Carriers {
-		status.Carriers = append(status.Carriers, CarrierStatus{c.Name, c.Health.String(), c.InFlight, a.Carriers.Binds(c.Name)})
+		status.Carriers = append(status.Carriers, CarrierStatus{c.Name, c.Health.String(), c.InFlight, a.links(c)})
 	}
 	for _, account := range now.Accounts {
 		status.Accounts = append(status.Accounts, AccountStatus{account.Name, account.Backlog, a.Apps.Binds(account.Name)})
 	}
 	return status
+}
+
+func (a *API) links(c engine.CarrierStatus) []Link {
+	links := []Link{}
+	for _, bind := range a.Carriers.Binds(c.Name) {
+		link, now := Link{BindState: bind, Limit: engine.LimitDown}, c.Links[bind.Number-1]
+		if bind.Mode != smpp.Receiver.String() {
+			link.Limit, link.InFlight, link.Window = cmp.Or(now.Limit, engine.LimitDown), now.InFlight, now.Window
+			link.LastRefusal, link.LastRefusalAt = now.Trouble.Reason, now.Trouble.At.UTC()
+		} else if bind.Bound {
+			link.Limit = engine.LimitReceiver
+		}
+		links = append(links, link)
+	}
+	return links
+}
+
+// ready tells a load balancer whether a message would be taken. It would with every carrier down, to wait for one.
+func (a *API) ready(w http.ResponseWriter, _ *http.Request) {
+	if !a.Engine.Status().Accepting {
+		Problem(w, http.StatusServiceUnavailable, "new messages are refused: the disk is full or failing, or the gateway is stopping")
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n") // the caller has gone
 }
 
 // health speaks of the gateway alone. A carrier that is down is no reason to restart it.

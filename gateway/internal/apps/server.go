@@ -12,6 +12,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/auth"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
@@ -21,10 +22,11 @@ import (
 // Server serves applications' binds.
 type Server struct {
 	smpp.Server
-	engine *engine.Engine
-	local  index.Searcher
-	gate   *auth.Gate
-	log    *slog.Logger
+	engine   *engine.Engine
+	local    index.Searcher
+	gate     *auth.Gate
+	captures *capture.Store
+	log      *slog.Logger
 
 	mu    sync.Mutex
 	binds map[string]map[*bind]struct{} // by account
@@ -39,9 +41,10 @@ type bind struct {
 }
 
 // New returns a server. local finds the messages that a cancel_sm without an id means.
-func New(c config.SMPP, e *engine.Engine, local index.Searcher, gate *auth.Gate, log *slog.Logger) *Server {
-	s := &Server{engine: e, local: local, gate: gate, log: log, binds: make(map[string]map[*bind]struct{})}
+func New(c config.SMPP, e *engine.Engine, local index.Searcher, gate *auth.Gate, captures *capture.Store, log *slog.Logger) *Server {
+	s := &Server{engine: e, local: local, gate: gate, captures: captures, log: log, binds: make(map[string]map[*bind]struct{})}
 	s.SystemID, s.Accept = "smsgw", s.accept
+	s.Trace = func(session *smpp.Session) smpp.Tap { return captures.Application(session).Tap }
 	s.BindTimeout, s.MaxSessions = c.BindTimeout.Duration, c.MaxConnections
 	// The engine keeps to the account's window, and overshoots it by one long message at most.
 	s.Window = config.MaxAccountWindow + text.MaxParts
@@ -71,6 +74,7 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 		log.Warn("bind refused", "reason", "the account holds its max_binds already")
 		return nil, smpp.StatusBindFailed
 	}
+	s.captures.Admit(session, login.Name)
 	detach := func() {}
 	if request.Mode != smpp.Transmitter {
 		detach = s.engine.Listen(login.Name, session, request.InterfaceVersion >= smpp.Version34)

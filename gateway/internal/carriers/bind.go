@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -25,6 +26,8 @@ const (
 
 // BindState is one bind at one moment.
 type BindState struct {
+	Number    int       `json:"number" doc:"Counts from 1. The two binds of a pair share it."`
+	ID        uint64    `json:"id,omitempty" doc:"Its latest connection in /v1/binds."`
 	Mode      string    `json:"mode"`
 	Address   string    `json:"address"`
 	Bound     bool      `json:"bound"`
@@ -35,21 +38,24 @@ type BindState struct {
 // A bind is one connection that is made again whenever it ends.
 type bind struct {
 	config.Connection
-	engine  *engine.Engine
-	carrier string
-	number  int
-	mode    smpp.BindMode
-	log     *slog.Logger
+	engine   *engine.Engine
+	captures *capture.Store
+	carrier  string
+	number   int
+	mode     smpp.BindMode
+	log      *slog.Logger
 
-	mu  sync.Mutex
-	now BindState
+	mu      sync.Mutex
+	now     BindState
+	capture uint64
 }
 
 func (b *bind) state() BindState {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.now.Mode = b.mode.String()
-	return b.now
+	now := b.now
+	now.Number, now.ID, now.Mode = b.number+1, b.capture, b.mode.String()
+	return now
 }
 
 // note records a change, and reports whether it is news.
@@ -97,22 +103,36 @@ func (b *bind) keepUp(ctx context.Context) {
 	}
 }
 
-// hold binds once, and returns how long that lasted and why it ended.
-func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) {
-	client := smpp.Client{
+// Client returns a client with a carrier's settings.
+func Client(c *config.Connection, mode smpp.BindMode) *smpp.Client {
+	client := &smpp.Client{
 		Bind: smpp.Bind{
-			Mode: b.mode, SystemID: b.SystemID, Password: string(b.Password), SystemType: b.SystemType,
-			AddressRange: smpp.Address{TON: byte(b.BindTON), NPI: byte(b.BindNPI), Addr: b.AddressRange},
+			Mode: mode, SystemID: c.SystemID, Password: string(c.Password), SystemType: c.SystemType,
+			AddressRange: smpp.Address{TON: byte(c.BindTON), NPI: byte(c.BindNPI), Addr: c.AddressRange},
 		},
-		Handler: b.handle,
-		Options: smpp.Options{Window: b.Window, ResponseTimeout: b.ResponseTimeout.Duration, EnquireInterval: b.EnquireLink.Duration},
+		Options: smpp.Options{Window: c.Window, ResponseTimeout: c.ResponseTimeout.Duration, EnquireInterval: c.EnquireLink.Duration},
 	}
-	if b.Version == "3.3" {
+	if c.Version == "3.3" {
 		client.Bind.InterfaceVersion = smpp.Version33
 	}
-	if b.TLS != nil {
-		client.TLS = b.TLS.Config
+	if c.TLS != nil {
+		client.TLS = c.TLS.Config
 	}
+	return client
+}
+
+func (b *bind) trace(session *smpp.Session) smpp.Tap {
+	kept := b.captures.Carrier(b.carrier, session)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.capture = kept.ID
+	return kept.Tap
+}
+
+// hold binds once, and returns how long that lasted and why it ended.
+func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) {
+	client := Client(&b.Connection, b.mode)
+	client.Handler, client.Trace = b.handle, b.trace
 	session, err := client.Dial(ctx, address)
 	if err != nil {
 		return 0, err

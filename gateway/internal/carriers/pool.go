@@ -7,14 +7,16 @@ import (
 	"sync"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/smpp"
 )
 
 // Pool holds the binds of all carriers.
 type Pool struct {
-	engine *engine.Engine
-	log    *slog.Logger
+	engine   *engine.Engine
+	captures *capture.Store
+	log      *slog.Logger
 
 	mu      sync.Mutex
 	running map[string]*group
@@ -30,7 +32,9 @@ type group struct {
 }
 
 // New returns a pool without binds.
-func New(e *engine.Engine, log *slog.Logger) *Pool { return &Pool{engine: e, log: log} }
+func New(e *engine.Engine, captures *capture.Store, log *slog.Logger) *Pool {
+	return &Pool{engine: e, captures: captures, log: log}
+}
 
 // Configure starts, stops and restarts binds to fit the carriers. Those whose connection settings are unchanged are not touched.
 func (p *Pool) Configure(carriers []config.Carrier) {
@@ -62,7 +66,7 @@ func (p *Pool) start(name string, c config.Connection, old *group) *group {
 	}[c.Mode]
 	for number := range c.Binds {
 		for _, mode := range modes {
-			b := &bind{engine: p.engine, carrier: name, number: number, mode: mode, Connection: c,
+			b := &bind{engine: p.engine, captures: p.captures, carrier: name, number: number, mode: mode, Connection: c,
 				log: p.log.With("carrier", name, "bind", number+1, "mode", mode)}
 			g.binds = append(g.binds, b)
 			g.done.Go(func() {

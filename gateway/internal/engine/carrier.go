@@ -31,7 +31,8 @@ type carrier struct {
 
 	strikes  int // refusals since the last success
 	probeAt  time.Time
-	lastGood time.Time // when it was last seen working
+	lastGood time.Time       // when it was last seen working
+	troubles map[int]Trouble // by bind
 
 	served map[string]uint64 // by account: the virtual time up to which it has had its share
 	clock  uint64
@@ -43,7 +44,7 @@ type carrier struct {
 // with returns c, or a new carrier if it is nil, with a configuration.
 func (c *carrier) with(settings *config.Carrier) *carrier {
 	if c == nil {
-		c = &carrier{served: make(map[string]uint64), parked: make(map[string][]timeline.ID), lastGood: time.Now()}
+		c = &carrier{served: make(map[string]uint64), parked: make(map[string][]timeline.ID), troubles: make(map[int]Trouble), lastGood: time.Now()}
 	}
 	c.Carrier, c.matcher.Carrier, c.matcher.Dialect = settings, settings.Name, &settings.Receipts.Dialect
 	// A burst of one would lose a little of the rate each time the clock wakes late.

@@ -22,6 +22,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
 	"github.com/smsgw/smsgw/gateway/internal/route"
+	"github.com/smsgw/smsgw/gateway/internal/traffic"
 )
 
 // batchOfChores bounds the timers, or the moves between rules, in one frame, so that a backlog of them delays nothing else.
@@ -61,6 +62,7 @@ type Engine struct {
 	pacing     []*account // those with answers held back
 	draining   bool
 	stats      Stats
+	traffic    traffic.Series
 }
 
 // New returns an engine for a recovered book. Parts that were in flight when the last run ended are in doubt.
@@ -155,6 +157,7 @@ func (e *Engine) plan(clock time.Time) time.Time {
 func (e *Engine) record(r *book.Record, now timeline.Time, event *timeline.Event) {
 	event.At = now
 	wasFinal := r.State.Final()
+	defer e.chart(r, event, traffic.Before(r.Message, event))
 	e.stats.Events[e.book.Record(r, event)]++
 	if len(e.waiters) > 0 {
 		e.changed(r.ID)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
 	"github.com/smsgw/smsgw/gateway/internal/route"
 	"github.com/smsgw/smsgw/gateway/internal/store"
@@ -36,6 +37,7 @@ type CarrierStatus struct {
 	Health   route.Health
 	Binds    int // that can transmit
 	InFlight int
+	Links    map[int]LinkStatus // by the bind's number, from zero
 }
 
 // AccountStatus is one account at one moment.
@@ -58,6 +60,7 @@ func (e *Engine) Status() Status {
 		if c.failing() && status.Health != route.Down {
 			status.Health = route.Failing
 		}
+		status.Links = c.linkStatus(clock)
 		for _, l := range c.links {
 			if status.InFlight += len(l.flights); !l.down {
 				status.Binds++
@@ -70,4 +73,11 @@ func (e *Engine) Status() Status {
 		s.Accounts = append(s.Accounts, AccountStatus{a.Name, e.book.Count(store.Counter{Account: a.Name}), len(a.receivers)})
 	}
 	return s
+}
+
+// Config returns the configuration in force, which must not be changed.
+func (e *Engine) Config() *config.Config {
+	e.book.Lock()
+	defer e.book.Unlock()
+	return e.config
 }

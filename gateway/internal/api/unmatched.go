@@ -1,0 +1,123 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/unmatched"
+	"github.com/smsgw/smsgw/index"
+)
+
+// maxSuspects bounds the messages that are looked at under one id or handset.
+const maxSuspects = 10
+
+// UnmatchedReceipt is a receipt that found no message.
+type UnmatchedReceipt struct {
+	ID        string    `json:"id" doc:"Its own, for /v1/messages."`
+	At        time.Time `json:"at"`
+	Carrier   string    `json:"carrier"`
+	CarrierID string    `json:"carrier_id,omitempty"`
+	Handset   string    `json:"handset,omitempty"`
+	State     string    `json:"state,omitempty" doc:"What it reports."`
+	Raw       string    `json:"raw,omitempty"`
+	unmatched.Diagnosis
+}
+
+// Unmatched is one page of the list.
+type Unmatched struct {
+	Receipts []UnmatchedReceipt `json:"receipts" nullable:"false"`
+	Cursor   string             `json:"cursor,omitempty" doc:"Present when there may be more."`
+}
+
+type unmatchedInput struct {
+	Carrier string `query:"carrier" maxLength:"64"`
+	Paging
+}
+
+func (a *API) addUnmatched(api huma.API) {
+	huma.Register(api, huma.Operation{
+		OperationID: "list-unmatched", Method: http.MethodGet, Path: "/v1/unmatched",
+		Summary: "List receipts that found no message, newest first, with the likely cause (operators only)",
+	}, a.listUnmatched)
+}
+
+func (a *API) listUnmatched(ctx context.Context, in *unmatchedInput) (*struct{ Body Unmatched }, error) {
+	if err := operator(ctx); err != nil {
+		return nil, err
+	}
+	q := index.Query{State: timeline.Unmatched, Carrier: in.Carrier, Limit: in.Limit, Cursor: parseID(in.Cursor)}
+	if in.Cursor != "" && q.Cursor == 0 {
+		return nil, invalid("query.cursor", "this is not an id that the gateway gave")
+	}
+	look := inquiry{API: a, doubted: make(map[timeline.ID]bool)}
+	page, err := a.Search.Local.Search(ctx, q)
+	list := Unmatched{Receipts: []UnmatchedReceipt{}, Cursor: page.Cursor.OrNone()}
+	for _, m := range page.Messages {
+		stray := look.inspect(m.ID)
+		if stray == nil {
+			continue
+		}
+		history := unmatched.History{
+			Config: a.Engine.Config(), InDoubt: func(id timeline.ID) bool { return look.doubted[id] },
+			WithID: func(key string) []*timeline.Message { return look.search(ctx, index.Query{CarrierID: key}) },
+			ToHandset: func(number string) []*timeline.Message {
+				if timeline.AddressKey(number) == "" {
+					return nil
+				}
+				return look.search(ctx, index.Query{To: number, Cursor: stray.ID})
+			},
+		}
+		parked, closed := m.Timeline[0], m.Timeline[len(m.Timeline)-1]
+		if hidesText(ctx) {
+			parked.Raw = parked.Raw[:capture.ReceiptFields([]byte(parked.Raw))]
+		}
+		list.Receipts = append(list.Receipts, UnmatchedReceipt{
+			m.ID, m.AcceptedAt, m.Carrier, parked.CarrierID, m.To, parked.State, parked.Raw, history.Diagnose(stray, closed.Reason),
+		})
+	}
+	if err = cmp.Or(err, look.err); err != nil {
+		return nil, a.internal(ctx, err)
+	}
+	return &struct{ Body Unmatched }{list}, nil
+}
+
+// An inquiry loads messages, and keeps its first error for the end.
+type inquiry struct {
+	*API
+	doubted map[timeline.ID]bool
+	err     error
+}
+
+// inspect returns nil for a message that has been purged meanwhile.
+func (l *inquiry) inspect(id string) *timeline.Message {
+	m, err := l.Engine.Inspect("", parseID(id))
+	if err == nil {
+		return m
+	}
+	if !errors.Is(err, engine.ErrNotFound) {
+		l.err = cmp.Or(l.err, err)
+	}
+	return nil
+}
+
+func (l *inquiry) search(ctx context.Context, q index.Query) (found []*timeline.Message) {
+	q.Limit = maxSuspects
+	page, err := l.Search.Local.Search(ctx, q)
+	l.err = cmp.Or(l.err, err)
+	for _, shown := range page.Messages {
+		if m := l.inspect(shown.ID); m != nil {
+			l.doubted[m.ID] = slices.ContainsFunc(shown.Timeline, func(e index.Event) bool { return e.Event == timeline.KindInDoubt.String() })
+			found = append(found, m)
+		}
+	}
+	return found
+}

@@ -1,0 +1,202 @@
+// Package traffic counts outbound messages by minute, carrier, account and country.
+//
+// The counts are for charts and alerts. They are in memory, so they begin again
+// at each start, and they reach back a day, or less if traffic is so varied that
+// they would pass their bound.
+package traffic
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/country"
+)
+
+const (
+	// Span is how far back the counts reach at most.
+	Span = 24 * time.Hour
+	// maxCells bounds the memory, at about 300 bytes each. The oldest minutes make way.
+	maxCells = 50_000
+
+	minuteLength = timeline.Time(time.Minute / time.Millisecond)
+)
+
+// Series holds the counts. Its zero value is ready, and it is safe for concurrent use.
+type Series struct {
+	mu      sync.Mutex
+	minutes []minute // oldest first; only those with traffic
+	cells   int
+	began   timeline.Time // of the first event
+	shed    timeline.Time // what came before this was let go to keep within maxCells
+	totals  map[string]*Totals
+}
+
+type minute struct {
+	start timeline.Time
+	cells map[key]*cell
+}
+
+// A key has no carrier for what happens to a message before it has one.
+type key struct{ carrier, account, country string }
+
+type cell struct {
+	accepted, offered uint32 // messages that the gateway took, and that a carrier answered
+	delivered, failed uint32
+	rerouted          uint32 // messages that left this carrier for another
+	sent, receipted   uint32 // parts sent in this minute, and those of them that have had a receipt since
+	delays            [buckets]uint32
+	totals            *Totals
+}
+
+// Totals are a carrier's counts since the start.
+type Totals struct {
+	Sent, Unmatched             uint64
+	Delivered, Failed, Rerouted uint64
+	Delays                      Histogram
+	DelaySeconds                float64
+}
+
+// Standing is what must be known of a message before an event, to count the event.
+type Standing struct {
+	Events        int
+	final, awaits bool
+}
+
+// Before returns how m stands before e is applied.
+func Before(m *timeline.Message, e *timeline.Event) Standing {
+	was := Standing{Events: m.Events, final: m.State.Final()}
+	if e.Kind == timeline.KindReceipt && e.Attempt < len(m.Attempts) && e.Part < len(m.Attempts[e.Attempt].Parts) {
+		was.awaits = m.Attempts[e.Attempt].Parts[e.Part].Step == timeline.Taken
+	}
+	return was
+}
+
+// Observe counts an event that has been applied to m.
+func (s *Series) Observe(m *timeline.Message, e *timeline.Event, was Standing) {
+	ended := !was.final && m.State.Final()
+	switch {
+	case m.Direction != timeline.Outbound && (!ended || m.State != timeline.Unmatched):
+		return
+	case ended, e.Kind == timeline.KindAccepted, e.Kind == timeline.KindSent, e.Kind == timeline.KindFailed, was.awaits:
+	case e.Kind == timeline.KindAssigned && len(m.Attempts) > 1:
+	default:
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.began == 0 {
+		s.began, s.totals = e.At, make(map[string]*Totals)
+	}
+	if m.Direction == timeline.Stray {
+		s.totalsOf(m.Carrier()).Unmatched++
+		return
+	}
+	k := key{account: m.Account, country: country.Of(m.To.Addr)}
+	if k.country == "" {
+		k.country = country.Of(m.To.Key())
+	}
+	s.step(m, e, was, k)
+	if k.carrier = m.Carrier(); ended && m.State != timeline.Cancelled && m.State != timeline.Refused {
+		if c := s.cell(e.At, k); m.State == timeline.Delivered {
+			c.delivered, c.totals.Delivered = c.delivered+1, c.totals.Delivered+1
+		} else {
+			c.failed, c.totals.Failed = c.failed+1, c.totals.Failed+1
+		}
+	}
+}
+
+// step counts what happened on a message's way.
+func (s *Series) step(m *timeline.Message, e *timeline.Event, was Standing, k key) {
+	switch {
+	case e.Kind == timeline.KindAccepted:
+		s.cell(e.At, k).accepted++
+	case e.Kind == timeline.KindAssigned:
+		if k.carrier = m.Attempts[len(m.Attempts)-2].Carrier; k.carrier != e.Carrier && timeline.Avoids(m.Avoid, k.carrier) {
+			c := s.cell(e.At, k)
+			c.rerouted, c.totals.Rerouted = c.rerouted+1, c.totals.Rerouted+1
+		}
+	case e.Kind == timeline.KindSent, e.Kind == timeline.KindFailed:
+		k.carrier = m.Attempts[e.Attempt].Carrier
+		c := s.cell(e.At, k)
+		if e.Part == 0 {
+			c.offered++
+		}
+		if e.Kind == timeline.KindSent {
+			c.sent, c.totals.Sent = c.sent+1, c.totals.Sent+1
+		}
+	case was.awaits && e.State.Final():
+		k.carrier = m.Attempts[e.Attempt].Carrier
+		s.receipt(k, m.Attempts[e.Attempt].Parts[e.Part].SentAt, e.At)
+	}
+}
+
+func (s *Series) receipt(k key, sent, now timeline.Time) {
+	c, delay := s.cell(now, k), max(now-sent, 0)
+	bucket := bucketOf(delay)
+	c.delays[bucket]++
+	c.totals.Delays[bucket]++
+	c.totals.DelaySeconds += float64(delay) / 1000
+	if sent/minuteLength != now/minuteLength {
+		i, found := s.find(sent)
+		if !found {
+			return
+		}
+		c = s.minutes[i].cells[k]
+	}
+	if c != nil && sent >= s.began && c.receipted < c.sent { // else it was sent before the start, and never counted
+		c.receipted++
+	}
+}
+
+// find returns the place of the minute that holds a moment.
+func (s *Series) find(at timeline.Time) (int, bool) {
+	start := at - at%minuteLength
+	if last := len(s.minutes) - 1; last >= 0 && s.minutes[last].start == start {
+		return last, true
+	}
+	return slices.BinarySearchFunc(s.minutes, start, func(m minute, start timeline.Time) int { return int(m.start - start) })
+}
+
+func (s *Series) cell(at timeline.Time, k key) *cell {
+	i, found := s.find(at)
+	if !found {
+		s.minutes = slices.Insert(s.minutes, i, minute{at - at%minuteLength, make(map[key]*cell)})
+	}
+	cells := s.minutes[i].cells
+	c := cells[k]
+	if c == nil {
+		c = &cell{totals: s.totalsOf(k.carrier)}
+		if len(cells) < maxCells { // past it, only the totals count
+			cells[k], s.cells = c, s.cells+1
+		}
+		s.trim(at)
+	}
+	return c
+}
+
+func (s *Series) trim(now timeline.Time) {
+	for len(s.minutes) > 1 && (s.cells > maxCells || s.minutes[0].start < now.Add(-Span-time.Minute)) {
+		s.cells, s.shed = s.cells-len(s.minutes[0].cells), s.minutes[0].start+minuteLength
+		s.minutes[0] = minute{}
+		s.minutes = s.minutes[1:]
+	}
+}
+
+func (s *Series) totalsOf(carrier string) *Totals {
+	if s.totals[carrier] == nil {
+		s.totals[carrier] = new(Totals)
+	}
+	return s.totals[carrier]
+}
+
+// Totals returns a carrier's counts since the start.
+func (s *Series) Totals(carrier string) Totals {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t := s.totals[carrier]; t != nil {
+		return *t
+	}
+	return Totals{}
+}
