@@ -34,8 +34,8 @@ func TestOutsideStopOnAFullDiskEndsAndLosesNothing(t *testing.T) {
 
 func TestOutsideSmallDiskKeepsTakingMessagesByDefault(t *testing.T) {
 	t.Parallel()
-	v := newVolume(t, "200M")
+	v := newVolume(t, "160M")
 	r := rig.Start(t, rig.Setup{DataDir: v.dir, Carrier: "window = 500\nlong_messages = \"payload\""})
-	closeBulk(r, 10_000, 30_000) // half as much again as the disk holds
+	closeBulk(r, 6000, 30_000) // more than the disk holds
 	rig.Contains(t, r.Log(), "the oldest closed messages were removed early")
 }

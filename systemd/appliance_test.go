@@ -67,7 +67,7 @@ func (m *machine) install() {
 
 // followInit types the commands that init prints.
 func (m *machine) followInit() {
-	for _, command := range regexp.MustCompile(`(?m)^  (?:sudo )?((?:smsgw|systemctl) .*)$`).FindAllStringSubmatch(m.run("smsgw init"), -1) {
+	for _, command := range regexp.MustCompile(`(?m)^  ((?:smsgw|systemctl) .*)$`).FindAllStringSubmatch(m.run("smsgw init"), -1) {
 		if background, ok := strings.CutSuffix(command[1], " &"); ok {
 			command[1] = "systemd-run " + background
 		}

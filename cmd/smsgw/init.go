@@ -89,13 +89,17 @@ func writeConfig(file, text string, group int) error {
 
 func (c *console) firstSteps(file string, system, packaged bool) {
 	name, flag := shellWord(os.Args[0]), " --config "+shellWord(file)
-	prefix := name
-	if system {
-		prefix, flag = "sudo "+name, ""
+	sudo := ""
+	if os.Geteuid() == 0 && os.Getenv("SUDO_USER") != "" { // a bare machine may have no sudo
+		sudo = "sudo "
 	}
+	if system {
+		flag = ""
+	}
+	prefix := sudo + name
 	start, reload := prefix+" serve"+flag+" &", prefix+" reload"+flag
 	if packaged {
-		start, reload = "sudo systemctl enable --now smsgw", "sudo systemctl reload smsgw"
+		start, reload = sudo+"systemctl enable --now smsgw", sudo+"systemctl reload smsgw"
 	}
 	c.printf("\nNext, start a simulated carrier and the gateway, and send a message:\n\n")
 	c.printf("  %s sim &\n  %s\n", name, start)
