@@ -60,9 +60,7 @@ func (g *Gateway) serveBackup(w http.ResponseWriter, r *http.Request) {
 		api.Problem(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
 		return
 	}
-	// The server's limit on reading a request would otherwise end a long answer's context.
-	err = http.NewResponseController(w).SetReadDeadline(time.Time{})
-	if err = errors.Join(err, backup.Write(r.Context(), patientWriter{w}, cut), cut.Close()); err != nil {
+	if err := errors.Join(backup.Write(r.Context(), patientWriter{w}, cut), cut.Close()); err != nil {
 		g.options.Log.Warn("a backup was not completed", "error", err)
 		panic(http.ErrAbortHandler)
 	}

@@ -11,7 +11,8 @@ import (
 
 // keepBudget removes the oldest closed messages whenever the store outgrows its budget.
 func (g *Gateway) keepBudget(ctx context.Context) {
-	for pause := time.Second; ; {
+	for {
+		pause := time.Second
 		size, pinned := g.storage.store.Size()
 		budget := g.storage.folder.Budget(size, g.storage.maxSize.Load())
 		if size > budget && !pinned {
@@ -20,11 +21,9 @@ func (g *Gateway) keepBudget(ctx context.Context) {
 			if err != nil && ctx.Err() == nil {
 				g.options.Log.Error("removing history to keep to the disk budget", "error", err)
 			}
-			if pause = time.Second; !enough { // looking through open messages again at once would only cost time
+			if !enough { // looking through open messages again at once would only cost time
 				pause = max(time.Minute, 10*time.Since(began))
 			}
-		} else {
-			pause = time.Second
 		}
 		select {
 		case <-time.After(pause):

@@ -10,7 +10,7 @@ type completionCmd struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }
 
-func (cmd *completionCmd) Run(k *kong.Context, c *console) error {
+func (cmd *completionCmd) Run(k *kong.Context, c *console) error { //nolint:unparam // kong requires the result
 	switch commands := visibleCommands(k); cmd.Shell {
 	case "bash":
 		c.bashCompletion(commands)

@@ -28,7 +28,7 @@ Stands in for \fB\-\-config\fR.
 .I /usr/share/doc/smsgw
 `
 
-func (*manCmd) Run(k *kong.Context, c *console) error {
+func (*manCmd) Run(k *kong.Context, c *console) error { //nolint:unparam // kong requires the result
 	c.printf(".TH SMSGW 1 \"\" \"smsgw %s\"\n.SH NAME\nsmsgw \\- SMS gateway\n", roff(thisBuild().version))
 	c.printf(".SH SYNOPSIS\n.B smsgw\n.I command\n.RI [ flags ]\n.SH DESCRIPTION\n%s\nStart with\n.BR \"smsgw init\" .\n.SH COMMANDS\n", roff(k.Model.Help))
 	for _, command := range visibleCommands(k) {

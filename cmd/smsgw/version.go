@@ -13,7 +13,7 @@ var version, commit string
 
 type versionCmd struct{}
 
-func (*versionCmd) Run(c *console) error {
+func (*versionCmd) Run(c *console) error { //nolint:unparam // kong requires the result
 	b := thisBuild()
 	c.printf("smsgw %s, commit %s, %s %s/%s\n", b.version, b.commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return nil
