@@ -1,6 +1,10 @@
 package gateway_test
 
 import (
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -63,4 +67,33 @@ func TestStopTakesNoMoreAndWaitsForAnAcknowledgement(t *testing.T) {
 	rig.Must(t, r.Wait())
 	r.Start()
 	r.Bind().ExpectNothingElse(r.Carrier)
+}
+
+func TestStopAnswersEveryHTTPRequestThatItStored(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, rig.Setup{})
+	r.Carrier.SetDown(true)
+	var accepted atomic.Int64
+	for round := range int64(3) {
+		r.Start()
+		url := "http://" + rig.App + ":" + rig.Password + "@" + r.HTTP + "/v1/messages"
+		var clients sync.WaitGroup
+		for range 20 {
+			clients.Go(func() {
+				for {
+					response, err := http.Post(url, "application/json", strings.NewReader(`{"to": "`+handset+`", "text": "once"}`))
+					if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusAccepted {
+						return
+					}
+					accepted.Add(1)
+				}
+			})
+		}
+		enough := accepted.Load() + 100*(round+1)
+		rig.Eventually(t, "requests to be accepted", func() bool { return accepted.Load() >= enough })
+		r.Stop()
+		clients.Wait()
+	}
+	r.Start()
+	rig.Equal(t, "stored messages", int64(len(allMessages(r))), accepted.Load())
 }
