@@ -34,6 +34,7 @@ type commands struct {
 	Sim     simCmd    `cmd:"" help:"Run a simulated carrier."`
 
 	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
+	Import  importCmd  `cmd:"" help:"Write a configuration from one of Kannel."`
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`
 	Reload  reloadCmd  `cmd:"" help:"Apply the configuration to the running gateway."`
 	Passwd  passwdCmd  `cmd:"" help:"Print a hash to use in place of a password."`

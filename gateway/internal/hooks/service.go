@@ -90,7 +90,7 @@ func (s *service) request(ctx context.Context, n *notice) (request *http.Request
 		request.Header.Set("Content-Type", [...]string{`text/plain; charset="UTF-8"`, "application/octet-stream", `text/plain; charset="UTF-16BE"`}[c.coding])
 		headers["To"], headers["Time"], headers["SMSC"], headers["Service"] = c.own, c.at.Format(time.DateTime), c.carrier, c.name
 		headers["UDH"], headers["BInfo"], headers["Meta-Data"] = escape(c.udh), c.binfo, c.metaData
-		for name, number := range map[string]int{"Coding": c.coding, "MClass": c.class, "MWI": c.waiting, "PID": int(n.message.ProtocolID)} {
+		for name, number := range s.numbers(n) {
 			if number != unset {
 				headers[name] = strconv.Itoa(number)
 			}
@@ -108,6 +108,17 @@ func (s *service) request(ctx context.Context, n *notice) (request *http.Request
 		}
 	}
 	return request, nil
+}
+
+func (s *service) numbers(n *notice) map[string]int {
+	c := &s.codes
+	numbers := map[string]int{"Coding": c.coding, "MClass": c.class, "MWI": c.waiting, "PID": int(n.message.ProtocolID)}
+	if c.dataCoding >= 0xF0 {
+		numbers["Alt-DCS"] = 1
+	} else if c.dataCoding < 0x40 {
+		numbers["Alt-DCS"], numbers["Compress"] = 0, c.dataCoding>>5
+	}
+	return numbers
 }
 
 func (s *service) body() string {

@@ -1,0 +1,148 @@
+//go:build integration
+
+package outside
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smsgw/smsgw/gateway/internal/rig"
+)
+
+const (
+	benchSends   = 30_000
+	benchClients = 128
+)
+
+// benchKannel is Kannel at its fastest: no log, nothing on the disk, and wide windows.
+const benchKannel = `group = core
+admin-interface = 127.0.0.1
+admin-port = %s
+admin-password = secret
+smsbox-interface = 127.0.0.1
+smsbox-port = %s
+smsbox-max-pending = 1000
+dlr-storage = internal
+
+group = smsbox
+bearerbox-host = 127.0.0.1
+sendsms-interface = 127.0.0.1
+sendsms-port = %s
+
+group = sendsms-user
+username = app
+password = secret
+
+group = smsc
+smsc = smpp
+smsc-id = a
+host = 127.0.0.1
+port = %s
+transceiver-mode = true
+smsc-username = gw
+smsc-password = secret
+system-type = ""
+max-pending-submits = 1000
+`
+
+// Run this with -benchtime 1x on a quiet machine. Each figure is from the first request to the
+// last message at the carrier, and smsgw syncs each to the disk before it answers.
+func BenchmarkHTTPSendsBesideKannel(b *testing.B) {
+	const (
+		sendsms = "GET /cgi-bin/sendsms?username=app&password=secret&from=15555550100&to=447700900%03d&text=Your+code+is+481516. HTTP/1.1\r\nHost: gateway\r\n\r\n"
+		body    = `{"from":"15555550100","to":"447700900%03d","text":"Your code is 481516."}`
+	)
+	post := fmt.Sprintf("POST /v1/messages HTTP/1.1\r\nHost: gateway\r\nAuthorization: Basic YXBwOnNlY3JldA==\r\n"+
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(fmt.Sprintf(body, 0)), body)
+
+	r, carrier := rig.Start(b, rig.Setup{Carrier: "window = 1000"}), rig.NewCarrier(b)
+	kannel := sendRate(b, quietKannel(b, r, carrier), carrier, sendsms)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(kannel, "kannel/s")
+	for _, way := range [][2]string{{"sendsms", sendsms}, {"json", post}} {
+		rate := sendRate(b, r.HTTP, r.Carrier, way[1])
+		b.ReportMetric(rate, way[0]+"/s")
+		if b.ReportMetric(rate/kannel, way[0]+"-times"); rate < 2*kannel {
+			b.Errorf("%s sends %.0f a second and Kannel %.0f, want at least twice as many", way[0], rate, kannel)
+		}
+	}
+}
+
+// quietKannel returns the address of sendsms.
+func quietKannel(b *testing.B, r *rig.Rig, carrier *rig.Carrier) string {
+	var ports [3]string
+	var held [3]net.Listener
+	for i := range held {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		rig.Must(b, err)
+		held[i], ports[i] = l, portOf(l.Addr().String())
+	}
+	for _, l := range held {
+		rig.Must(b, l.Close())
+	}
+	file := r.Write("kannel.conf", fmt.Sprintf(benchKannel, ports[0], ports[1], ports[2], portOf(carrier.Address)))
+	status, web := "http://127.0.0.1:"+ports[0]+"/status.txt?password=secret", "127.0.0.1:"+ports[2]
+	for _, box := range [][2]string{{"bearerbox", "(online "}, {"smsbox", "smsbox:"}} {
+		cmd := exec.CommandContext(b.Context(), "/usr/sbin/"+box[0], "-v", "4", file)
+		rig.Must(b, cmd.Start())
+		b.Cleanup(func() { _ = cmd.Wait() }) // the end of the benchmark killed it
+		rig.Eventually(b, box[0], func() bool { return strings.Contains(fetch(status), box[1]) })
+	}
+	rig.Eventually(b, "sendsms", func() bool { return fetch("http://"+web) != "" })
+	return web
+}
+
+// sendRate writes requests by hand, to leave the machine to the gateway.
+func sendRate(b *testing.B, address string, carrier *rig.Carrier, request string) float64 {
+	total, all := int64(benchSends*b.N), make(chan struct{})
+	var begun, arrived atomic.Int64
+	carrier.Handle(func(s *rig.Submit) {
+		if s.Accept(""); arrived.Add(1) == total {
+			close(all)
+		}
+	})
+	var clients errgroup.Group
+	began := time.Now()
+	for range benchClients {
+		clients.Go(func() error {
+			conn, err := net.Dial("tcp", address)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = conn.Close() }()
+			in := bufio.NewReader(conn)
+			for n := begun.Add(1); n <= total && err == nil; n = begun.Add(1) {
+				_ = conn.SetDeadline(time.Now().Add(rig.Patience))
+				if _, err = fmt.Fprintf(conn, request, n%1000); err == nil {
+					err = readAccepted(in)
+				}
+			}
+			return err
+		})
+	}
+	rig.Must(b, clients.Wait())
+	rig.Receive(b, "every message at the carrier", all)
+	return float64(total) / time.Since(began).Seconds()
+}
+
+func readAccepted(in *bufio.Reader) error {
+	response, err := http.ReadResponse(in, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if _, err = io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusAccepted {
+		return fmt.Errorf("the answer is %s", response.Status)
+	}
+	return err
+}
