@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"net/url"
 
@@ -56,9 +57,5 @@ func (c Client) SetOptOut(ctx context.Context, account, number string, out bool)
 	if out {
 		method = http.MethodPut
 	}
-	response, err := c.do(ctx, method, "/v1/opt-outs/"+url.PathEscape(number)+"?account="+url.QueryEscape(account), nil)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
+	return c.copy(ctx, method, "/v1/opt-outs/"+url.PathEscape(number)+"?account="+url.QueryEscape(account), io.Discard)
 }

@@ -37,6 +37,8 @@ func TestWriteFixture(t *testing.T) {
 	r := rig.Start(t, forever)
 	closeOneOfEach(r)
 	askOverHTTP(r)
+	run(r, "pause", "account", rig.Other)
+	run(r, "resume", "account", rig.Other)
 	halfway := leaveOneOfEach(r, 1)
 	r.Stop() // which flushes all that to the store
 

@@ -82,9 +82,9 @@ func inbound(r *rig.Rig, from, to, words string) index.Message {
 }
 
 // ask sends a text and has the carrier take it.
-func ask(r *rig.Rig, to, words, more string) index.Message {
+func ask(r *rig.Rig, words, more string) index.Message {
 	r.T.Helper()
-	m := postOne(r, to, words, more)
+	m := postOne(r, handset, words, more)
 	r.Carrier.Take()
 	return r.Await(m.ID, "sent")
 }
@@ -93,13 +93,13 @@ func TestReplyGoesToTheAccountThatLastWroteFromThatNumber(t *testing.T) {
 	t.Parallel()
 	const shared = "15555550199"
 	r := rig.Start(t, rig.Setup{Rest: "[[account]]\nname = \"club\"\npassword = \"p\"\nkeywords = [\"join\"]"})
-	ask(r, handset, "first", `, "from": "`+shared+`"`)
+	ask(r, "first", `, "from": "`+shared+`"`)
 	theirs := r.BindAs(smpp.Bind{SystemID: rig.Other})
 	m := rig.SMS(handset, "second")
 	m.Source.Addr = shared
 	id := theirs.Submit(m)
 	r.Carrier.Take()
-	ask(r, handset, "from another number", "")
+	ask(r, "from another number", "")
 	postOne(r, handset, "not sent yet", `, "from": "`+shared+`"`+later())
 	r.Stop() // so that they are found in the store
 	r.Start()
@@ -117,8 +117,8 @@ func TestReplyPrefersAnOpenQuestionAndItsCode(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{})
 	const coded = `, "respond_by": "1h", "reply_code": true`
-	pump, valve := ask(r, handset, "Pump? Reply {code}", coded), ask(r, handset, "Valve? Reply {code}", coded)
-	news := ask(r, handset, "Lunch is ready", "")
+	pump, valve := ask(r, "Pump? Reply {code}", coded), ask(r, "Valve? Reply {code}", coded)
+	news := ask(r, "Lunch is ready", "")
 	rig.Equal(t, "text", pump.Text, "Pump? Reply "+pump.ReplyCode)
 	if len(pump.ReplyCode) != 4 || pump.ReplyCode == valve.ReplyCode {
 		t.Fatalf("the codes are %q and %q", pump.ReplyCode, valve.ReplyCode)

@@ -34,8 +34,8 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 		})
 	}
 	network, control := g.api.Handlers()
-	control.HandleFunc("POST /reload", g.serveReload)
-	control.HandleFunc("GET /backup", g.serveBackup)
+	control.HandleFunc("POST /reload", g.api.Audited(g.serveReload))
+	control.HandleFunc("GET /backup", g.api.Audited(g.serveBackup))
 	control.HandleFunc("/debug/pprof/", pprof.Index)
 	control.HandleFunc("/debug/pprof/profile", pprof.Profile)
 

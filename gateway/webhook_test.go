@@ -94,7 +94,7 @@ func TestWebhookGetsRepliesAndOutcomes(t *testing.T) {
 	t.Parallel()
 	e := newEndpoint(t)
 	r := rig.Start(t, rig.Setup{Account: e.keys()})
-	m := ask(r, handset, "x", `, "respond_by": "1h"`)
+	m := ask(r, "x", `, "respond_by": "1h"`)
 	r.Carrier.Inbound(handset, rig.Number, `"mine" <b>`)
 	for range 2 {
 		if call := e.next(http.StatusOK); call.Type == "group.concluded" {

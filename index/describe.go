@@ -34,7 +34,7 @@ func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 	text, binary := decode(m.Contents())
 	shown := Message{
 		ID: id.String(), Direction: m.Direction.String(), Account: m.Account,
-		From: m.From.String(), To: m.To.String(), Text: text, Data: hex.EncodeToString(binary),
+		From: m.From.String(), To: m.To.String(), Text: text, Data: hex.EncodeToString(binary), TextDropped: m.Redacted,
 		State: m.State.String(), Owner: m.Owner().String(), Error: timeline.Readable(m.Error),
 		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority),
 		Carrier: m.Carrier(), Parts: describeParts(&m),
@@ -73,10 +73,15 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		}
 	case timeline.KindAnswered:
 		shown.To, shown.State = e.Name, e.Verdict.String()
+	case timeline.KindAudited:
+		shown.Account = e.Name
 	case timeline.KindConcluded:
 		shown.State = e.Outcome.String()
 	case timeline.KindNotified, timeline.KindGivenUp:
 		n := m.Notices[m.Notified-1]
+		if n.Kind == timeline.RepeatNotice {
+			n = m.Notices[n.Repeats]
+		}
 		shown.Part, shown.State = int(n.Seq), n.State.String()
 	default:
 	}

@@ -1,22 +1,27 @@
 package index
 
-import "time"
+import (
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
 
 // Message is a message as the API, the command line and Elasticsearch show it.
 type Message struct {
-	ID        string `json:"id"`
-	Direction string `json:"direction" enum:"outbound,inbound,receipt" doc:"A receipt stands alone only while it matches no message."`
-	Account   string `json:"account,omitempty"`
-	From      string `json:"from"`
-	To        string `json:"to"`
-	Text      string `json:"text"`
-	Data      string `json:"data,omitempty" doc:"Binary content, in hexadecimal."`
-	State     string `json:"state"`
-	Owner     string `json:"owner" enum:"gateway,carrier,application,none" doc:"Who must act next."`
-	Error     string `json:"error,omitempty" doc:"The carrier's code for the final state."`
-	Group     string `json:"group" doc:"Shared by the messages of one request."`
-	ReplyTo   string `json:"reply_to,omitempty" doc:"On an inbound message: the message that it answers."`
-	Priority  int    `json:"priority,omitempty"`
+	ID          string `json:"id"`
+	Direction   string `json:"direction" enum:"outbound,inbound,receipt" doc:"A receipt stands alone only while it matches no message."`
+	Account     string `json:"account,omitempty"`
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Text        string `json:"text"`
+	TextDropped bool   `json:"text_dropped,omitempty" doc:"Its text has been dropped, or is hidden from this login."`
+	Data        string `json:"data,omitempty" doc:"Binary content, in hexadecimal."`
+	State       string `json:"state"`
+	Owner       string `json:"owner" enum:"gateway,carrier,application,none" doc:"Who must act next."`
+	Error       string `json:"error,omitempty" doc:"The carrier's code for the final state."`
+	Group       string `json:"group" doc:"Shared by the messages of one request."`
+	ReplyTo     string `json:"reply_to,omitempty" doc:"On an inbound message: the message that it answers."`
+	Priority    int    `json:"priority,omitempty"`
 
 	Reference     string  `json:"reference,omitempty" doc:"The application's own reference."`
 	ReplyCode     string  `json:"reply_code,omitempty" doc:"The code in its text that a reply may quote."`
@@ -37,6 +42,18 @@ type Message struct {
 	NextStep string `json:"next_step,omitempty" doc:"Who must act next, likewise."`
 
 	Timeline []Event `json:"timeline" doc:"Oldest first."`
+}
+
+// DropText takes out whatever may hold what was said.
+func (m *Message) DropText() {
+	m.Text, m.Data, m.TextDropped = "", "", true
+	for i := range m.Replies {
+		m.Replies[i].Text = ""
+	}
+	for i := range m.Timeline {
+		e := &m.Timeline[i]
+		e.Raw, e.RawTLVs = string(timeline.WithoutExcerpt([]byte(e.Raw))), ""
+	}
 }
 
 // Reply is an inbound message that answers another.

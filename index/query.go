@@ -25,8 +25,12 @@ type Searcher interface {
 
 // Query selects messages. Every field that is set must match.
 type Query struct {
+	ID        timeline.ID
 	Account   string
-	To, From  string // as typed
+	Direction string   // outbound, inbound or receipt
+	Error     string   // the carrier's code for the final state; case and leading zeros do not matter
+	Words     []string // of the text, from [Words]
+	To, From  string   // as typed
 	Carrier   string
 	CarrierID string // case and leading zeros do not matter
 	Reference string // the application's own, exactly
@@ -59,17 +63,22 @@ func (q *Query) Range() (low, high timeline.ID) {
 	if !q.Until.IsZero() {
 		high = min(high, timeline.FirstID(timeline.At(q.Until)))
 	}
+	if q.ID != 0 {
+		low, high = max(low, q.ID), min(high, q.ID+1)
+	}
 	return low, max(low, high)
 }
 
-// Matches is the definition of a query's meaning, which both back ends follow.
+// Matches, with [Query.Says], is the definition of a query's meaning, which both back ends follow.
 func (q *Query) Matches(m *timeline.Message) bool {
 	low, high := q.Range()
 	switch {
 	case m.ID < low || m.ID >= high,
 		q.Account != "" && m.Account != q.Account,
 		q.State != m.State && (q.State != 0 || m.State == timeline.Matched),
-		!m.Direction.IsTraffic() && q.State != timeline.OptedOut,
+		!m.Direction.IsTraffic() && q.State == 0,
+		q.Direction != "" && m.Direction.String() != q.Direction,
+		q.Error != "" && timeline.CarrierKey(m.Error) != timeline.CarrierKey(q.Error),
 		q.Reference != "" && m.ClientReference != q.Reference,
 		q.To != "" && m.To.Key() != timeline.AddressKey(q.To),
 		q.From != "" && m.From.Key() != timeline.AddressKey(q.From),

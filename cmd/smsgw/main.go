@@ -33,6 +33,17 @@ type commands struct {
 	Demo    demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
 	Sim     simCmd    `cmd:"" help:"Run a simulated carrier."`
 
+	Status statusCmd `cmd:"" help:"Show carriers, accounts and the ledger."`
+	Verify verifyCmd `cmd:"" help:"Recount the ledger from every stored message."`
+	Pause  pauseCmd  `cmd:"" help:"Stop sending to a carrier, or for an account."`
+	Drain  drainCmd  `cmd:"" help:"Move a carrier's traffic to the others."`
+	Resume resumeCmd `cmd:"" help:"End a pause or a drain."`
+	Cancel cancelCmd `cmd:"" help:"Cancel a waiting message, or all that match."`
+	Replay replayCmd `cmd:"" help:"Send final receipts and webhooks again."`
+	Usage  usageCmd  `cmd:"" help:"Show usage by day, account, carrier and country."`
+	Erase  eraseCmd  `cmd:"" help:"Erase every message to or from one number."`
+	Audit  auditCmd  `cmd:"" help:"List what operators have done."`
+
 	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
 	Import  importCmd  `cmd:"" help:"Write a configuration from one of Kannel."`
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`

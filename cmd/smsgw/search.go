@@ -3,51 +3,32 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"net/url"
 	"strconv"
-	"time"
-
-	"github.com/smsgw/smsgw/gateway/config"
+	"strings"
 )
 
 type searchCmd struct {
 	configFlag
-	To        string `help:"The recipient, as typed."`
-	From      string `help:"The sender, as typed."`
-	CarrierID string `help:"The id that the carrier gave."`
-	State     string `help:"A state, such as queued, undeliverable, refused or unmatched."`
-	Account   string `help:"An account's name."`
-	Carrier   string `help:"A carrier's name."`
-	Group     string `help:"The group of one request."`
-	ReplyTo   string `help:"The id of a message, for its replies."`
-	Since     string `help:"From this time on: 2h, 3d, 09:14, 2027-01-05 or 2027-01-05 09:14."`
-	Until     string `help:"Up to this time."`
-	Limit     int    `default:"50" help:"The most messages to show."`
-	Cursor    string `help:"Go on where an earlier search stopped."`
-	JSON      bool   `help:"Print JSON, as the HTTP API does."`
+	Query []string `arg:"" optional:"" help:"A number, a sender, our id, a carrier's id or a reference; failing those, words of the text."`
+	filterFlags
+	Limit  int    `default:"50" help:"The most messages to show."`
+	Cursor string `help:"Go on where an earlier search stopped."`
+	JSON   bool   `xor:"format" help:"Print JSON, as the HTTP API does."`
+	CSV    bool   `xor:"format" help:"Print all results as CSV."`
 }
 
 func (cmd *searchCmd) Run(ctx context.Context, c *console) error {
-	query := url.Values{"limit": {strconv.Itoa(cmd.Limit)}}
-	for name, value := range map[string]string{
-		"to": cmd.To, "from": cmd.From, "carrier_id": cmd.CarrierID, "state": cmd.State, "account": cmd.Account,
-		"carrier": cmd.Carrier, "group": cmd.Group, "reply_to": cmd.ReplyTo, "cursor": cmd.Cursor, "since": cmd.Since, "until": cmd.Until,
-	} {
-		if value != "" && (name == "since" || name == "until") {
-			t, err := parseMoment(value, time.Now())
-			if err != nil {
-				return fmt.Errorf("--%s: %w", name, err)
-			}
-			value = t.Format(time.RFC3339Nano)
-		}
-		if value != "" {
-			query.Set(name, value)
-		}
+	query, err := cmd.query()
+	if err != nil {
+		return err
 	}
 	client, err := cmd.client()
 	if err != nil {
 		return err
+	}
+	query["q"], query["limit"], query["cursor"] = []string{strings.Join(cmd.Query, " ")}, []string{strconv.Itoa(cmd.Limit)}, []string{cmd.Cursor}
+	if cmd.CSV {
+		return client.ExportSearch(ctx, query, c.out)
 	}
 	results, err := client.Search(ctx, query)
 	if err != nil {
@@ -71,20 +52,4 @@ func (cmd *searchCmd) Run(ctx context.Context, c *console) error {
 		c.warnf("There are more; go on with --cursor %s\n", results.Cursor)
 	}
 	return nil
-}
-
-// parseMoment reads a time ago, a time of today or a date, in the local zone unless it gives one.
-func parseMoment(typed string, now time.Time) (time.Time, error) {
-	var ago config.Duration
-	if ago.UnmarshalText([]byte(typed)) == nil {
-		return now.Add(-ago.Duration), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		for _, text := range []string{typed, now.Format("2006-01-02 ") + typed} {
-			if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-				return t, nil
-			}
-		}
-	}
-	return time.Time{}, fmt.Errorf("%q is not a time; write 2h, 09:14, 2027-01-05 or 2027-01-05 09:14", typed)
 }

@@ -36,6 +36,7 @@ func (e *Envelope) append(w writer, at Time) writer {
 	w = w.time(92, e.RespondBy, at)
 	w = w.uint(93, uint64(e.Place))
 	w = w.uint(94, uint64(e.EscalatedFrom))
+	w = w.flag(103, e.DropText)
 	if h := e.Hook; h != nil {
 		w = w.uint(95, uint64(h.Style)+1).string(96, h.URL).string(97, h.Lane).string(98, h.Detail)
 	}
@@ -109,6 +110,8 @@ func (e *Envelope) set(f field, at Time) {
 		e.Seq = byte(f.uint)
 	case 87:
 		e.ReplaceIfPresent = f.uint != 0
+	case 103:
+		e.DropText = f.uint != 0
 	default:
 		e.setExchange(f, at)
 	}

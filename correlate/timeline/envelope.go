@@ -31,6 +31,7 @@ type Envelope struct {
 
 	ESMClass, ProtocolID, Priority byte
 	ReplaceIfPresent               bool
+	DropText                       bool // once it is no longer needed
 	OwnValidity                    bool // the sender chose Expires
 
 	// If the sender split the message, this is part Seq of Total.

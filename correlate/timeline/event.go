@@ -35,6 +35,10 @@ const (
 	KindAnswered                   // a handset's verdict on it: Part, Verdict, Name, Other
 	KindConcluded                  // it ends: Outcome, Others
 	KindOptedOut                   // an opt-out begins: Envelope, Reason, Other
+	KindHeld                       // a hold begins: Envelope, Name, Reason
+	KindAudited                    // an operator asks: Envelope, Name, Reason; and then is answered: Status
+	KindReplayed                   // its final notices are owed again
+	KindRedacted                   // its text is dropped, from this log too
 	kindEnd
 )
 
@@ -43,7 +47,7 @@ func (k Kind) String() string {
 		"", "accepted", "refused", "received", "segment", "incomplete", "released", "routed", "assigned",
 		"dispatched", "sent", "deferred", "in_doubt", "failed", "rerouted", "receipt", "suppressed", "acknowledged",
 		"replaced", "closed", "notified", "not_notified", "parked", "retried", "matched",
-		"given_up", "replied", "asked", "answered", "concluded", "opted_out",
+		"given_up", "replied", "asked", "answered", "concluded", "opted_out", "held", "audited", "replayed", "text_dropped",
 	}[k]
 }
 

@@ -17,8 +17,10 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	m.Events++
 	kind := e.Kind
 	switch kind {
-	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut:
-		m.begin(e)
+	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited:
+		if m.Events == 1 {
+			m.begin(e)
+		}
 	case KindSegment:
 		m.addSegment(e.Envelope, e.Due)
 	case KindIncomplete:
@@ -44,12 +46,13 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	case KindClosed:
 		m.close(e)
 	case KindNotified, KindGivenUp:
-		m.Notified, m.NoticeTries, m.noticeAt = m.Notified+1, 0, 0
-		if m.Direction == Inbound && kind == KindNotified {
-			m.State, m.FinalAt = Delivered, e.At
-		} else if m.Direction == Inbound {
-			m.State, m.FinalAt = Expired, e.At
+		m.told(kind == KindNotified, e.At)
+	case KindReplayed:
+		for _, i := range m.Replayable() {
+			m.owe(Notice{Kind: RepeatNotice, Repeats: i, At: e.At})
 		}
+	case KindRedacted:
+		m.Redacted = true
 	case KindUnnotified:
 		m.NoticeTries, m.noticeAt = m.NoticeTries+1, e.Due
 	case KindRetried:
@@ -69,86 +72,23 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	return kind, nil
 }
 
-// allows is the transition table: each side may act only on what it holds.
-func (m *Message) allows(e *Event) bool {
-	first := e.Kind == KindAccepted || e.Kind == KindRefused || e.Kind == KindReceived || e.Kind == KindParked || e.Kind == KindAsked || e.Kind == KindOptedOut
-	if first || m.Events == 0 {
-		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.canBegin(e.Kind)
-	}
-	open, part := !m.State.Final(), m.part(e)
-	switch e.Kind {
-	case KindSegment:
-		return e.Envelope != nil && m.Lacks(e.Envelope.Seq)
-	case KindIncomplete:
-		return m.JoinBy != 0
-	case KindReleased:
-		return m.State == Scheduled
-	case KindRouted:
-		return m.State == Queued || (m.State == Received && m.JoinBy == 0 && len(m.Notices) == 0)
-	case KindAssigned:
-		return m.State == Queued && e.Plan.Parts > 0 && e.Plan.Parts <= 255 && (m.Segments == nil || e.Plan.Parts == len(m.Segments))
-	case KindDispatched:
-		return open && part != nil && part.Step == Waiting && !m.Attempts[e.Attempt].Abandoned
-	case KindSent, KindDeferred, KindInDoubt, KindFailed:
-		return part != nil && part.Step == InFlight
-	case KindRerouted:
-		return open && m.Current() != nil
-	case KindReceipt:
-		return part != nil && (part.Step == Taken || part.Step == Settled) && e.State <= Unknown
-	case KindAck:
-		return part != nil && e.Envelope != nil
-	case KindReplaced:
-		return m.Amendable() && m.Segments == nil && e.Envelope != nil
-	case KindClosed:
-		return open && e.State.Final() && m.Direction != Watch && (e.State != Cancelled || m.Amendable())
-	case KindReplied:
-		return m.Direction == Outbound
-	case KindAnswered:
-		return m.Tally.Takes(e.Part+1, e.Verdict)
-	case KindConcluded:
-		return m.State == Awaiting && e.Outcome != Pending && e.Outcome < outcomes
-	case KindNotified, KindUnnotified, KindGivenUp:
-		return m.Notified < len(m.Notices)
-	case KindRetried, KindMatched:
-		return m.State == Parked
-	default:
-		return false
-	}
-}
-
-func (e *Envelope) canBegin(k Kind) bool {
-	if k == KindAsked {
-		return e.Question != nil && e.Question.Handsets > 0 && e.Question.Handsets <= maxHandsets && e.RespondBy != 0
-	}
-	return e.Seq <= e.Total && (e.Seq > 0) == (e.Total > 0)
-}
-
-// Amendable reports whether the message can still be cancelled or replaced.
-func (m *Message) Amendable() bool { return m.Direction == Outbound && m.Owner() == Gateway }
-
-// Lacks reports whether the message awaits that segment.
-func (m *Message) Lacks(seq byte) bool {
-	return m.JoinBy != 0 && seq >= 1 && int(seq) <= len(m.Segments) && !m.Segments[seq-1].Present
-}
-
-func (m *Message) part(e *Event) *Part {
-	if e.Attempt < 0 || e.Attempt >= len(m.Attempts) || e.Part < 0 || e.Part >= len(m.Attempts[e.Attempt].Parts) {
-		return nil
-	}
-	return &m.Attempts[e.Attempt].Parts[e.Part]
-}
-
 func (m *Message) begin(e *Event) {
 	m.Envelope, m.AcceptedAt = *e.Envelope, e.At
 	switch e.Kind {
 	case KindRefused:
-		m.State, m.FinalAt = Refused, e.At
+		m.State, m.FinalAt, m.turnedAway = Refused, e.At, true
 		return
 	case KindParked:
 		m.Direction, m.State, m.RetryAt, m.Origin = Stray, Parked, e.Due, new(*e)
 		return
 	case KindAsked:
 		m.ask()
+		return
+	case KindHeld:
+		m.Direction, m.State, m.Origin = Hold, Holding, new(*e)
+		return
+	case KindAudited:
+		m.Direction, m.State, m.FinalAt, m.Origin = Audit, Audited, e.At, new(*e)
 		return
 	case KindOptedOut:
 		m.Direction, m.State, m.Origin = OptOut, OptedOut, new(*e)
@@ -191,7 +131,7 @@ func (m *Message) route(e *Event) {
 		m.State, m.FinalAt = Undeliverable, e.At
 	default:
 		if m.Account, m.ReplyTo = e.Name, e.Other; e.Envelope != nil {
-			m.Hook = e.Envelope.Hook
+			m.Hook, m.DropText = e.Envelope.Hook, e.Envelope.DropText
 		}
 		m.owe(Notice{Kind: InboundNotice, At: e.At})
 	}

@@ -1,6 +1,9 @@
 package timeline
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 func (m *Message) assign(e *Event) {
 	if a := m.Current(); a != nil {
@@ -41,6 +44,7 @@ func (m *Message) advance(e *Event) {
 		p.Step = InFlight
 	case KindSent:
 		p.Step, p.CarrierID, p.SentAt = Taken, e.CarrierID, e.At
+		m.FirstCarrier = cmp.Or(m.FirstCarrier, a.Carrier)
 		a.Due, a.Reroute = e.Due, e.Reroute
 	case KindDeferred, KindInDoubt:
 		p.Step = Waiting
@@ -100,9 +104,4 @@ func (m *Message) wishes(seq byte) Wishes {
 		return m.Wishes
 	}
 	return m.Segments[seq-1].Wishes
-}
-
-func (m *Message) owe(n Notice) {
-	n.Event = m.Events
-	m.Notices = append(m.Notices, n)
 }

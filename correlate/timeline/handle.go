@@ -10,6 +10,7 @@ func (m *Message) Handles(yield func(string) bool) {
 	_ = (m.JoinBy == 0 || yield(m.Joining())) &&
 		(m.RequestKey == "" || yield(RequestHandle(m.Account, m.RequestKey))) &&
 		(!m.Asks() || yield(AskHandle(m.To.Key()))) &&
+		(m.State != Holding || yield(HoldHandle(m.Origin.Name))) &&
 		(m.State != OptedOut || yield(OptOutHandle(m.Account, m.To.Key())))
 }
 
@@ -21,6 +22,9 @@ func AskHandle(handset string) string { return "ask " + handset }
 
 // OptOutHandle finds a handset's opt-out while it is in force.
 func OptOutHandle(account, handset string) string { return "opt-out " + account + " " + handset }
+
+// HoldHandle finds the hold on something while it is in force.
+func HoldHandle(subject string) string { return "hold " + subject }
 
 // Asks reports whether m is a message that wants an answer.
 func (m *Message) Asks() bool { return m.Direction == Outbound && (m.Place > 0 || m.Code != "") }

@@ -43,29 +43,6 @@ type Part struct {
 	SentAt    Time // when the carrier's response took it
 }
 
-// NoticeKind says what a [Notice] tells the application.
-type NoticeKind byte
-
-// The kinds of notice.
-const (
-	StatusNotice  NoticeKind = iota // a receipt, final or not
-	AckNotice                       // an acknowledgement from the handset or its user
-	InboundNotice                   // the inbound message itself
-	OutcomeNotice                   // how a watch ended
-)
-
-// Notice is something owed to the application. A message's notices go out in order.
-type Notice struct {
-	Kind  NoticeKind
-	Seq   byte // the segment that it is about, or zero
-	State State
-	Wish  Wishes // for an AckNotice: which kind
-	Event int    // how many events the message had once it was owed
-	At    Time
-	Error string
-	Ack   *Envelope // for an AckNotice: what the handset sent
-}
-
 // Message is the state that a run of events folds to. Only [Message.Apply] changes it.
 type Message struct {
 	ID ID
@@ -76,15 +53,18 @@ type Message struct {
 	Events    int    // how many have been applied
 
 	AcceptedAt, FinalAt Time
+	Redacted            bool // its text has been dropped
+	turnedAway          bool
 	presumed            bool // the final state is our own guess, which a receipt may correct
 
 	Segments []Segment
 	JoinBy   Time // until then, missing segments are awaited
 
-	Attempts []Attempt
-	Avoid    string // the carriers that failed it, each followed by a newline
-	Tries    int    // sends or lookups that came to nothing
-	RetryAt  Time
+	Attempts     []Attempt
+	FirstCarrier string // that took a part
+	Avoid        string // the carriers that failed it, each followed by a newline
+	Tries        int    // sends or lookups that came to nothing
+	RetryAt      Time
 
 	Notices     []Notice
 	Notified    int // how many of Notices were acknowledged
@@ -92,10 +72,13 @@ type Message struct {
 	toldSent    bool
 	noticeAt    Time
 
-	Origin  *Event // the first event of an inbound message or a stray receipt
+	Origin  *Event // its first event, unless it is outbound or a watch
 	Replies []ID   // the inbound messages that answer it
 	Tally   *Tally // only on a watch
 }
+
+// Accepted reports whether m is a message that the gateway took, from an application or a handset.
+func (m *Message) Accepted() bool { return m.Events > 0 && m.Direction <= Inbound && !m.turnedAway }
 
 // Current returns the attempt whose outcome counts, or nil.
 func (m *Message) Current() *Attempt {

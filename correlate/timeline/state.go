@@ -26,20 +26,22 @@ const (
 	Refused   // the gateway turned it away
 	Matched   // a parked receipt that found its message
 	Unmatched // a receipt that never did
-	Closed    // a watch that has ended, or an opt-out that was lifted
+	Closed    // a watch that has ended, or an opt-out or a hold that was lifted
+	Audited   // an operator's action
 
 	Awaiting // a watch that has not ended
 	OptedOut // an opt-out in force
+	Holding  // a hold in force
 )
 
 var stateNames = [...]string{
 	"", "scheduled", "queued", "sent", "received", "parked", "enroute", "accepted",
 	"delivered", "undeliverable", "expired", "rejected", "deleted", "unknown", "cancelled", "refused", "matched", "unmatched",
-	"closed", "awaiting", "opted_out",
+	"closed", "audited", "awaiting", "opted_out", "holding",
 }
 
 // Final reports whether s is an outcome.
-func (s State) Final() bool { return s >= Delivered && s <= Closed }
+func (s State) Final() bool { return s >= Delivered && s <= Audited }
 
 // Failed reports whether s is an outcome in which the handset is known not to have the message.
 func (s State) Failed() bool { return s.Final() && s != Delivered && s != Unknown }
@@ -67,13 +69,15 @@ const (
 	Stray                     // a receipt that could not be matched when it came
 	Watch                     // a group's deadline and its answers
 	OptOut                    // a handset that wants no more from an account
+	Hold                      // a carrier or an account that is paused
+	Audit                     // what an operator did
 )
 
 // IsTraffic reports whether such a record is a message or a receipt, which searches find.
 func (d Direction) IsTraffic() bool { return d <= Stray }
 
 func (d Direction) String() string {
-	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out"}[d]
+	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit"}[d]
 }
 
 // Owner is who must act next on a message.

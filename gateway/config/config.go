@@ -43,6 +43,7 @@ type Retention struct {
 	History    Duration `toml:"history" default:"30d" min:"1ms" doc:"How long a closed message stays searchable in the local store."`
 	FinalState Duration `toml:"final_state" default:"7d" min:"1ms" doc:"How long after a message became final its late receipts are still recognised and suppressed. At most history."`
 	PurgeEvery Duration `toml:"purge_every" default:"6h" min:"1ms" doc:"How often what has outlived its retention is removed."`
+	ScrubEvery Duration `toml:"scrub_every" default:"15m" min:"1ms" doc:"How often the files that still hold dropped text or erased messages are rewritten."`
 }
 
 // Storage is the [storage] table.

@@ -21,6 +21,8 @@ type document struct {
 
 func toKey(typed string) string     { return "to " + timeline.AddressKey(typed) }
 func fromKey(typed string) string   { return "from " + timeline.AddressKey(typed) }
+func errorKey(code string) string   { return "error " + timeline.CarrierKey(code) }
+func wordKey(word string) string    { return "word " + word }
 func carrierIDKey(id string) string { return "carrier_id " + timeline.CarrierKey(id) }
 
 // Outcome is what became of the messages of one [Index.Put] that were not stored.
@@ -95,7 +97,10 @@ func (x *Index) bulkBody(messages []index.Message) ([]byte, error) {
 			return nil, fmt.Errorf("%q is not a message id", m.ID)
 		}
 		fmt.Fprintf(&body, `{"index":{"_index":%q,"_id":%q,"version":%d,"version_type":"external"}}`+"\n", x.nameFor(id), m.ID, len(m.Timeline))
-		doc := document{m, []string{toKey(m.To), fromKey(m.From)}}
+		doc := document{m, []string{toKey(m.To), fromKey(m.From), errorKey(m.Error)}}
+		for _, word := range index.Words(m.Text) {
+			doc.Keys = append(doc.Keys, wordKey(word))
+		}
 		for _, carrierID := range m.CarrierIDs {
 			doc.Keys = append(doc.Keys, carrierIDKey(carrierID))
 		}

@@ -12,9 +12,10 @@ import (
 // A clause is the little of the query language that is needed. Users' text is
 // only ever a term's value, so it is never parsed as a query.
 type clause struct {
-	Term  map[string]string `json:"term,omitempty"` // keyed by field
-	Range *idRange          `json:"range,omitempty"`
-	Bool  *conjunction      `json:"bool,omitempty"`
+	Term  map[string]string   `json:"term,omitempty"` // keyed by field
+	Terms map[string][]string `json:"terms,omitempty"`
+	Range *idRange            `json:"range,omitempty"`
+	Bool  *conjunction        `json:"bool,omitempty"`
 }
 
 type idRange struct {
@@ -45,6 +46,8 @@ func translate(q *index.Query) clause {
 		{q.From != "", "keys", fromKey(q.From)},
 		{q.CarrierID != "", "keys", carrierIDKey(q.CarrierID)},
 		{q.Reference != "", "reference", q.Reference},
+		{q.Direction != "", "direction", q.Direction},
+		{q.Error != "", "keys", errorKey(q.Error)},
 		{q.Carrier != "", "carrier", q.Carrier},
 		{q.State != 0, "state", q.State.String()},
 		{q.Group != 0, "group", q.Group.String()},
@@ -53,6 +56,9 @@ func translate(q *index.Query) clause {
 		if filter.set {
 			all.Filter = append(all.Filter, term(filter.field, filter.value))
 		}
+	}
+	for _, word := range q.Words {
+		all.Filter = append(all.Filter, term("keys", wordKey(word)))
 	}
 	if q.State == 0 {
 		all.MustNot = []clause{term("state", timeline.Matched.String())}

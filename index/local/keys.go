@@ -9,6 +9,7 @@ package local
 import (
 	"encoding/binary"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -25,6 +26,7 @@ const (
 const (
 	byAccount   = 'a'
 	byCarrierID = 'c'
+	byError     = 'e'
 	byFrom      = 'f'
 	byGroup     = 'g'
 	byHandle    = 'h'
@@ -39,8 +41,13 @@ func RecordKey(b []byte, id timeline.ID) []byte { return appendID(append(b, reco
 
 func appendID(b []byte, id timeline.ID) []byte { return binary.BigEndian.AppendUint64(b, uint64(id)) }
 
+// termLength is that of a search key without its id.
+const termLength = 10
+
+// appendTerm hashes the value. That keeps keys short, and leaves no number in
+// Pebble's own files once its messages are erased. Every reader checks the record.
 func appendTerm(b []byte, field byte, value string) []byte {
-	return append(binary.AppendUvarint(append(b, termPrefix, field), uint64(len(value))), value...)
+	return binary.BigEndian.AppendUint64(append(b, termPrefix, field), xxhash.Sum64String(value))
 }
 
 // Keys passes each search key of m to add, which must not keep it. scratch is reused for them.
@@ -54,7 +61,7 @@ func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 		term(byHandle, handle)
 	}
 	if !m.Direction.IsTraffic() {
-		if m.State == timeline.OptedOut {
+		if m.State == timeline.OptedOut || m.State == timeline.Audited {
 			term(byState, m.State.String())
 		}
 		return
@@ -69,6 +76,9 @@ func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 	if m.State != timeline.Delivered { // most are, so a key would hardly narrow a search
 		term(byState, m.State.String())
 	}
+	if code := timeline.CarrierKey(m.Error); code != "0" {
+		term(byError, code)
+	}
 	if m.Group != 0 {
 		term(byGroup, m.Group.String())
 	}
@@ -80,6 +90,8 @@ func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 // prefixFor returns the start of the keys that narrow q the most.
 func prefixFor(q *index.Query) []byte {
 	switch {
+	case q.ID != 0:
+		return []byte{recordPrefix}
 	case q.CarrierID != "":
 		return appendTerm(nil, byCarrierID, timeline.CarrierKey(q.CarrierID))
 	case q.ReplyTo != 0:
@@ -90,6 +102,8 @@ func prefixFor(q *index.Query) []byte {
 		return appendTerm(nil, byTo, timeline.AddressKey(q.To))
 	case q.Group != 0:
 		return appendTerm(nil, byGroup, q.Group.String())
+	case q.Error != "" && timeline.CarrierKey(q.Error) != "0":
+		return appendTerm(nil, byError, timeline.CarrierKey(q.Error))
 	case q.State != 0 && q.State != timeline.Delivered:
 		return appendTerm(nil, byState, q.State.String())
 	case q.From != "":
@@ -107,10 +121,8 @@ func Comparer() *pebble.Comparer {
 	c := *pebble.DefaultComparer
 	c.Name = "smsgw"
 	c.Split = func(key []byte) int {
-		if len(key) > 2 && key[0] == termPrefix && (key[1] == byCarrierID || key[1] == byHandle) {
-			if length, n := binary.Uvarint(key[2:]); n > 0 && length <= uint64(len(key)-2-n) {
-				return 2 + n + int(length)
-			}
+		if len(key) > termLength && key[0] == termPrefix && (key[1] == byCarrierID || key[1] == byHandle) {
+			return termLength
 		}
 		return len(key)
 	}

@@ -59,16 +59,44 @@ func (x *Index) Search(ctx context.Context, q index.Query) (page index.Page, err
 
 // Match returns a message if it exists and matches q.
 func (x *Index) Match(q *index.Query, id timeline.ID) (index.Message, bool, error) {
-	log, err := x.Source.Log(id)
-	if err != nil || log == nil {
-		return index.Message{}, false, err
-	}
-	m := timeline.Message{ID: id}
-	if err := m.Fold(log); err != nil || !q.Matches(&m) {
+	m, log, err := x.match(q, id)
+	if m == nil {
 		return index.Message{}, false, err
 	}
 	shown, err := index.Describe(id, log, x.Decode)
 	return shown, err == nil, err
+}
+
+func (x *Index) match(q *index.Query, id timeline.ID) (*timeline.Message, []byte, error) {
+	log, err := x.Source.Log(id)
+	if err != nil || log == nil {
+		return nil, nil, err
+	}
+	m := &timeline.Message{ID: id}
+	if err := m.Fold(log); err != nil || !q.Matches(m) {
+		return nil, nil, err
+	}
+	if q.Words != nil {
+		if text, _ := x.Decode(m.Contents()); !q.Says(text) {
+			return nil, nil, nil
+		}
+	}
+	return m, log, nil
+}
+
+// All yields every message that matches q, newest first. Unlike a search it has no bound but ctx.
+func (x *Index) All(ctx context.Context, q index.Query) iter.Seq2[*timeline.Message, error] {
+	return func(yield func(*timeline.Message, error) bool) {
+		for id, err := range x.candidates(&q) {
+			var m *timeline.Message
+			if err = errors.Join(err, ctx.Err()); err == nil {
+				m, _, err = x.match(&q, id)
+			}
+			if (m != nil || err != nil) && (!yield(m, err) || err != nil) {
+				return
+			}
+		}
+	}
 }
 
 // candidates merges recent and stored ids, newest first. A message goes from

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -62,31 +60,6 @@ func (a *API) amend(ctx context.Context, typed string, act func(account string, 
 	}
 	m, err := a.find(context.WithoutCancel(ctx), typed)
 	return &messageOutput{m}, err
-}
-
-// cancelAll cancels those of the messages that the gateway still owns, and counts them.
-func (a *API) cancelAll(ctx context.Context, account string, ids []timeline.ID) (int, error) {
-	var cancelled atomic.Int64
-	var failure atomic.Pointer[error]
-	err := engine.Wait(ctx, func(done func(error)) {
-		var all sync.WaitGroup
-		for _, id := range ids {
-			all.Add(1)
-			a.Engine.Cancel(account, id, func(err error) {
-				if _, late := errors.AsType[*engine.OwnerError](err); err == nil {
-					cancelled.Add(1)
-				} else if !late && !errors.Is(err, engine.ErrNotFound) {
-					failure.Store(&err)
-				}
-				all.Done()
-			})
-		}
-		go func() { all.Wait(); done(nil) }()
-	})
-	if failed := failure.Load(); failed != nil {
-		err = *failed
-	}
-	return int(cancelled.Load()), err
 }
 
 // conflict is the answer to an attempt by a side that does not own the message.

@@ -44,7 +44,13 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}}
 	settings.Security = []map[string][]string{{"basic": {}}}
 	described := humago.New(routes, settings)
+	a.addAudit(described)
 	a.addMessages(described)
+	a.addSearch(described)
+	a.addActions(described)
+	a.addLedger(described)
+	a.addUsage(described)
+	a.addErase(described)
 	a.addSend(described)
 	a.addAmend(described)
 	a.addGroups(described)
@@ -69,7 +75,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	network.HandleFunc("GET /readyz", a.ready)
 	network.Handle("GET /metrics", a.metrics())
 	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: "control socket", Role: "admin"}}))
+		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: controlOperator, Role: "admin"}}))
 	})
 	return network, control
 }

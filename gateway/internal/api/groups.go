@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -126,7 +125,7 @@ func (a *API) concludeGroup(ctx context.Context, in *groupInput, outcome timelin
 	if _, over := errors.AsType[*engine.ConcludedError](err); outcome == timeline.CalledOff && (err == nil || over) {
 		for _, group := range chain {
 			ids, searchErr := a.idsOf(ctx, index.Query{Group: group})
-			n, cancelErr := a.cancelAll(ctx, account, ids)
+			n, cancelErr := a.Engine.CancelAll(ctx, ids)
 			if failure := errors.Join(searchErr, cancelErr); failure != nil {
 				return nil, a.explain(ctx, failure)
 			} else if n > 0 {
@@ -138,18 +137,4 @@ func (a *API) concludeGroup(ctx context.Context, in *groupInput, outcome timelin
 		return nil, a.explain(ctx, err)
 	}
 	return a.getGroup(ctx, in)
-}
-
-// idsOf returns every message in the local store that matches, oldest first. It is for queries that are known to be small.
-func (a *API) idsOf(ctx context.Context, q index.Query) (ids []timeline.ID, err error) {
-	for q.Limit = index.MaxLimit; ; {
-		page, err := a.Search.Local.Search(context.WithoutCancel(ctx), q)
-		for _, m := range page.Messages {
-			ids = append(ids, parseID(m.ID))
-		}
-		if q.Cursor = page.Cursor; err != nil || q.Cursor == 0 {
-			slices.Reverse(ids)
-			return ids, err
-		}
-	}
 }

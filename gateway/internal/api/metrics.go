@@ -50,6 +50,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	counter("correlation_puts_total", "Parts put into the correlation bucket.", float64(s.Filed))
 	counter("correlation_errors_total", "Failed uses of the correlation bucket.", float64(s.TableErrors))
 	counter("purged_total", "Messages removed from history.", float64(s.Purged))
+	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", c.Engine.Ledger().OldestWaiting.Seconds())
 	gauge("accepting", "Whether new messages are taken.", number(s.Accepting))
 	gauge("disk_free_bytes", "Free space in the data folder.", float64(c.Folder.Free()))
 	for _, carrier := range s.Carriers {

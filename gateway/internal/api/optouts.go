@@ -51,11 +51,11 @@ func (a *API) listOptOuts(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	q := index.Query{Account: account, State: timeline.OptedOut, Limit: in.Limit, Cursor: parseID(in.Cursor)}
-	if in.Cursor != "" && q.Cursor == 0 {
-		return nil, invalid("query.cursor", "this is not an id that the gateway gave")
+	cursor, err := readID("cursor", in.Cursor)
+	if err != nil {
+		return nil, err
 	}
-	page, err := a.Search.Local.Search(ctx, q)
+	page, err := a.Search.Local.Search(ctx, index.Query{Account: account, State: timeline.OptedOut, Limit: in.Limit, Cursor: cursor})
 	if err != nil {
 		return nil, a.internal(ctx, err)
 	}

@@ -28,6 +28,7 @@ type CarrierStatus struct {
 	Health   string `json:"health" enum:"ready,busy,slowed,failing,down"`
 	InFlight int    `json:"in_flight"`
 	Binds    []Link `json:"binds"`
+	Hold     string `json:"hold,omitempty" enum:"paused,draining"`
 }
 
 // Link is how one of a carrier's binds stands.
@@ -45,6 +46,7 @@ type AccountStatus struct {
 	Name    string `json:"name"`
 	Backlog int64  `json:"backlog" doc:"Messages that wait for a carrier."`
 	Binds   int    `json:"binds"`
+	Hold    string `json:"hold,omitempty" enum:"paused"`
 }
 
 func (a *API) addStatus(api huma.API) {
@@ -63,10 +65,10 @@ func (a *API) Status() Status {
 	now := a.Engine.Status()
 	status := Status{Accepting: now.Accepting, DiskFree: a.Folder.Free()}
 	for _, c := range now.Carriers {
-		status.Carriers = append(status.Carriers, CarrierStatus{c.Name, c.Health.String(), c.InFlight, a.links(c)})
+		status.Carriers = append(status.Carriers, CarrierStatus{c.Name, c.Health.String(), c.InFlight, a.links(c), string(c.Hold)})
 	}
 	for _, account := range now.Accounts {
-		status.Accounts = append(status.Accounts, AccountStatus{account.Name, account.Backlog, a.Apps.Binds(account.Name)})
+		status.Accounts = append(status.Accounts, AccountStatus{account.Name, account.Backlog, a.Apps.Binds(account.Name), string(account.Hold)})
 	}
 	return status
 }

@@ -4,7 +4,8 @@
 // is small and does not depend on the files of Pebble or JetStream. It is the line
 // "smsgw backup N", where N is the data format, and then a gzip stream, whose
 // checksum covers the rest. In that are chunks, each after its length in four
-// octets: the header as JSON, each message as its id and its log, and an empty one.
+// octets: the header as JSON, each message as its id and its log,
+// each row of usage as an id of zero and JSON, and an empty one.
 package backup
 
 import (
@@ -30,25 +31,38 @@ const Magic = "smsgw backup "
 const maxChunk = 64 << 20
 
 type header struct {
-	Taken  time.Time   `json:"taken"`
-	LastID timeline.ID `json:"last_id"`
-	Counts []count     `json:"counts"`
+	Taken  time.Time    `json:"taken"`
+	LastID timeline.ID  `json:"last_id"`
+	Counts []count      `json:"counts"`
+	Totals store.Totals `json:"totals"`
 }
 
 type count struct {
-	Account string    `json:"account"`
-	Day     store.Day `json:"day"`
-	N       int64     `json:"n"`
+	Account string         `json:"account"`
+	Day     store.Day      `json:"day"`
+	N       int64          `json:"n"`
+	State   timeline.State `json:"state,omitempty"`
+}
+
+type usageRow struct {
+	Meter store.Meter `json:"meter"`
+	Usage store.Usage `json:"usage"`
 }
 
 // Write writes a cut as an archive. What it leaves after an error cannot be restored.
 func Write(ctx context.Context, w io.Writer, cut *book.Cut) error {
-	h := header{Taken: cut.At.UTC(), LastID: cut.LastID}
+	h := header{Taken: cut.At.UTC(), LastID: cut.LastID, Totals: cut.Totals}
 	for counter, n := range cut.Counts {
-		h.Counts = append(h.Counts, count{counter.Account, counter.Day, n})
+		h.Counts = append(h.Counts, count{counter.Account, counter.Day, n, counter.State})
 	}
 	return write(w, h, func(visit func(timeline.ID, []byte) error) error {
-		return cut.Records(func(id timeline.ID, log []byte) error { return errors.Join(visit(id, log), ctx.Err()) })
+		if err := cut.Records(func(id timeline.ID, log []byte) error { return errors.Join(visit(id, log), ctx.Err()) }); err != nil {
+			return err
+		}
+		return cut.Usage(func(m store.Meter, u *store.Usage) error {
+			row, err := json.Marshal(usageRow{m, *u})
+			return errors.Join(err, visit(0, row), ctx.Err())
+		})
 	})
 }
 

@@ -30,7 +30,7 @@ func Verify(r io.Reader) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	return a.messages(func(*timeline.Message, []byte) error { return nil })
+	return a.messages(func(*timeline.Message, []byte) error { return nil }, func(usageRow) error { return nil })
 }
 
 type reader struct {
@@ -77,8 +77,8 @@ func (a *reader) chunk() ([]byte, error) {
 	return chunk, err
 }
 
-// messages passes each message to visit. They are sound only if it returns no error.
-func (a *reader) messages(visit func(m *timeline.Message, log []byte) error) (Summary, error) {
+// messages passes each message to visit, and each row of usage to meter. They are sound only if it returns no error.
+func (a *reader) messages(visit func(m *timeline.Message, log []byte) error, meter func(usageRow) error) (Summary, error) {
 	s := Summary{Taken: a.Taken}
 	for last := timeline.ID(0); ; {
 		chunk, err := a.chunk()
@@ -90,6 +90,15 @@ func (a *reader) messages(visit func(m *timeline.Message, log []byte) error) (Su
 			return s, damaged(errors.New("a record is impossibly short"))
 		}
 		m, log := &timeline.Message{ID: timeline.ID(binary.BigEndian.Uint64(chunk))}, chunk[8:]
+		if m.ID == 0 {
+			var row usageRow
+			if err := json.Unmarshal(log, &row); err != nil {
+				return s, damaged(err)
+			} else if err := meter(row); err != nil {
+				return s, err
+			}
+			continue
+		}
 		if m.ID <= last {
 			return s, damaged(errors.New("a message is out of order"))
 		} else if err := m.Fold(log); err != nil {

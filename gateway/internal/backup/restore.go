@@ -21,6 +21,7 @@ const (
 	// staging is where a restore builds the store, inside the data folder, which may be a mount point.
 	staging    = "restoring"
 	batchBytes = 1 << 20
+	rowBytes   = 100 // about what a row of usage takes
 	// headroom is for what the store still has in memory. On a full disk Pebble would retry for ever.
 	headroom = 64 << 20
 )
@@ -99,25 +100,27 @@ func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	batch, size := new(store.Batch), 0
-	s, err = a.messages(func(m *timeline.Message, log []byte) error {
-		if size += len(log); size > batchBytes {
-			if size = 0; folder.Free() < headroom {
-				return fmt.Errorf("the disk of %s is too full for this backup; make room, or set another data_dir", folder.Path)
-			} else if err := errors.Join(db.Commit(batch), ctx.Err()); err != nil {
-				return err
-			}
+	grow := func(by int) error {
+		if size += by; size <= batchBytes {
+			return nil
 		}
-		return batch.Put(m, log, 0)
-	})
+		if size = 0; folder.Free() < headroom {
+			return fmt.Errorf("the disk of %s is too full for this backup; make room, or set another data_dir", folder.Path)
+		}
+		return errors.Join(db.Commit(batch), ctx.Err())
+	}
+	s, err = a.messages(
+		func(m *timeline.Message, log []byte) error { return errors.Join(batch.Put(m, log, 0), grow(len(log))) },
+		func(row usageRow) error { batch.Meter(row.Meter).Add(&row.Usage); return grow(rowBytes) })
 	if err != nil {
 		return s, err
 	}
 	counts := make(store.Counts)
 	for _, c := range a.Counts {
-		counts[store.Counter{Account: c.Account, Day: c.Day}] = c.N
+		counts[store.Counter{Account: c.Account, Day: c.Day, State: c.State}] = c.N
 	}
 	db.SetCounts(batch, counts)
-	batch.Mark = store.Mark{Replay: 1, Whole: true}
+	batch.Mark = store.Mark{Replay: 1, Whole: true, Totals: a.Totals}
 	if batch.Mark.LastID, err = a.lastPossibleID(time.Now()); err != nil {
 		return s, err
 	}

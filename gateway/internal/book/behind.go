@@ -27,8 +27,9 @@ type written struct {
 func (b *Book) storeBehind(cutoff timeline.Time) {
 	m := &b.memory
 	for _, r := range m.urgent {
-		r.urgent = false
-		b.put(r)
+		if r.urgent = false; r.changedIn != 0 {
+			b.put(r)
+		}
 	}
 	clear(m.urgent)
 	m.urgent = m.urgent[:0]
@@ -42,7 +43,7 @@ func (b *Book) storeBehind(cutoff timeline.Time) {
 		b.put(m.oldest)
 	}
 	m.lull()
-	b.open.batch.Mark = store.Mark{Replay: b.sequence, LastID: b.lastID}
+	b.open.batch.Mark = store.Mark{Replay: b.sequence, LastID: b.lastID, Counted: max(b.counted, b.sequence-1), Totals: b.totals, Tainted: b.tainted}
 	if m.oldest != nil {
 		b.open.batch.Mark.Replay = m.oldest.changedIn
 	}

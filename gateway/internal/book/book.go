@@ -59,14 +59,19 @@ type Book struct {
 
 	lastID timeline.ID
 	counts store.Counts
+	totals store.Totals
 	memory memory
 	lanes  map[timeline.Lane]*Lane
 
 	sequence uint64 // that the open frame will get
+	counted  uint64 // the last frame that had been counted before this run
 	open     *turn
 	spare    sync.Pool
 	wake     chan struct{}
 	sealed   sync.Cond // when a frame is sealed, or the book stalls or stops
+
+	// The lowest id that was redacted or erased and may still be in a file; and since the last scrub began.
+	tainted, freshTaint timeline.ID
 
 	stalled  bool // a write to the journal has failed and is being retried
 	stopped  bool
@@ -106,13 +111,13 @@ func (b *Book) New(now timeline.Time) *Record {
 // Record applies an event to a message and adds it to the open frame. It returns
 // what the event turned out to be. The caller must have made sure that it is legal.
 func (b *Book) Record(r *Record, e *timeline.Event) timeline.Kind {
-	position, length := r.Events, len(r.log)
-	kind, err := b.apply(r, e)
+	position := r.Events
+	kind, encoded, err := b.apply(r, e)
 	if err != nil {
 		b.fail(err)
 		return 0
 	}
-	b.open.frame.Add(journal.Entry{Message: r.ID, Position: position, Event: r.log[length:]})
+	b.open.frame.Add(journal.Entry{Message: r.ID, Position: position, Event: encoded})
 	b.Wake()
 	return kind
 }
@@ -124,7 +129,7 @@ func (b *Book) Then(effect func()) {
 	b.Wake()
 }
 
-// ThenStored runs effect, with the lock held, once the store has forgotten what [Book.Forget] has removed so far.
+// ThenStored runs effect, with the lock held, once the batch of the open frame has landed in the store.
 func (b *Book) ThenStored(effect func()) {
 	b.open.stored = append(b.open.stored, effect)
 	b.Wake()

@@ -17,6 +17,7 @@ type Cut struct {
 	At     time.Time
 	LastID timeline.ID
 	Counts store.Counts
+	Totals store.Totals
 
 	stored    *store.Snapshot
 	ahead     map[timeline.ID][]byte // nil for a message that was being removed
@@ -32,7 +33,12 @@ func (b *Book) Cut(ctx context.Context) (*Cut, error) {
 		return nil, errors.New("the journal cannot be written at present")
 	}
 	b.open.cuts = append(b.open.cuts, c)
-	b.Then(func() { close(synced) })
+	b.ThenStored(func() { // no later batch has landed, so the snapshot has the usage of this very frame
+		if !c.abandoned {
+			c.stored = b.Store.Snapshot()
+		}
+		close(synced)
+	})
 	b.Unlock()
 	select {
 	case <-synced:
@@ -47,13 +53,12 @@ func (b *Book) Cut(ctx context.Context) (*Cut, error) {
 	return nil, ctx.Err()
 }
 
-// take relies on a record staying in memory until its batch has landed, so it
-// does not matter which of the batches under way the snapshot has.
+// take notes what is in memory as the frame is sealed.
 func (b *Book) take(c *Cut) {
 	if c.abandoned {
 		return
 	}
-	c.At, c.LastID, c.Counts, c.stored = time.Now(), b.lastID, maps.Clone(b.counts), b.Store.Snapshot()
+	c.At, c.LastID, c.Counts, c.Totals = time.Now(), b.lastID, maps.Clone(b.counts), b.totals
 	c.ahead = make(map[timeline.ID][]byte, len(b.memory.records))
 	for id, r := range b.memory.records {
 		if c.ahead[id] = r.log; r.erased {
@@ -86,6 +91,9 @@ func (c *Cut) Records(visit func(id timeline.ID, log []byte) error) error {
 	}
 	return catchUp(^timeline.ID(0))
 }
+
+// Usage passes each row of usage to visit.
+func (c *Cut) Usage(visit func(store.Meter, *store.Usage) error) error { return c.stored.Usage(visit) }
 
 // Close lets the store reclaim what has changed since.
 func (c *Cut) Close() error { return c.stored.Close() }

@@ -69,6 +69,7 @@ func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
 	m := &b.memory
 	low, high := q.Range()
 	to, from, account := uint32(m.hash(timeline.AddressKey(q.To))), uint32(m.hash(timeline.AddressKey(q.From))), uint32(m.hash(q.Account))
+	reference := uint32(m.hash(q.Reference))
 	b.Lock()
 	defer b.Unlock()
 	if q.CarrierID != "" {
@@ -76,6 +77,7 @@ func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
 	}
 	for _, s := range m.summaries {
 		if (q.To == "" || s.to == to) && (q.From == "" || s.from == from) && (q.Account == "" || s.account == account) &&
+			(q.Reference == "" || s.reference == reference) &&
 			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= low && s.id < high {
 			ids = append(ids, s.id)
 		}

@@ -22,9 +22,9 @@ type memory struct {
 }
 
 type summary struct {
-	id                       timeline.ID
-	to, from, account, group uint32
-	state                    timeline.State
+	id                                  timeline.ID
+	to, from, account, group, reference uint32
+	state                               timeline.State
 }
 
 // maxAliases bounds the messages in memory under one carrier id.
@@ -39,7 +39,7 @@ func (m *memory) hold(r *Record) {
 	m.records[r.ID] = r
 	m.summaries = append(m.summaries, summary{
 		id: r.ID, to: uint32(m.hash(r.To.Key())), from: uint32(m.hash(r.From.Key())),
-		account: uint32(m.hash(r.Account)), group: uint32(r.Group >> 12),
+		account: uint32(m.hash(r.Account)), group: uint32(r.Group >> 12), reference: uint32(m.hash(r.ClientReference)),
 	})
 	r.slot = len(m.summaries)
 	if r.Direction == timeline.Outbound {

@@ -97,15 +97,18 @@ func (b *Book) Log(id timeline.ID) ([]byte, error) {
 	return b.Store.Log(id)
 }
 
-// apply folds an event in, and brings everything that follows from the message's state up to date.
-func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
+// apply folds an event in, and brings everything that follows from the message's
+// state up to date. It returns what the event turned out to be, and its encoding.
+func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []byte, err error) {
 	if known := b.memory.records[r.ID]; known != nil && known != r {
-		return 0, fmt.Errorf("message %v was changed through two copies", r.ID)
+		return 0, nil, fmt.Errorf("message %v was changed through two copies", r.ID)
 	}
-	agenda, tally := r.Agenda(), store.TallyOf(r.Message)
-	kind, err := r.Apply(e)
-	if err != nil {
-		return 0, err
+	if r.Redacted {
+		e = e.Redacted()
+	}
+	agenda, tally, bill := r.Agenda(), store.TallyOf(r.Message), billOf(r.Message)
+	if kind, err = r.Apply(e); err != nil {
+		return 0, nil, err
 	}
 	length := len(r.log)
 	if length == 0 {
@@ -113,10 +116,12 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 	}
 	r.log = e.Append(r.log, r.ID)
 	b.memory.changed(r, e, length, b.sequence)
-
+	b.meter(r.Message, e, kind, bill)
 	if now := store.TallyOf(r.Message); now != tally {
-		b.counts.Add(tally, -1)
-		b.counts.Add(now, 1)
+		b.counts.Move(tally, now)
+	}
+	if encoded = r.log[length:]; kind == timeline.KindRedacted {
+		err = b.redact(r)
 	}
 	complete := true
 	for task, entry := range r.Agenda() {
@@ -132,22 +137,5 @@ func (b *Book) apply(r *Record, e *timeline.Event) (timeline.Kind, error) {
 	} else if e.Kind == timeline.KindSent {
 		b.memory.idle = append(b.memory.idle, r)
 	}
-	return kind, nil
-}
-
-// Forget removes a stored message, and reports whether it did. It leaves one
-// that waits for anything or has just changed.
-func (b *Book) Forget(r *Record) bool {
-	if r.slot != 0 || !r.State.Final() || r.Agenda() != (timeline.Agenda{}) {
-		return false
-	}
-	if w := b.WatchOf(r); w != nil && !w.State.Final() {
-		return false
-	}
-	r.erased = true
-	b.memory.hold(r)
-	b.open.batch.Delete(r.Message)
-	b.writing(r)
-	b.Wake()
-	return true
+	return kind, encoded, err
 }

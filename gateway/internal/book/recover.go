@@ -14,7 +14,7 @@ func (b *Book) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.lastID = mark.LastID
+	b.lastID, b.counted, b.totals, b.tainted = mark.LastID, mark.Counted, mark.Totals, mark.Tainted
 	err = b.Journal.Replay(ctx, mark.Replay, func(sequence uint64, entries []journal.Entry) error {
 		b.sequence = sequence
 		var now timeline.Time
@@ -54,7 +54,15 @@ func (b *Book) replay(entry journal.Entry, now *timeline.Time) error {
 	b.lastID = max(b.lastID, entry.Message)
 	r := b.Get(entry.Message)
 	switch {
-	case r == nil && entry.Position > 0:
+	case entry.Message == 0:
+		return nil // padding
+	case r != nil && len(entry.Event) == 0:
+		if b.remove(r); entry.Position == erasure {
+			b.taint(r.ID)
+		}
+		*now = max(*now, r.AcceptedAt)
+		return nil
+	case r == nil && (entry.Position > 0 || len(entry.Event) == 0):
 		return nil // it has been purged since
 	case r == nil:
 		r = newRecord(entry.Message)
@@ -65,7 +73,7 @@ func (b *Book) replay(entry journal.Entry, now *timeline.Time) error {
 	}
 	for e, err := range timeline.Events(r.ID, entry.Event) {
 		if err == nil {
-			_, err = b.apply(r, e)
+			_, _, err = b.apply(r, e)
 		}
 		if err != nil {
 			return err

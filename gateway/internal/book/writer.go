@@ -70,7 +70,7 @@ func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *tu
 		for _, effect := range t.effects {
 			effect()
 		}
-		if len(t.written) > 0 || len(t.stored) > 0 {
+		if t.frame.Size() > 0 || len(t.written) > 0 || len(t.stored) > 0 {
 			landing <- t
 		} else {
 			b.recycle(t)

@@ -53,7 +53,9 @@ func limiter(old *rate.Limiter, perSecond float64, burst int) *rate.Limiter {
 	}
 }
 
-func (a *account) setExpiry(m *timeline.Envelope, now timeline.Time) {
+// stamp gives a message what follows from its account.
+func (a *account) stamp(m *timeline.Envelope, now timeline.Time) {
+	m.DropText = a.DropText
 	if !m.OwnValidity {
 		m.Expires = max(now, m.SendAt).Add(a.Validity.Duration)
 	}

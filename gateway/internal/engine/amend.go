@@ -55,7 +55,7 @@ func (e *Engine) Replace(account string, id timeline.ID, change func(*timeline.E
 		if refusal != nil {
 			return refusal
 		}
-		a.setExpiry(&with, now)
+		a.stamp(&with, now)
 		e.record(r, now, &timeline.Event{Kind: timeline.KindReplaced, Envelope: &with})
 		return nil
 	})

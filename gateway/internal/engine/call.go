@@ -80,31 +80,31 @@ func (e *Engine) call(t *turn, lane *book.Lane, a *account) {
 			e.book.Relist(r, timeline.Notify)
 			continue
 		}
-		c := Call{a.Account, r.ID, r.Log(), r.Notified}
+		c := Call{a.Account, r.ID, r.Log(), r.Telling()}
 		e.notifying[r.ID], p.calls, a.calls = struct{}{}, p.calls+1, a.calls+1
-		written := make(chan struct{})
+		written, position := make(chan struct{}), r.Notified
 		e.book.Then(func() { close(written) }) // what is told must not be forgotten in a crash
 		e.calls.Go(func() {
 			select {
 			case <-written:
-				e.called(a, p, c, e.calls.make(e.calls.ctx, c))
+				e.called(a, p, c.Message, position, e.calls.make(e.calls.ctx, c))
 			case <-e.calls.ctx.Done():
 			}
 		})
 	}
 }
 
-func (e *Engine) called(a *account, p *endpoint, c Call, result CallResult) {
+func (e *Engine) called(a *account, p *endpoint, id timeline.ID, position int, result CallResult) {
 	clock := time.Now()
 	e.book.Lock()
 	defer e.book.Unlock()
-	delete(e.notifying, c.Message)
+	delete(e.notifying, id)
 	p.calls, a.calls = p.calls-1, a.calls-1
 	if p.misses, p.probeAt = p.misses+1, clock.Add(time.Second); !result.Unreachable {
 		p.misses = 0
 	}
-	now, r := timeline.At(clock), e.book.Get(c.Message)
-	if r == nil || r.Notified != c.Notice {
+	now, r := timeline.At(clock), e.book.Get(id)
+	if r == nil || r.Notified != position {
 		return
 	}
 	event := timeline.Event{Kind: timeline.KindNotified, Reason: result.Reason}

@@ -116,13 +116,13 @@ func (e *Engine) choose(t *turn, next *contender) *Link {
 	lane, avoid := next.lane, next.lane.Avoid
 	c, bind := e.carriers[lane.Carrier], lane.Bind
 	if lane.Carrier == "" || (c.health(t) >= route.Failing && (c == nil || t.clock.Sub(c.lastGood) > loyalty)) {
-		health := func(name string) route.Health { return e.carriers[name].health(t) }
+		health := func(name string) route.Health { return e.heldHealth(t, name) }
 		hurry := lane.Priority > 0 || t.now > lane.Due().Add(patience)
 		if name := next.rule.Choose(health, avoid, hurry); name != lane.Carrier || name == "" {
 			c, bind = e.carriers[name], -1
 		}
 	}
-	if c == nil {
+	if c == nil || e.holds[Subject{true, c.Name}] == Paused {
 		return nil
 	}
 	if link, health := c.link(t, bind); health == route.Ready {

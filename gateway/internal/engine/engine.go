@@ -49,6 +49,7 @@ type Engine struct {
 	routes   *route.Table
 	accounts map[string]*account
 	carriers map[string]*carrier
+	holds    map[Subject]Hold
 
 	notifying  map[timeline.ID]struct{} // messages with a notice on its way
 	waiters    map[timeline.ID][]chan struct{}
@@ -91,6 +92,7 @@ func (e *Engine) Configure(c *config.Config) {
 		carriers[c.Carriers[i].Name] = e.carriers[c.Carriers[i].Name].with(&c.Carriers[i])
 	}
 	e.config, e.routes, e.accounts, e.carriers = c, routes, accounts, carriers
+	e.loadHolds()
 	e.book.Wake()
 }
 
@@ -100,6 +102,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	group.Go(func() error { return e.book.Run(ctx, e.plan) })
 	group.Go(func() error { e.fileParts(ctx); return nil })
 	group.Go(func() error { e.resolve(ctx); return nil })
+	group.Go(func() error { e.scrubRegularly(ctx); return nil })
 	group.Go(func() error { e.purgeRegularly(ctx); return nil })
 	return group.Wait()
 }
@@ -140,7 +143,7 @@ func (e *Engine) plan(clock time.Time) time.Time {
 	for lane := range e.book.Lanes(t.now) {
 		if lane.Task == timeline.Notify {
 			e.notify(t, lane)
-		} else if lane.Task == timeline.Send && lane.Due() <= t.now {
+		} else if lane.Task == timeline.Send && lane.Due() <= t.now && e.holds[Subject{Name: lane.Account}] == NoHold {
 			e.contend(t, lane)
 		}
 	}
@@ -166,6 +169,7 @@ func (e *Engine) record(r *book.Record, now timeline.Time, event *timeline.Event
 		e.stats.Finals[r.State]++
 		e.tallyFailure(r, now)
 	}
+	e.dropText(r, now)
 }
 
 // backoff doubles from first with each try, up to limit.

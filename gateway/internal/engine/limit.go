@@ -34,22 +34,24 @@ type Trouble struct {
 	Reason string
 }
 
-func (c *carrier) linkStatus(clock time.Time) map[int]LinkStatus {
+func (c *carrier) linkStatus(clock time.Time, hold Hold) map[int]LinkStatus {
 	links := make(map[int]LinkStatus)
 	for bind := range c.Binds {
 		links[bind] = LinkStatus{Limit: LimitDown, Window: c.Window, Trouble: c.troubles[bind]}
 	}
 	for _, l := range c.links {
 		if !l.down {
-			links[l.bind] = LinkStatus{l.limit(clock), len(l.flights), min(int(l.window), c.Window), c.troubles[l.bind]}
+			links[l.bind] = LinkStatus{l.limit(clock, hold), len(l.flights), min(int(l.window), c.Window), c.troubles[l.bind]}
 		}
 	}
 	return links
 }
 
-func (l *Link) limit(clock time.Time) Limit {
+func (l *Link) limit(clock time.Time, hold Hold) Limit {
 	c := l.carrier
 	switch {
+	case hold != NoHold:
+		return LimitPaused
 	case c.failing():
 		return LimitFailing
 	case clock.Before(l.pausedUntil), int(l.window) < c.Window && len(l.flights) >= int(l.window):

@@ -82,7 +82,7 @@ func (e *Engine) notify(t *turn, lane *book.Lane) {
 		if !rx.tlvs && peer.Style.Method > text.UDH16 {
 			peer.Style.Method = text.UDH8
 		}
-		pdus := wire.Notice(r.Message, &r.Notices[r.Notified], peer)
+		pdus := wire.Notice(r.Message, &r.Notices[r.Telling()], peer)
 		d := &delivery{receiver: rx, message: r.ID, left: len(pdus), worst: smpp.Result{Outcome: smpp.Accepted}}
 		e.notifying[r.ID], rx.used = struct{}{}, rx.used+len(pdus)
 		// What the application is told must not be forgotten in a crash and then told differently.

@@ -129,7 +129,7 @@ func (e *Engine) enter(a *account, o *draft.Order, request []Submission, now tim
 		if o.Coded() {
 			o.SetCode(s.Envelope, e.freeCode(s.To.Key()))
 		}
-		a.setExpiry(s.Envelope, now)
+		a.stamp(s.Envelope, now)
 		event := timeline.Event{Kind: timeline.KindAccepted, Envelope: s.Envelope}
 		if s.Refusal != nil {
 			event.Kind, event.Status, event.Reason = timeline.KindRefused, uint32(s.Refusal.Status), s.Refusal.Reason

@@ -43,11 +43,11 @@ func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
 		e.record(r, now, &timeline.Event{Kind: timeline.KindRouted, Reason: "no account has this number or keyword"})
 		return
 	}
-	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name}
+	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name, Envelope: &timeline.Envelope{DropText: a.DropText}}
 	if i := a.ServiceFor(config.Inbound{From: r.From.Key(), To: r.To.Key(), Carrier: r.Carrier(), Text: words}); i >= 0 {
-		event.Envelope = &timeline.Envelope{Hook: &timeline.Hook{Style: timeline.ServiceHook, Lane: "service-" + strconv.Itoa(i)}}
-	} else if hook := draft.AccountHook(a.Account, config.InboundEvents); hook != nil {
-		event.Envelope = &timeline.Envelope{Hook: hook}
+		event.Envelope.Hook = &timeline.Hook{Style: timeline.ServiceHook, Lane: "service-" + strconv.Itoa(i)}
+	} else {
+		event.Envelope.Hook = draft.AccountHook(a.Account, config.InboundEvents)
 	}
 	verdict, named := timeline.Silent, false
 	if original != nil {

@@ -35,6 +35,7 @@ type Status struct {
 type CarrierStatus struct {
 	Name     string
 	Health   route.Health
+	Hold     Hold
 	Binds    int // that can transmit
 	InFlight int
 	Links    map[int]LinkStatus // by the bind's number, from zero
@@ -45,6 +46,7 @@ type AccountStatus struct {
 	Name      string
 	Backlog   int64
 	Receivers int
+	Hold      Hold
 }
 
 // Status returns how things stand.
@@ -56,11 +58,11 @@ func (e *Engine) Status() Status {
 	s.Accepting = s.Writable && !e.draining && e.room() == disk.Ample
 	for i := range e.config.Carriers {
 		c := e.carriers[e.config.Carriers[i].Name]
-		status := CarrierStatus{Name: c.Name, Health: c.health(&turn{clock: clock, now: timeline.At(clock)})}
+		status := CarrierStatus{Name: c.Name, Hold: e.holds[Subject{true, c.Name}], Health: c.health(&turn{clock: clock, now: timeline.At(clock)})}
 		if c.failing() && status.Health != route.Down {
 			status.Health = route.Failing
 		}
-		status.Links = c.linkStatus(clock)
+		status.Links = c.linkStatus(clock, e.holds[Subject{true, c.Name}])
 		for _, l := range c.links {
 			if status.InFlight += len(l.flights); !l.down {
 				status.Binds++
@@ -70,7 +72,7 @@ func (e *Engine) Status() Status {
 	}
 	for i := range e.config.Accounts {
 		a := e.accounts[e.config.Accounts[i].Name]
-		s.Accounts = append(s.Accounts, AccountStatus{a.Name, e.book.Count(store.Counter{Account: a.Name}), len(a.receivers)})
+		s.Accounts = append(s.Accounts, AccountStatus{a.Name, e.book.Count(store.Counter{Account: a.Name}), len(a.receivers), e.holds[Subject{Name: a.Name}]})
 	}
 	return s
 }

@@ -125,7 +125,7 @@ func (e *Engine) accept(a *account, s *Submission, clock time.Time, group timeli
 			s.Group = r.ID
 		}
 	}
-	a.setExpiry(s.Envelope, now)
+	a.stamp(s.Envelope, now)
 	e.record(r, now, &event)
 	s.ID = r.ID
 }
@@ -147,6 +147,7 @@ func (e *Engine) refuse(a *account, s *Submission, clock time.Time) {
 		return
 	}
 	now, kept := timeline.At(clock), *s.Envelope
+	kept.DropText = a.DropText
 	kept.Content.Data, kept.TLVs = kept.Content.Data[:min(len(kept.Content.Data), keptOfRefused)], nil
 	e.record(e.book.New(now), now, &timeline.Event{Kind: timeline.KindRefused, Envelope: &kept, Status: uint32(s.Refusal.Status), Reason: s.Refusal.Reason})
 }

@@ -16,6 +16,7 @@ type roll struct {
 	ask     *draft.Ask
 	places  map[string]int // by handset, so that one that is asked twice counts once
 	members []*book.Record
+	content timeline.Content
 }
 
 // add gives a message that is about to be recorded its place.
@@ -24,7 +25,7 @@ func (l *roll) add(r *book.Record, m *timeline.Envelope) {
 		return
 	}
 	if l.places == nil {
-		l.places = make(map[string]int)
+		l.places, l.content = make(map[string]int), m.Content
 	}
 	handset := m.To.Key()
 	l.places[handset] = cmp.Or(l.places[handset], len(l.places)+1)
@@ -40,7 +41,8 @@ func (e *Engine) watch(l *roll, now timeline.Time) {
 	question.Handsets = len(l.places)
 	e.record(e.book.NewWatch(first.ID), now, &timeline.Event{Kind: timeline.KindAsked, Envelope: &timeline.Envelope{
 		Account: first.Account, Group: first.ID, EscalatedFrom: first.EscalatedFrom, ClientReference: first.ClientReference,
-		RespondBy: l.ask.RespondBy, Question: &question, Hook: l.ask.Hook,
+		RespondBy: l.ask.RespondBy, Question: &question, Hook: l.ask.Hook, DropText: first.DropText,
+		From: first.From, Content: l.content, // for a policy's follow-ups, if the message has lost its text by then
 	}})
 	for _, r := range l.members {
 		e.tallyFailure(r, now)
@@ -67,11 +69,13 @@ func (e *Engine) tally(r *book.Record, verdict timeline.Verdict, reply timeline.
 func (e *Engine) conclude(w *book.Record, clock time.Time) {
 	now, event := timeline.At(clock), timeline.Event{Kind: timeline.KindConcluded, Outcome: w.Tally.Result()}
 	if a := e.accounts[w.Account]; a != nil && (event.Outcome == timeline.NoResponse || event.Outcome == timeline.PartialResponse) {
-		original := new(timeline.Message)
-		if first := e.book.Get(w.Group); first != nil {
-			original = first.Message
+		original := *w.Message
+		if first := e.book.Get(w.Group); first != nil && first.Redacted {
+			original.To = first.To
+		} else if first != nil {
+			original = *first.Message
 		}
-		due, err := e.reader(a, clock).Due(w.Question.FollowUps, event.Outcome, original)
+		due, err := e.reader(a, clock).Due(w.Question.FollowUps, event.Outcome, &original)
 		if err != nil {
 			e.log.Error("a group cannot escalate", "group", w.Group, "error", err)
 		}

@@ -39,11 +39,21 @@ func (f *Frame) Add(e Entry) {
 	f.bytes = append(f.bytes, e.Event...)
 }
 
+// blockSize is that of JetStream's files for a stream without limits.
+const blockSize = 8 << 20
+
+// Pad makes the frame too large to share a file with any before it. The padding is an entry for no message.
+func (f *Frame) Pad() { f.Add(Entry{Event: make([]byte, blockSize)}) }
+
 // Size is zero for a frame without entries.
 func (f *Frame) Size() int { return len(f.bytes) }
 
-// Reset empties the frame and keeps its memory.
-func (f *Frame) Reset() { f.bytes = f.bytes[:0] }
+// Reset empties the frame and keeps its memory, unless that is unusually much.
+func (f *Frame) Reset() {
+	if f.bytes = f.bytes[:0]; cap(f.bytes) >= blockSize {
+		f.bytes = nil
+	}
+}
 
 func (f *Frame) seal(epoch uint64) []byte {
 	if len(f.bytes) == 0 {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ type Exporter struct {
 	config *config.Elasticsearch
 	log    *slog.Logger
 
+	writing chan struct{} // held from reading messages until they are put, so that none comes back after its erasure
+
 	healthy  atomic.Bool
 	upTo     atomic.Int64 // Unix milliseconds: what was stored before then has been sent
 	exported atomic.Uint64
@@ -54,7 +57,7 @@ func NewExporter(c *config.Elasticsearch, s *store.Store, log *slog.Logger) (*Ex
 	x, err := elastic.New(elastic.Config{
 		Addresses: c.Addresses, Prefix: c.Index, Username: c.Username, Password: string(c.Password), APIKey: string(c.APIKey), CA: c.CA,
 	})
-	return &Exporter{store: s, index: x, config: c, log: log}, err
+	return &Exporter{store: s, index: x, config: c, log: log, writing: make(chan struct{}, 1)}, err
 }
 
 // Healthy reports whether Elasticsearch answered the last time that it was asked.
@@ -90,7 +93,9 @@ func (x *Exporter) Run(ctx context.Context) error {
 			break
 		}
 		if len(changes.IDs) > 0 {
-			if err = x.export(ctx, changes.IDs); err != nil {
+			x.writing <- struct{}{}
+			err = x.export(ctx, changes.IDs)
+			if <-x.writing; err != nil {
 				break
 			}
 			taken, asked, err = changes, changes.UpTo, x.store.Exported(changes)
@@ -132,6 +137,9 @@ func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
 			if err != nil {
 				return err
 			}
+			if folded := (timeline.Message{ID: ids[0]}); folded.Fold(log) == nil && folded.DropText {
+				m.DropText() // its files would keep a text long after the document had lost it
+			}
 			if isTraffic(m) {
 				bulk, size = append(bulk, m), size+len(log)
 			}
@@ -151,6 +159,22 @@ func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
 		})
 	}
 	return ctx.Err()
+}
+
+// Erase deletes the documents to or from a number, but for some. The local store must have lost them already.
+func (x *Exporter) Erase(ctx context.Context, number string, keep []timeline.ID) (int, error) {
+	if !x.Healthy() {
+		return 0, errors.New("elasticsearch is failing")
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	select {
+	case x.writing <- struct{}{}:
+		defer func() { <-x.writing }()
+		return x.index.Erase(ctx, number, keep)
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
 }
 
 // persist repeats a call, with back-off, until it succeeds or ctx ends. After any

@@ -6,10 +6,8 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -59,6 +57,7 @@ func (s *Service) remote(ctx context.Context, q index.Query) (index.Page, error)
 		return index.Page{}, err
 	}
 	page, err := s.Local.Search(context.WithoutCancel(ctx), recentOnly)
+	current := far.Messages[:0]
 	for _, m := range far.Messages {
 		id, _, _ := timeline.ParseID(m.ID)
 		log, logErr := s.Local.Source.Log(id)
@@ -67,19 +66,11 @@ func (s *Service) remote(ctx context.Context, q index.Query) (index.Page, error)
 			m, matches, matchErr = s.Local.Match(&q, id)
 		}
 		if err = errors.Join(err, logErr, matchErr); matches {
-			page.Messages = append(page.Messages, m)
+			current = append(current, m)
 		}
 	}
-	page.Cursor = max(page.Cursor, far.Cursor)
-	slices.SortFunc(page.Messages, func(a, b index.Message) int { return cmp.Compare(b.ID, a.ID) })
-	page.Messages = slices.CompactFunc(page.Messages, func(a, b index.Message) bool { return a.ID == b.ID })
-	// Below the higher cursor, one of the two has not been asked yet.
-	page.Messages = slices.DeleteFunc(page.Messages, func(m index.Message) bool { return m.ID < page.Cursor.String() })
-	if size := q.PageSize(); len(page.Messages) > size {
-		page.Messages = page.Messages[:size]
-		page.Cursor, _, _ = timeline.ParseID(page.Messages[size-1].ID)
-	}
-	return page, err
+	far.Messages = current
+	return merge(page, far, q.PageSize()), err
 }
 
 // Get returns a message from the local store or, once that has purged it, from Elasticsearch.
@@ -100,7 +91,7 @@ func (s *Service) Get(ctx context.Context, id timeline.ID) (index.Message, bool,
 }
 
 func isTraffic(m index.Message) bool {
-	return m.Direction != timeline.Watch.String() && m.Direction != timeline.OptOut.String()
+	return m.Direction == timeline.Outbound.String() || m.Direction == timeline.Inbound.String() || m.Direction == timeline.Stray.String()
 }
 
 // Timeline returns the events of any record in the local store.

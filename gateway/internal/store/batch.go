@@ -20,6 +20,7 @@ type Batch struct {
 	ops     []op
 	changed []timeline.ID
 	counts  Counts
+	usage   map[Meter]*Usage
 	scratch [512]byte
 }
 
@@ -49,18 +50,18 @@ func (b *Batch) derive(m *timeline.Message, remove bool) {
 // Put stores m, whose events are log, of which the store has the first stored
 // bytes already. The batch keeps log until it is committed.
 func (b *Batch) Put(m *timeline.Message, log []byte, stored int) error {
-	first := len(b.ops)
+	first, tally := len(b.ops), Tally{}
 	if stored > 0 {
 		old := timeline.Message{ID: m.ID}
 		if err := old.Fold(log[:stored]); err != nil {
 			return fmt.Errorf("message %v: %w", m.ID, err)
 		}
 		b.derive(&old, true)
-		b.counts.Add(TallyOf(&old), -1)
+		tally = TallyOf(&old)
 	}
 	removals := len(b.ops)
 	b.derive(m, false)
-	b.counts.Add(TallyOf(m), 1)
+	b.counts.Move(tally, TallyOf(m))
 	if removals > first {
 		b.cancelOut(first, removals)
 	}
@@ -83,9 +84,10 @@ func (b *Batch) cancelOut(first, middle int) {
 	b.ops = slices.Delete(b.ops, kept, middle)
 }
 
-// Delete removes a message that is stored as m. What it counted towards usage stays.
+// Delete removes a message that is stored as m.
 func (b *Batch) Delete(m *timeline.Message) {
 	b.derive(m, true)
+	b.counts.Move(TallyOf(m), TallyOf(m).Removed())
 	b.add(local.RecordKey(b.scratch[:0], m.ID), nil, true)
 }
 
@@ -96,6 +98,9 @@ func (s *Store) Commit(b *Batch) error {
 			s.counts[counter] += delta
 			b.add(counter.key(), binary.AppendVarint(nil, s.counts[counter]), false)
 		}
+	}
+	if err := s.addUsage(b); err != nil {
+		return err
 	}
 	if s.exporting && len(b.changed) > 0 {
 		b.add(changeKey(s.nextChange()), encodeIDs(b.changed), false)

@@ -13,14 +13,16 @@ type Day uint32
 // DayOf returns the day that t falls in.
 func DayOf(t timeline.Time) Day { return Day(t / 86_400_000) }
 
-// Counter names a count: the parts that an account submitted on a day or, with no day, its backlog.
+// Counter names a count: the parts that an account submitted on a day; with no
+// day, its backlog; or with only a state, the stored messages that are in it.
 type Counter struct {
 	Account string
 	Day     Day
+	State   timeline.State
 }
 
 func (c Counter) key() []byte {
-	return append(binary.BigEndian.AppendUint32([]byte{counterPrefix}, uint32(c.Day)), c.Account...)
+	return append(binary.BigEndian.AppendUint32([]byte{counterPrefix, byte(c.State)}, uint32(c.Day)), c.Account...)
 }
 
 // Counts are sums over messages. They change in the same batch as the messages, so the two always agree.
@@ -28,30 +30,59 @@ type Counts map[Counter]int64
 
 // Tally is what one message adds to the counts.
 type Tally struct {
-	Counter
+	Account    string
+	Day        Day
 	Parts      int
 	Backlogged bool
+	State      timeline.State // zero unless it is a message that was accepted
 }
 
 // TallyOf returns what m adds as it stands.
-func TallyOf(m *timeline.Message) Tally {
-	if m.Direction != timeline.Outbound || m.State == timeline.Refused {
-		return Tally{}
+func TallyOf(m *timeline.Message) (t Tally) {
+	if m.Accepted() {
+		t.State = m.State
 	}
-	return Tally{Counter{m.Account, DayOf(m.AcceptedAt)}, m.Units, m.Backlogged()}
+	if m.Direction == timeline.Outbound && m.State != timeline.Refused {
+		t.Account, t.Day, t.Parts, t.Backlogged = m.Account, DayOf(m.AcceptedAt), m.Units, m.Backlogged()
+	}
+	return t
 }
 
-// Add adds a tally, times sign.
-func (c *Counts) Add(t Tally, sign int64) {
+// Removed returns what a message still adds once it is removed: its parts stay under the caps.
+func (t Tally) Removed() Tally {
+	t.Backlogged, t.State = false, 0
+	return t
+}
+
+// Move replaces one tally of a message with another.
+func (c *Counts) Move(from, to Tally) {
 	if *c == nil {
 		*c = make(Counts)
 	}
-	if t.Parts != 0 {
-		(*c)[t.Counter] += sign * int64(t.Parts)
+	for _, side := range [...]struct {
+		*Tally
+		sign int64
+	}{{&from, -1}, {&to, 1}} {
+		if side.Parts != 0 && from.Parts != to.Parts {
+			(*c)[Counter{Account: side.Account, Day: side.Day}] += side.sign * int64(side.Parts)
+		}
+		if side.Backlogged && from.Backlogged != to.Backlogged {
+			(*c)[Counter{Account: side.Account}] += side.sign
+		}
+		if side.State != 0 && from.State != to.State {
+			(*c)[Counter{State: side.State}] += side.sign
+		}
 	}
-	if t.Backlogged {
-		(*c)[Counter{Account: t.Account}] += sign
-	}
+}
+
+// Totals count events since the data folder was made. They are counted as events
+// are journaled, apart from [Counts], which follow from the messages that are stored.
+type Totals struct {
+	Accepted   int64 // messages, from applications and from handsets
+	Removed    int64 // of those, by retention or erasure
+	InDoubt    int64 // parts
+	Suppressed int64 // receipts
+	Unmatched  int64 // receipts
 }
 
 // Counts returns a copy of the stored counts. It must not run beside [Store.Commit].
@@ -60,7 +91,7 @@ func (s *Store) Counts() Counts { return maps.Clone(s.counts) }
 func (s *Store) loadCounts() error {
 	s.counts = make(Counts)
 	return s.scan([]byte{counterPrefix}, []byte{counterPrefix + 1}, func(key, value []byte) bool {
-		s.counts[Counter{string(key[5:]), Day(binary.BigEndian.Uint32(key[1:]))}], _ = binary.Varint(value)
+		s.counts[Counter{string(key[6:]), Day(binary.BigEndian.Uint32(key[2:])), timeline.State(key[1])}], _ = binary.Varint(value)
 		return true
 	})
 }

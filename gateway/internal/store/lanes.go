@@ -50,15 +50,20 @@ func laneOf(key []byte) (l timeline.Lane, ok bool) {
 		return l, false
 	}
 	l = timeline.Lane{Task: timeline.Task(key[1]), Priority: key[2], Bind: int(key[3])}
-	b := key[4 : len(key)-placeLength]
-	for _, s := range [...]*string{&l.Account, &l.Route, &l.Avoid, &l.Carrier} {
+	ok = cutStrings(key[4:len(key)-placeLength], &l.Account, &l.Route, &l.Avoid, &l.Carrier)
+	return l, ok
+}
+
+// cutStrings reads what appendString wrote, and reports whether that was all of b.
+func cutStrings(b []byte, into ...*string) bool {
+	for _, s := range into {
 		length, n := binary.Uvarint(b)
 		if n <= 0 || length > uint64(len(b)-n) {
-			return l, false
+			return false
 		}
 		*s, b = string(b[n:n+int(length)]), b[n+int(length):]
 	}
-	return l, len(b) == 0
+	return len(b) == 0
 }
 
 // Lanes returns the first place of each lane that has any. It reads one key for each.

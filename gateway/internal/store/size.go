@@ -3,9 +3,14 @@ package store
 import (
 	"bytes"
 	"context"
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index/local"
 )
 
 // reclaimStep is about how much is compacted at a time, and so the spare room that [Store.Reclaim] needs.
@@ -39,4 +44,12 @@ func (s *Store) Reclaim(ctx context.Context) error {
 		size += table.Size
 	}
 	return s.db.Compact(ctx, from, []byte{0xFF}, false)
+}
+
+// Rewrite replaces the files that hold the logs from an id on, so that no earlier version of those is left.
+func (s *Store) Rewrite(ctx context.Context, from timeline.ID) error {
+	if _, pinned := s.Size(); pinned {
+		return errors.New("a backup or a recount is reading the store")
+	}
+	return s.db.Compact(ctx, local.RecordKey(nil, from), local.RecordKey(nil, math.MaxUint64), false)
 }

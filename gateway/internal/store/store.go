@@ -25,8 +25,9 @@ import (
 
 // The first byte of each key, beside those of package local.
 const (
-	counterPrefix = 'n' // day, account → count
+	counterPrefix = 'n' // state, day, account → count
 	lanePrefix    = 'q' // lane, due, id
+	usagePrefix   = 'u' // slot, account, carrier, country → usage
 	changePrefix  = 'x' // serial → ids that the exporter has yet to send
 
 	markKey   = "z mark"
@@ -37,6 +38,7 @@ const (
 type Store struct {
 	db         *pebble.DB
 	counts     Counts
+	meters     map[Meter]Usage
 	exporting  bool
 	lastChange uint64
 }
@@ -130,9 +132,12 @@ func idOf(key []byte) timeline.ID { return timeline.ID(binary.BigEndian.Uint64(k
 
 // Mark ties the store to the journal.
 type Mark struct {
-	Replay uint64 // the first frame that the store may lack
-	LastID timeline.ID
-	Whole  bool // it lacks nothing, so it can do without its journal
+	Replay  uint64 // the first frame that the store may lack
+	LastID  timeline.ID
+	Counted uint64 // the last frame whose events are in Totals and in the usage
+	Totals  Totals
+	Tainted timeline.ID // if not zero, files may still hold what was redacted or erased from this id on
+	Whole   bool        // it lacks nothing, so it can do without its journal
 }
 
 // Mark returns the mark of the last batch.

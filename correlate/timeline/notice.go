@@ -1,0 +1,59 @@
+package timeline
+
+// NoticeKind says what a [Notice] tells the application.
+type NoticeKind byte
+
+// The kinds of notice.
+const (
+	StatusNotice  NoticeKind = iota // a receipt, final or not
+	AckNotice                       // an acknowledgement from the handset or its user
+	InboundNotice                   // the inbound message itself
+	OutcomeNotice                   // how a watch ended
+	RepeatNotice                    // an earlier one again, because an operator asked
+)
+
+// Notice is something owed to the application. A message's notices go out in order.
+type Notice struct {
+	Kind    NoticeKind
+	Seq     byte // the segment that it is about, or zero
+	State   State
+	Wish    Wishes // for an AckNotice: which kind
+	Repeats int    // for a RepeatNotice: which
+	At      Time
+	Error   string
+	Ack     *Envelope // for an AckNotice: what the handset sent
+}
+
+// Telling returns the index of the notice whose content is told next.
+func (m *Message) Telling() int {
+	if n := m.Notices[m.Notified]; n.Kind == RepeatNotice {
+		return n.Repeats
+	}
+	return m.Notified
+}
+
+// Replayable returns the notices that can be told again: the final statuses, and what else went to a webhook.
+func (m *Message) Replayable() (notices []int) {
+	if m.Notified < len(m.Notices) {
+		return nil
+	}
+	for i, n := range m.Notices {
+		byHook := m.Hook != nil && m.Hook.Style == Webhook && !m.Redacted
+		if (n.Kind == StatusNotice && n.State.Final()) || (byHook && (n.Kind == InboundNotice || n.Kind == OutcomeNotice)) {
+			notices = append(notices, i)
+		}
+	}
+	return notices
+}
+
+func (m *Message) owe(n Notice) { m.Notices = append(m.Notices, n) }
+
+// told ends the next notice, which the application took or which is given up on.
+func (m *Message) told(taken bool, now Time) {
+	m.Notified, m.NoticeTries, m.noticeAt = m.Notified+1, 0, 0
+	if m.Direction == Inbound && taken {
+		m.State, m.FinalAt = Delivered, now
+	} else if m.State == Received {
+		m.State, m.FinalAt = Expired, now
+	}
+}

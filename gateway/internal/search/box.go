@@ -1,0 +1,69 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/index"
+)
+
+// readings returns q narrowed in each exact way that something typed can be meant: as our id,
+// a recipient, a sender, a carrier's id or a reference. A field that q has already is left alone.
+func readings(q index.Query, typed string) (all []index.Query) {
+	with := func(free bool, set func(*index.Query)) {
+		if narrowed := q; free {
+			set(&narrowed)
+			all = append(all, narrowed)
+		}
+	}
+	id, _, isID := timeline.ParseID(typed)
+	with(isID, func(q *index.Query) { q.ID = id })
+	with(isID && q.Group == 0, func(q *index.Query) { q.Group = id })
+	for _, side := range []struct {
+		has string
+		set func(*index.Query)
+	}{{q.To, func(q *index.Query) { q.To = typed }}, {q.From, func(q *index.Query) { q.From = typed }}} {
+		with(side.has == "" || timeline.AddressKey(side.has) == timeline.AddressKey(typed), side.set)
+	}
+	with(q.CarrierID == "" && !strings.Contains(typed, " "), func(q *index.Query) { q.CarrierID = typed })
+	with(q.Reference == "", func(q *index.Query) { q.Reference = typed })
+	return all
+}
+
+// Box serves the one search box. Words of the text need a scan, so they are
+// looked for only if nothing matches exactly, and only if words is set.
+func (s *Service) Box(ctx context.Context, q index.Query, typed string, words bool) (Result, error) {
+	if typed == "" {
+		return s.Search(ctx, q)
+	}
+	var all Result
+	for _, reading := range readings(q, typed) {
+		found, err := s.Search(ctx, reading)
+		if err != nil {
+			return Result{}, err
+		}
+		all.Source, all.Page = found.Source, merge(all.Page, found.Page, q.PageSize())
+	}
+	if q.Words = index.Words(typed); len(all.Messages) > 0 || all.Cursor != 0 || !words || q.Words == nil {
+		return all, nil
+	}
+	return s.Search(ctx, q)
+}
+
+// merge joins two pages that began at the same cursor. Of a message in both, a's copy is kept.
+func merge(a, b index.Page, size int) index.Page {
+	page := index.Page{Messages: slices.Concat(a.Messages, b.Messages), Cursor: max(a.Cursor, b.Cursor)}
+	slices.SortStableFunc(page.Messages, func(a, b index.Message) int { return cmp.Compare(b.ID, a.ID) })
+	page.Messages = slices.CompactFunc(page.Messages, func(a, b index.Message) bool { return a.ID == b.ID })
+	// Below the higher cursor, one of the two has not been asked yet.
+	page.Messages = slices.DeleteFunc(page.Messages, func(m index.Message) bool { return m.ID < page.Cursor.String() })
+	if len(page.Messages) > size {
+		page.Messages = page.Messages[:size]
+		page.Cursor, _, _ = timeline.ParseID(page.Messages[size-1].ID)
+	}
+	page.StoppedEarly = (a.StoppedEarly || b.StoppedEarly) && len(page.Messages) < size
+	return page
+}

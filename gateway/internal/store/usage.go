@@ -1,0 +1,139 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+)
+
+// Slot counts quarter hours from 1970. Every time zone's day is a whole number of them.
+type Slot uint32
+
+const slotLength = 15 * time.Minute
+
+// SlotOf returns the slot that t falls in.
+func SlotOf(t timeline.Time) Slot {
+	return Slot(min(max(t, 0)/timeline.Time(slotLength.Milliseconds()), math.MaxUint32))
+}
+
+// Time returns when the slot begins.
+func (s Slot) Time() time.Time { return time.Unix(int64(s)*int64(slotLength.Seconds()), 0) }
+
+// Meter names one row of usage. It says nothing of any handset, so it outlives retention and erasure.
+type Meter struct {
+	Slot                      Slot
+	Account, Carrier, Country string
+}
+
+// Measure is one column of usage. Its values are stored and never change.
+type Measure int
+
+// The measures.
+const (
+	Messages  Measure = iota // accepted from the account
+	Parts                    // that those count for
+	Submitted                // parts that the carrier took, with every attempt
+	InDoubt                  // parts that it may or may not have taken
+	Delivered                // messages
+	Failed                   // messages
+	Inbound                  // messages
+	measures
+)
+
+// Usage is one row.
+type Usage [measures]int64
+
+// Add adds another row.
+func (u *Usage) Add(more *Usage) {
+	for i, n := range more {
+		u[i] += n
+	}
+}
+
+// Meter adds to a row when the batch is committed.
+func (b *Batch) Meter(m Meter) *Usage {
+	u := b.usage[m]
+	if u == nil {
+		if b.usage == nil {
+			b.usage = make(map[Meter]*Usage)
+		}
+		u = new(Usage)
+		b.usage[m] = u
+	}
+	return u
+}
+
+func (m Meter) key() []byte {
+	b := binary.BigEndian.AppendUint32([]byte{usagePrefix}, uint32(m.Slot))
+	return appendString(appendString(appendString(b, m.Account), m.Carrier), m.Country)
+}
+
+func (u *Usage) value() (b []byte) {
+	for _, n := range u {
+		b = binary.AppendVarint(b, n)
+	}
+	return b
+}
+
+func usageOf(value []byte) (u Usage) {
+	for i := range u {
+		n, length := binary.Varint(value)
+		u[i], value = n, value[max(length, 0):]
+	}
+	return u
+}
+
+// maxCachedMeters bounds the rows that are kept so as not to read them for each batch.
+const maxCachedMeters = 10_000
+
+func (s *Store) addUsage(b *Batch) error {
+	if len(s.meters) > maxCachedMeters || s.meters == nil {
+		s.meters = make(map[Meter]Usage)
+	}
+	for meter, more := range b.usage {
+		row, cached := s.meters[meter]
+		if !cached {
+			value, err := s.get(meter.key())
+			if err != nil {
+				return err
+			}
+			row = usageOf(value)
+		}
+		row.Add(more)
+		s.meters[meter] = row
+		b.add(meter.key(), row.value(), false)
+	}
+	clear(b.usage)
+	return nil
+}
+
+// Usage passes the rows from one slot up to another to visit, in order of time.
+func (s *Store) Usage(from, until Slot, visit func(Meter, *Usage) error) error {
+	return scanUsage(s.db, from, until, visit)
+}
+
+// Usage passes every row to visit.
+func (s *Snapshot) Usage(visit func(Meter, *Usage) error) error {
+	return scanUsage(s.view, 0, math.MaxUint32, visit)
+}
+
+func scanUsage(db pebble.Reader, from, until Slot, visit func(Meter, *Usage) error) error {
+	it, err := db.NewIter(&pebble.IterOptions{LowerBound: Meter{Slot: from}.key(), UpperBound: Meter{Slot: max(from, until)}.key()})
+	if err != nil {
+		return err
+	}
+	for ok := it.First(); ok && err == nil; ok = it.Next() {
+		m := Meter{Slot: Slot(binary.BigEndian.Uint32(it.Key()[1:]))}
+		if !cutStrings(it.Key()[5:], &m.Account, &m.Carrier, &m.Country) {
+			err = errors.New("the store holds a malformed usage key")
+		} else {
+			err = visit(m, new(usageOf(it.Value())))
+		}
+	}
+	return errors.Join(err, it.Close())
+}
