@@ -101,7 +101,7 @@ func asJSON[T any](t testing.TB, v T) string {
 }
 
 func searchable(m index.Message) bool {
-	return m.Direction != "watch" && m.Direction != "opt_out" && m.State != "matched"
+	return slices.Contains([]string{"outbound", "inbound", "receipt"}, m.Direction) && m.State != "matched"
 }
 
 func TestEarlierDataFoldersAreSearchedAndWorkedOn(t *testing.T) {

@@ -37,8 +37,9 @@ func TestWriteFixture(t *testing.T) {
 	r := rig.Start(t, forever)
 	closeOneOfEach(r)
 	askOverHTTP(r)
-	run(r, "pause", "account", rig.Other)
-	run(r, "resume", "account", rig.Other)
+	for _, action := range []string{"pause", "resume"} { // a hold, and the audit
+		rig.Equal(t, action, r.Do(rig.Operator, "POST", "/v1/accounts/other/"+action, "").Status, 204)
+	}
 	halfway := leaveOneOfEach(r, 1)
 	r.Stop() // which flushes all that to the store
 

@@ -88,7 +88,7 @@ func TestTooLargeBulkIsHalvedDownToTheCulprit(t *testing.T) {
 		if strings.Contains(bulk, "huge") {
 			return http.StatusRequestEntityTooLarge, ""
 		}
-		for range strings.Count(bulk, "small") {
+		for range strings.Count(bulk, `"small"`) {
 			stored <- bulk
 		}
 		return taken(bulk)
