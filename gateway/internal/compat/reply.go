@@ -28,7 +28,7 @@ func (c Conversation) Reply(header http.Header, body []byte) (*draft.Order, erro
 	f, kind := bodyFields(header, body)
 	switch {
 	case f == nil && len(body) > 0:
-		return nil, errors.New("its body is not text/plain, HTML, Kannel's XML or application/octet-stream")
+		return nil, errors.New("its body is not plain text, HTML, Kannel's XML or application/octet-stream")
 	case f == nil:
 		f = make(fields)
 	case !c.Service.AcceptHeaders:
@@ -39,7 +39,7 @@ func (c Conversation) Reply(header http.Header, body []byte) (*draft.Order, erro
 	if isMarkup(kind) && (f["charset"] != "" || f.number("coding") <= CodingText) {
 		page, ok := toUTF8(f["text"], f["charset"])
 		if !ok {
-			return nil, errors.New(string(badBody))
+			return nil, errors.New("its charset is unknown, or not that of its body")
 		}
 		f["text"], f["charset"] = visible(page), "utf-8"
 	}

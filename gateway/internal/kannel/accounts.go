@@ -142,7 +142,8 @@ func (im *importer) addLogins() {
 		if byName {
 			a.boxID = a.Name
 		}
-		if whole := true; len(words) == 4 {
+		if len(words) == 4 {
+			var whole bool
 			if a.AllowFrom, whole = networks(strings.Split(strings.Trim(words[3], ";"), ";")); !whole {
 				im.warn(at, "this login is left out, because one of its addresses is no address or network")
 				continue

@@ -114,8 +114,8 @@ func (im *importer) addTLVs() {
 	for _, g := range im.all("smpp-tlv") {
 		t := namedTLV{g.text("name"), g.numberOr("tag", math.MaxUint16, 0), g.word("type"), min(g.numberOr("length", math.MaxInt32, 0), wire.MaxTLVs)}
 		other := slices.IndexFunc(im.tlvs, func(u namedTLV) bool { return u.Name == t.Name })
-		switch {
-		case t.Name == "" || t.Tag == 0 || t.Length == 0 || !(t.Type == "octetstring" || t.Type == "nulterminated" || (t.Type == "integer" && t.Length <= 8)):
+		switch usable := t.Type == "octetstring" || t.Type == "nulterminated" || (t.Type == "integer" && t.Length <= 8); {
+		case !usable || t.Name == "" || t.Tag == 0 || t.Length == 0:
 			g.skipped = "it lacks a usable name, tag, type or length"
 		case text.IsContentTag(smpp.Tag(t.Tag)):
 			g.skipped = "this tag carries the message itself; see a carrier's long_messages"

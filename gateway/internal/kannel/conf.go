@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -116,11 +117,14 @@ func (p *parser) line(at place, line string) error {
 			return err
 		}
 	}
-	p.open = append(p.open, &setting{place: at, key: key, value: unquote(value)})
+	p.open = append(p.open, &setting{place: at, key: key, value: unquote(value), comment: value == unquote(value) && trailingComment.MatchString(value)})
 	return nil
 }
 
-var escapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
+var (
+	escapes         = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
+	trailingComment = regexp.MustCompile(`\s#`)
+)
 
 func unquote(value string) string {
 	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
@@ -136,8 +140,8 @@ func (p *parser) endGroup() error {
 	p.open = nil
 	i := slices.IndexFunc(settings, isGroup)
 	if i >= 0 {
-		settings[i].done = true
-		p.groups = append(p.groups, &group{place: settings[i].place, kind: strings.ToLower(settings[i].value), settings: settings})
+		g := &group{place: settings[i].place, settings: settings}
+		g.kind, p.groups = g.word("group"), append(p.groups, g)
 	} else if len(settings) > 0 {
 		return fmt.Errorf("%v: %s is in no group; an empty line ends a group, so remove the one above or add group = …", settings[0].place, settings[0].key)
 	}

@@ -34,7 +34,7 @@ func TestFileAsEditorsSaveItGivesTheSameResult(t *testing.T) {
 	for _, saved := range []string{
 		"\ufeff" + clean, wide, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.TrimSpace(clean),
 		strings.ReplaceAll(clean, "\n", " \n\t"), strings.ReplaceAll(clean, " = ", "="), strings.ReplaceAll(clean, "\n\n", "\n"),
-		strings.ReplaceAll(clean, "group = smsbox", "Group = SMSBox"), strings.ReplaceAll(clean, "13013", `"13013" # as ever`),
+		strings.ReplaceAll(clean, "group = smsbox", "Group = SMSBox # the only one"), strings.ReplaceAll(clean, "13013", `"13013" # as ever`),
 		strings.ReplaceAll(clean, "hush", "\"hu\\\r\nsh\""), "# caf\xe9\n" + clean,
 	} {
 		got, err := importText(t, "k", saved)
@@ -42,6 +42,13 @@ func TestFileAsEditorsSaveItGivesTheSameResult(t *testing.T) {
 			t.Errorf("%q gives %+v, %v", saved, got, err)
 		}
 	}
+}
+
+func TestCommentThatKannelTakesForAValueIsPointedOut(t *testing.T) {
+	result, err := importText(t, "k", minimal+"default-sender = Shop # ours\nfaked-sender = \"A #1\"\nmax-messages = 3 # enough\n")
+	rig.Must(t, err)
+	rig.Contains(t, fmt.Sprint(result.Warnings), "k:4: the # and what follows are part of default-sender")
+	rig.Equal(t, "such warnings", strings.Count(fmt.Sprint(result.Warnings), "the #"), 1)
 }
 
 func TestBadFileNamesTheLineAndNoSecret(t *testing.T) {
@@ -109,7 +116,7 @@ func FuzzImport(f *testing.F) {
 		}
 		for _, g := range im.groups {
 			for _, s := range g.settings {
-				if all := strings.Join(result.Left, "\n"); !s.done && !strings.Contains(all, s.place.String()+":") && !strings.Contains(all, g.place.String()+":") {
+				if all := strings.Join(result.Left, "\n"); !s.done && !strings.Contains(all, s.String()+":") && !strings.Contains(all, g.String()+":") {
 					t.Fatalf("%v is neither carried over nor listed", s.place)
 				}
 			}

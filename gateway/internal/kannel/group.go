@@ -16,6 +16,7 @@ func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
 type setting struct {
 	place
 	key, value string
+	comment    bool   // the value seems to end in one
 	done       bool   // it was carried over, or has no meaning here
 	why        string // if it was not, and there is more to say than its key tells
 }
@@ -68,7 +69,12 @@ func (g *group) list(key string) (items []string) {
 
 // word leaves out a comment after the value, which Kannel's numbers tolerate.
 func (g *group) word(key string) string {
-	value, _, _ := strings.Cut(g.text(key), "#")
+	s := g.take(key)
+	if s == nil {
+		return ""
+	}
+	s.comment = false
+	value, _, _ := strings.Cut(s.value, "#")
 	return strings.ToLower(strings.Trim(value, "\" \t"))
 }
 

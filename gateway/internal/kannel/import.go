@@ -60,6 +60,11 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 		if g.fault != nil {
 			return nil, g.fault
 		}
+		for _, s := range g.settings {
+			if s.comment && s.done && g.skipped == "" {
+				im.warn(s.place, "the # and what follows are part of %s, as they are for Kannel", s.key)
+			}
+		}
 	}
 	if len(im.out.Carriers)+len(im.out.Accounts) == 0 {
 		return nil, errors.New(strings.Join(append([]string{"there is no SMPP smsc, sendsms-user or sms-service to carry over"}, im.left()...), "\n"))

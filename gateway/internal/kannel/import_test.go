@@ -38,7 +38,7 @@ func TestSettingsAreCarriedOver(t *testing.T) {
 		{fmt.Sprintln(c.HTTP.Listen, c.SMPP.Listen), ":13013 :2345"},
 		{fmt.Sprintln(backup.Mode, backup.ReceiverAddress, backup.InDoubt, backup.Alphabet, backup.Receipts.IDs), "pair backup.example.com:2776 wait latin1 hex-to-decimal"},
 		{fmt.Sprintln(main.Addresses, main.Binds, main.Rate, main.Window, *main.ESMMode, *main.DestTON), "[smsc1.example.com:2775 smsc2.example.com:2775] 3 37.5 50 3 1"},
-		{fmt.Sprintln(main.TLVs[0].Tag, main.TLVs[0].Hex.Bytes, len(shop.Sendsms.TLVs)), "5121 [1 2] 2"},
+		{fmt.Sprintln(main.TLVs[0].Tag, main.TLVs[0].Hex, len(shop.Sendsms.TLVs)), "5121 {[1 2]} 2"},
 		{fmt.Sprintln(string(shop.Password), shop.AllowFrom, shop.Sender, shop.Replies), `hush "shop" [127.0.0.1/32 10.1.0.0/16] Shop false`},
 		{fmt.Sprintln(shop.Sendsms.Path, string(shop.Sendsms.DLRURL), shop.CarrierFor("backup")), "/sms http://10.1.0.5/dlr?d=%d&key=hush-url backup"},
 		{fmt.Sprintln(alerts.Sendsms.ForcedSender, alerts.Sender, alerts.ChooseCarrier), "Alerts 12345 false"},

@@ -29,7 +29,7 @@ func (im *importer) readLink(g *group) *link {
 		g.skipped = "only SMPP is spoken"
 		return nil
 	}
-	host := g.text("host")
+	host := g.word("host")
 	address := func(key string) string {
 		if port := g.numberOr(key, math.MaxUint16, 0); port > 0 && host != "" {
 			return net.JoinHostPort(host, strconv.Itoa(port))

@@ -8,7 +8,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,7 +22,7 @@ import (
 )
 
 const (
-	benchSends   = 30_000
+	benchSends   = 100_000
 	benchClients = 128
 )
 
@@ -65,21 +67,24 @@ func BenchmarkHTTPSendsBesideKannel(b *testing.B) {
 	post := fmt.Sprintf("POST /v1/messages HTTP/1.1\r\nHost: gateway\r\nAuthorization: Basic YXBwOnNlY3JldA==\r\n"+
 		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(fmt.Sprintf(body, 0)), body)
 
-	r, carrier := rig.Start(b, rig.Setup{Carrier: "window = 1000"}), rig.NewCarrier(b)
-	kannel := sendRate(b, quietKannel(b, r, carrier), carrier, sendsms)
+	carrier := rig.NewCarrier(b)
+	kannel := sendRate(b, quietKannel(b, carrier), carrier, sendsms)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(kannel, "kannel/s")
 	for _, way := range [][2]string{{"sendsms", sendsms}, {"json", post}} {
+		r := rig.Start(b, rig.Setup{Carrier: "window = 1000"})
 		rate := sendRate(b, r.HTTP, r.Carrier, way[1])
+		r.Stop()
 		b.ReportMetric(rate, way[0]+"/s")
+		b.Logf("%s: %.0f a second, and Kannel %.0f", way[0], rate, kannel) // a failure hides the metrics
 		if b.ReportMetric(rate/kannel, way[0]+"-times"); rate < 2*kannel {
-			b.Errorf("%s sends %.0f a second and Kannel %.0f, want at least twice as many", way[0], rate, kannel)
+			b.Errorf("%s is not twice as fast as Kannel", way[0])
 		}
 	}
 }
 
 // quietKannel returns the address of sendsms.
-func quietKannel(b *testing.B, r *rig.Rig, carrier *rig.Carrier) string {
+func quietKannel(b *testing.B, carrier *rig.Carrier) string {
 	var ports [3]string
 	var held [3]net.Listener
 	for i := range held {
@@ -90,7 +95,8 @@ func quietKannel(b *testing.B, r *rig.Rig, carrier *rig.Carrier) string {
 	for _, l := range held {
 		rig.Must(b, l.Close())
 	}
-	file := r.Write("kannel.conf", fmt.Sprintf(benchKannel, ports[0], ports[1], ports[2], portOf(carrier.Address)))
+	file := filepath.Join(b.TempDir(), "kannel.conf")
+	rig.Must(b, os.WriteFile(file, fmt.Appendf(nil, benchKannel, ports[0], ports[1], ports[2], portOf(carrier.Address)), 0o600))
 	status, web := "http://127.0.0.1:"+ports[0]+"/status.txt?password=secret", "127.0.0.1:"+ports[2]
 	for _, box := range [][2]string{{"bearerbox", "(online "}, {"smsbox", "smsbox:"}} {
 		cmd := exec.CommandContext(b.Context(), "/usr/sbin/"+box[0], "-v", "4", file)
