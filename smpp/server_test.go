@@ -48,6 +48,21 @@ func TestBindResponseFitsThePeersVersion(t *testing.T) {
 	})
 }
 
+func TestReasonForARefusalGoesOnlyWhereATLVMayStand(t *testing.T) {
+	refuse := func(r *Request) { r.RefuseWith(StatusCancelFailed, "too late") }
+	withServer(t, refuse, func(t *testing.T, _ *Server, connect func() *peer) {
+		for version, want := range map[byte]string{Version33: "", Version34: "\x00\x1d\x00\x09too late\x00"} {
+			app := connect()
+			app.ask(&Bind{InterfaceVersion: version}, StatusOK)
+			for request, want := range map[Body]string{new(CancelSM): want, new(ReplaceSM): want, new(SubmitSM): ""} {
+				if wire, _ := app.ask(request, StatusCancelFailed).AppendBinary(nil); string(wire[headerLength:]) != want {
+					t.Errorf("version %#x: %v is refused with the body %q", version, request.Command(), wire[headerLength:])
+				}
+			}
+		}
+	})
+}
+
 func TestWhatAcceptSendsLeavesAfterTheBindResponse(t *testing.T) {
 	withServer(t, nil, func(t *testing.T, srv *Server, connect func() *peer) {
 		srv.Accept = func(s *Session, _ *Bind) (Handler, Status) {

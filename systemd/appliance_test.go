@@ -57,6 +57,7 @@ func (m *machine) install() {
 	m.expect("! ldd /usr/bin/smsgw", "not a dynamic executable")
 	m.run(`smsgw version | grep -E '^smsgw 1.0.0, commit [0-9a-f]{40}'
 		zcat /usr/share/man/man1/smsgw.1.gz | grep -q 'smsgw .*restore'
+		grep -q SmsgwCarrierSilent /usr/share/smsgw/smsgw.rules.yml
 		bash -c '. /usr/share/bash-completion/completions/smsgw; complete -p smsgw'`)
 	if out := m.run("systemd-analyze verify --man=no smsgw.service smsgw.socket"); out != "" {
 		m.t.Errorf("systemd-analyze verify is not silent:\n%s", out)

@@ -44,6 +44,11 @@ type commands struct {
 	Erase  eraseCmd  `cmd:"" help:"Erase every message to or from one number."`
 	Audit  auditCmd  `cmd:"" help:"List what operators have done."`
 
+	Traffic   trafficCmd   `cmd:"" help:"Show recent traffic, delivery rates and receipt delays."`
+	Binds     bindsCmd     `cmd:"" help:"List SMPP connections, show or save one's PDUs, or drop it."`
+	Unmatched unmatchedCmd `cmd:"" help:"List receipts that found no message, with the likely cause."`
+	Probe     probeCmd     `cmd:"" help:"Send a test message through a carrier, and print the settings that it needs."`
+
 	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
 	Import  importCmd  `cmd:"" help:"Write a configuration from one of Kannel."`
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`

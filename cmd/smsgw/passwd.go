@@ -23,7 +23,7 @@ func (*passwdCmd) Help() string {
 }
 
 func (*passwdCmd) Run(ctx context.Context, c *console) error {
-	password, err := c.readPassword(ctx)
+	password, err := c.readPassword(ctx, "Password: ", "Again: ")
 	switch {
 	case err != nil:
 		return err
@@ -37,7 +37,8 @@ func (*passwdCmd) Run(ctx context.Context, c *console) error {
 	return err
 }
 
-func (c *console) readPassword(ctx context.Context) (string, error) {
+// readPassword asks at a terminal once for each prompt, and otherwise reads standard input.
+func (c *console) readPassword(ctx context.Context, prompts ...string) (string, error) {
 	in, ok := c.in.(*os.File)
 	if !ok || !term.IsTerminal(int(in.Fd())) {
 		text, err := io.ReadAll(io.LimitReader(c.in, 4*maxPassword))
@@ -55,13 +56,13 @@ func (c *console) readPassword(ctx context.Context) (string, error) {
 		io.Reader
 		io.Writer
 	}{in, c.err}, "")
-	var typed [2]string
-	for i, prompt := range [...]string{"Password: ", "Again: "} {
+	typed := make([]string, len(prompts))
+	for i, prompt := range prompts {
 		if typed[i], err = terminal.ReadPassword(prompt); err != nil && !errors.Is(err, term.ErrPasteIndicator) {
 			return "", errors.New("no password was given")
 		}
 	}
-	if typed[0] != typed[1] {
+	if typed[0] != typed[len(typed)-1] {
 		return "", errors.New("the two differ; try again")
 	}
 	return typed[0], nil

@@ -26,6 +26,7 @@ contents:
   - {src: dist/stage/fish, dst: /usr/share/fish/vendor_completions.d/smsgw.fish}
   - {src: dist/stage/zsh, dst: /usr/share/zsh/vendor-completions/_smsgw, packager: deb}
   - {src: dist/stage/zsh, dst: /usr/share/zsh/site-functions/_smsgw, packager: rpm}
+  - {src: systemd/smsgw.rules.yml, dst: /usr/share/smsgw/smsgw.rules.yml}
   - {src: docs/*.md, dst: /usr/share/doc/smsgw/}
 
 scripts:

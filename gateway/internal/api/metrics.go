@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -9,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/carriers"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/route"
 )
@@ -56,6 +58,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	for _, carrier := range s.Carriers {
 		gauge("carrier_binds", "Binds that can transmit.", float64(carrier.Binds), "carrier", carrier.Name)
 		gauge("carrier_in_flight", "Parts that await a response.", float64(carrier.InFlight), "carrier", carrier.Name)
+		down := slices.DeleteFunc(c.Carriers.Binds(carrier.Name), func(b carriers.BindState) bool { return b.Bound })
+		gauge("carrier_connections_down", "Configured binds, of any mode, that are not bound.", float64(len(down)), "carrier", carrier.Name)
 		gauge("carrier_failing", "Whether it refuses everything.", number(carrier.Health == route.Failing), "carrier", carrier.Name)
 		totals := c.Engine.Traffic().Totals(carrier.Name)
 		counter("carrier_sent_total", "Parts that it took.", float64(totals.Sent), "carrier", carrier.Name)

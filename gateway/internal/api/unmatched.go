@@ -40,6 +40,7 @@ type Unmatched struct {
 
 type unmatchedInput struct {
 	Carrier string `query:"carrier" maxLength:"64"`
+	Parked  bool   `query:"parked" doc:"List those that are still being looked up, as each is for about a minute."`
 	Paging
 }
 
@@ -55,6 +56,9 @@ func (a *API) listUnmatched(ctx context.Context, in *unmatchedInput) (*struct{ B
 		return nil, err
 	}
 	q := index.Query{State: timeline.Unmatched, Carrier: in.Carrier, Limit: in.Limit, Cursor: parseID(in.Cursor)}
+	if in.Parked {
+		q.State = timeline.Parked
+	}
 	if in.Cursor != "" && q.Cursor == 0 {
 		return nil, invalid("query.cursor", "this is not an id that the gateway gave")
 	}
@@ -81,7 +85,7 @@ func (a *API) listUnmatched(ctx context.Context, in *unmatchedInput) (*struct{ B
 			parked.Raw = parked.Raw[:capture.ReceiptFields([]byte(parked.Raw))]
 		}
 		list.Receipts = append(list.Receipts, UnmatchedReceipt{
-			m.ID, m.AcceptedAt, m.Carrier, parked.CarrierID, m.To, parked.State, parked.Raw, history.Diagnose(stray, closed.Reason),
+			m.ID, m.AcceptedAt, m.Carrier, parked.CarrierID, m.To, parked.State, parked.Raw, history.Diagnose(stray, cmp.Or(closed.Reason, parked.Reason)),
 		})
 	}
 	if err = cmp.Or(err, look.err); err != nil {

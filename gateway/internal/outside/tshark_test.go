@@ -95,6 +95,8 @@ func converse(t *testing.T, method string) []byte {
 		id := app.Submit(m)
 		r.Await(id, "undeliverable")
 		rig.Must(t, app.Call(t.Context(), &smpp.QuerySM{MessageID: id}).Err)
+		app.Expect(&smpp.CancelSM{MessageID: id}, smpp.StatusCancelFailed)
+		app.Expect(&smpp.ReplaceSM{MessageID: id}, smpp.StatusReplaceFailed)
 		carrier.Inbound(handset, rig.Number, words)
 	}
 	later := rig.SMS(handset, "Later")

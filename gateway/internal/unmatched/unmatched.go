@@ -34,7 +34,7 @@ type History struct {
 	InDoubt   func(timeline.ID) bool                  // whether a part of one of those ever was
 }
 
-// Diagnose explains a stray receipt that was given up on for that reason.
+// Diagnose explains a stray receipt that was set aside for that reason.
 func (h History) Diagnose(stray *timeline.Message, reason string) Diagnosis {
 	i := slices.IndexFunc(h.Config.Carriers, func(c config.Carrier) bool { return c.Name == stray.Carrier() })
 	switch miss := correlate.Miss(reason); {

@@ -1,0 +1,59 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/capture"
+	"github.com/smsgw/smsgw/gateway/internal/traffic"
+)
+
+// The bodies of monitoring. docs/monitoring.md describes the fields.
+type (
+	Traffic      = traffic.Chart
+	TrafficPoint = traffic.Point
+	Binds        = api.Binds
+	Bind         = capture.Connection
+	Capture      = api.Capture
+	Unmatched    = api.Unmatched
+)
+
+// Traffic takes the parameters of GET /v1/traffic.
+func (c Client) Traffic(ctx context.Context, query url.Values) (Traffic, error) {
+	return call[Traffic](ctx, c, http.MethodGet, "/v1/traffic?"+query.Encode(), nil)
+}
+
+// Binds takes the parameters of GET /v1/binds.
+func (c Client) Binds(ctx context.Context, query url.Values) (Binds, error) {
+	return call[Binds](ctx, c, http.MethodGet, "/v1/binds?"+query.Encode(), nil)
+}
+
+// Capture returns the latest PDUs of a connection.
+func (c Client) Capture(ctx context.Context, bind uint64, limit int) (Capture, error) {
+	return call[Capture](ctx, c, http.MethodGet, fmt.Sprintf("/v1/binds/%d/pdus?limit=%d", bind, limit), nil)
+}
+
+// Pcap writes all that is kept of a connection as a packet capture.
+func (c Client) Pcap(ctx context.Context, bind uint64, w io.Writer) error {
+	response, err := c.do(ctx, http.MethodGet, fmt.Sprintf("/v1/binds/%d/pcap", bind), nil)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, response.Body)
+	return errors.Join(err, response.Body.Close())
+}
+
+// Drop unbinds and closes a connection.
+func (c Client) Drop(ctx context.Context, bind uint64) (Bind, error) {
+	return call[Bind](ctx, c, http.MethodPost, fmt.Sprintf("/v1/binds/%d/drop", bind), nil)
+}
+
+// Unmatched takes the parameters of GET /v1/unmatched.
+func (c Client) Unmatched(ctx context.Context, query url.Values) (Unmatched, error) {
+	return call[Unmatched](ctx, c, http.MethodGet, "/v1/unmatched?"+query.Encode(), nil)
+}

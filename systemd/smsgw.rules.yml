@@ -1,0 +1,72 @@
+# Alert rules for Prometheus. They expect the gateway to be scraped as the job "smsgw".
+groups:
+  - name: smsgw
+    rules:
+      - alert: SmsgwDown
+        expr: up{job="smsgw"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The gateway does not answer. See systemctl status smsgw.
+
+      - alert: SmsgwNotAccepting
+        expr: smsgw_accepting == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The gateway refuses new messages. Its disk is full or failing.
+
+      - alert: SmsgwBacklogOld
+        expr: smsgw_oldest_waiting_seconds > 600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A message has waited for a carrier for more than ten minutes. See smsgw status.
+
+      - alert: SmsgwCarrierDown
+        expr: smsgw_carrier_connections_down > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A bind to {{ $labels.carrier }} is down. See smsgw status.
+
+      - alert: SmsgwCarrierFailing
+        expr: smsgw_carrier_failing == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Carrier {{ $labels.carrier }} is bound, but refuses every message. See smsgw status.
+
+      # A few handsets that are switched off must not be enough.
+      - alert: SmsgwCarrierSilent
+        expr: |
+          increase(smsgw_carrier_sent_total[15m]) >= 20
+          and increase(smsgw_carrier_receipts_total[15m]) < 0.1 * increase(smsgw_carrier_sent_total[15m])
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Carrier {{ $labels.carrier }} takes messages, but hardly any receipts come. See smsgw traffic and smsgw unmatched.
+
+      - alert: SmsgwDeliveryRateLow
+        expr: |
+          sum without (outcome) (increase(smsgw_carrier_final_total[15m])) >= 50
+          and sum without (outcome) (increase(smsgw_carrier_final_total{outcome="delivered"}[15m]))
+            < 0.5 * sum without (outcome) (increase(smsgw_carrier_final_total[15m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Carrier {{ $labels.carrier }} delivers fewer than half of its messages. See smsgw traffic --by country.
+
+      - alert: SmsgwReceiptsUnmatched
+        expr: increase(smsgw_carrier_unmatched_total[15m]) >= 20
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Receipts from {{ $labels.carrier }} find no message. See smsgw unmatched.
+
+      - alert: SmsgwElasticsearchDown
+        expr: smsgw_elasticsearch_up == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Elasticsearch does not answer. Delivery goes on, and the index catches up later.
