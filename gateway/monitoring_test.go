@@ -72,9 +72,7 @@ func TestStatusNamesWhatLimitsALink(t *testing.T) {
 	awaitLimit(r, "window")
 	first.Refuse(smpp.StatusThrottled)
 	awaitLimit(r, "throttling")
-	link := fetch[gateway.Status](r, rig.Operator, "/v1/status").Carriers[0].Binds[0]
-	rig.Equal(t, "the window's use", fmt.Sprint(link.InFlight, "/", link.Window), "1/1")
-	rig.Contains(t, link.LastRefusal, "ESME_RTHROTTLED")
+	rig.Contains(t, squeezed(r, "status"), "\na 1 1 of 1 throttling ", "ESME_RTHROTTLED")
 
 	r.Carrier.Handle(func(s *rig.Submit) { s.Refuse(smpp.StatusSubmitFailed) })
 	second.Refuse(smpp.StatusSubmitFailed)
@@ -91,7 +89,7 @@ func TestStatusNamesTheRateAndAPauseAsLimits(t *testing.T) {
 	r := rig.Start(t, rig.Setup{Carrier: "rate = 0.001\nburst = 1"})
 	r.Bind().Flood(2, func(int) *smpp.SubmitSM { return rig.SMS(handset, "hello") })
 	awaitLimit(r, "rate")
-	printed(r, "pause", "--carrier", "a")
+	r.Do(rig.Operator, http.MethodPost, "/v1/carriers/a/pause", "")
 	awaitLimit(r, "paused")
 }
 

@@ -49,6 +49,7 @@ func (cmd *statusCmd) Run(ctx context.Context, c *console) error {
 		rows = append(rows, []string{carrier.Name, carrier.Health, carrier.Hold, fmt.Sprint(carrier.InFlight), fmt.Sprint(bound, " of ", len(carrier.Binds)), lastError})
 	}
 	c.table(rows)
+	c.links(status)
 	rows = [][]string{{"ACCOUNT", "HOLD", "WAITING", "BINDS"}}
 	for _, account := range status.Accounts {
 		rows = append(rows, []string{account.Name, account.Hold, fmt.Sprint(account.Backlog), fmt.Sprint(account.Binds)})
