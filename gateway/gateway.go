@@ -90,13 +90,6 @@ func (g *Gateway) Addresses() (smpp, http string) {
 	return addressOf(g.listeners.smpp), addressOf(g.listeners.http)
 }
 
-// running returns the configuration in force, or nil once the gateway has begun to stop.
-func (g *Gateway) running() *config.Config {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.config
-}
-
 // Run serves until ctx ends or something fails. Then it drains: it takes nothing
 // more, waits for what is in flight, unbinds, and stores everything. If a full
 // disk prevents the last, it gives up with an error, and the process should exit.

@@ -40,7 +40,7 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	control.HandleFunc("/debug/pprof/profile", pprof.Profile)
 
 	w, l := new(web), g.listeners
-	dropIn := &compat.Edge{Engine: g.engine, Gate: g.api.Gate, Config: g.running, Log: g.options.Log, Next: network}
+	dropIn := &compat.Edge{Engine: g.engine, Gate: g.api.Gate, Log: g.options.Log, Next: network}
 	public := w.server(ctx, dropIn, g.options.Log)
 	public.WriteTimeout = api.MaxWait + 2*time.Minute
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)

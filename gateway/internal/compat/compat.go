@@ -33,7 +33,6 @@ const (
 type Edge struct {
 	Engine *engine.Engine
 	Gate   *auth.Gate
-	Config func() *config.Config // it may return nil
 	Log    *slog.Logger
 	Next   http.Handler
 
@@ -65,11 +64,10 @@ func (e *Edge) moved(r *http.Request) bool {
 	if strings.HasPrefix(r.URL.Path, "/v1/") || (r.Method != http.MethodPost && !strings.Contains(r.URL.RawQuery, "user")) {
 		return false
 	}
-	if c := e.Config(); c != nil {
-		for i := range c.Accounts {
-			if path := c.Accounts[i].Sendsms.Path; path != "" && path == r.URL.Path {
-				return true
-			}
+	accounts := e.Engine.Config().Accounts
+	for i := range accounts {
+		if path := accounts[i].Sendsms.Path; path != "" && path == r.URL.Path {
+			return true
 		}
 	}
 	return false
