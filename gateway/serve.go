@@ -14,6 +14,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/gateway/internal/compat"
+	"github.com/smsgw/smsgw/gateway/internal/console"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -34,6 +35,7 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 		})
 	}
 	network, control := g.api.Handlers()
+	console.Mount(network, g.api.Gate, g.options.Log)
 	control.HandleFunc("POST /reload", g.api.Audited(g.serveReload))
 	control.HandleFunc("GET /backup", g.api.Audited(g.serveBackup))
 	control.HandleFunc("/debug/pprof/", pprof.Index)

@@ -30,21 +30,47 @@ const (
 	demoConfig  = `data_dir = "data"
 
 [smpp]
-listen = %q
+listen = %[1]q
 
 [http]
-listen = %q
+listen = %[2]q
+
+[[operator]]
+name = "ops"
+password = %[3]q
 
 [[account]]
 name = "demo"
-password = %q
+password = %[3]q
 numbers = ["` + demoSender + `"]
+
+# The simulated traffic has its own accounts, so that a client bound as demo gets only its own receipts.
+[[account]]
+name = "shop"
+password = %[3]q
+
+[[account]]
+name = "alerts"
+password = %[3]q
 
 [[carrier]]
 name = "sim"
-address = %q
+address = %[4]q
 system_id = "smsgw"
 window = 1000
+
+[[carrier]]
+name = "overseas"
+address = %[5]q
+system_id = "smsgw"
+
+# The number that is throttled goes there too, so that it does not narrow the first carrier's window.
+[[route]]
+prefixes = ["33", "46", "61", "` + sim.Throttled + `"]
+carriers = ["overseas"]
+
+[[route]]
+carriers = ["sim"]
 `
 )
 
@@ -54,8 +80,8 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	var listeners [3]net.Listener
-	for i, port := range [...]string{"2775", "8775", "0"} {
+	var listeners [4]net.Listener
+	for i, port := range [...]string{"2775", "8775", "0", "0"} {
 		if listeners[i], err = net.Listen("tcp", "127.0.0.1:"+port); err != nil {
 			if listeners[i], err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
 				return err
@@ -63,7 +89,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		}
 	}
 	file, password := filepath.Join(dir, "smsgw.toml"), rand.Text()[:8]
-	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, listeners[2].Addr())
+	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, listeners[2].Addr(), listeners[3].Addr())
 	if err := os.WriteFile(file, source, 0o600); err != nil {
 		return err
 	}
@@ -78,12 +104,13 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 
-	// The carrier outlives the gateway, so that the gateway's stop is a clean one.
+	// The carriers outlive the gateway, so that the gateway's stop is a clean one.
 	carrier, stopCarrier := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return (&sim.Carrier{Delay: 300 * time.Millisecond}).Serve(carrier, listeners[2]) })
+	group.Go(func() error { return (&sim.Carrier{Delay: 2 * time.Second}).Serve(carrier, listeners[3]) })
 	group.Go(func() error { defer stopCarrier(); return g.Run(ctx) })
 	group.Go(func() error {
 		if err := sendSamples(ctx, c, settings, password); err != nil || cmd.Once {
@@ -91,7 +118,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 			return err
 		}
 		printNextSteps(c, settings, file, password)
-		return nil
+		return simulateTraffic(ctx, settings, password)
 	})
 	return group.Wait()
 }
@@ -142,5 +169,6 @@ func printNextSteps(c *console, settings *config.Config, file, password string) 
 	c.printf("\nAsk what happened to a message:\n")
 	c.printf("  %s search --config %s --to '+44 7700 900123'\n", os.Args[0], file)
 	c.printf("  curl -u demo:%s 'http://%s/v1/messages?to=%s'\n", password, settings.HTTP.Listen, demoHandset)
+	c.printf("\nThe console is at http://%s/\nLog in as ops with password %s. A little simulated traffic keeps flowing.\n", settings.HTTP.Listen, password)
 	c.printf("\nCtrl-C stops it and removes its data.\n")
 }

@@ -76,9 +76,11 @@ func nextStep(m *index.Message) string {
 	case m.Owner != "none":
 		return "The gateway acts next: it sends the message as soon as a carrier can take it."
 	case m.State == "unknown":
-		return "Nobody owes anything. Only carrier " + m.Carrier + " can say whether it arrived; give it the carrier id."
+		return "Nobody needs to act. Only carrier " + m.Carrier + " can say whether it arrived; give it the carrier id."
+	case m.Direction == "outbound" && m.State != "delivered":
+		return "Nobody needs to act. The gateway does not try again; that takes a new message."
 	default:
-		return "Nobody owes anything."
+		return "Nobody needs to act."
 	}
 }
 

@@ -1,0 +1,81 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/traffic"
+)
+
+// A carrier is pointed out once it has taken this many parts in the last five minutes and delivered none.
+const silentAfter = 5
+
+type overviewPage struct {
+	By, Last string
+	Status   api.Status
+	Ledger   api.Ledger
+	Traffic  traffic.Chart
+	Series   []series
+	Charts   []chart
+	Silent   []silence
+}
+
+// Minutes is the length of a chart's point.
+func (p overviewPage) Minutes() int { return p.Traffic.StepSeconds / 60 }
+
+type silence struct{ Carrier, Evidence string }
+
+func overview(v *visit) (err error) {
+	if !v.Operator() {
+		return v.redirect("/messages")
+	}
+	p := overviewPage{By: cmp.Or(v.Param("by"), "carrier"), Last: cmp.Or(v.Param("last"), "1h")}
+	query := v.params("carrier", "account", "country")
+	query.Set("by", p.By)
+	query.Set("last", p.Last)
+	if p.Traffic, err = get[traffic.Chart](v, "/v1/traffic", query); err != nil {
+		return err
+	}
+	if p.Status, err = get[api.Status](v, "/v1/status", nil); err != nil {
+		return err
+	}
+	if p.Ledger, err = get[api.Ledger](v, "/v1/ledger", nil); err != nil {
+		return err
+	}
+	recent, err := get[traffic.Chart](v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}})
+	if err != nil {
+		return err
+	}
+	p.Series, p.Silent = coloured(p.Traffic.Lines), silences(p.Status, recent)
+	p.Charts = charts(p.Traffic, p.Series, v.zone)
+	return render(v, "overview", p)
+}
+
+// silences finds the carriers that are bound, but do not deliver.
+func silences(status api.Status, recent traffic.Chart) (all []silence) {
+	for _, line := range recent.Lines {
+		bound := slices.ContainsFunc(status.Carriers, func(c api.CarrierStatus) bool { return c.Name == line.Name && c.Health != "down" })
+		if t := line.Total; bound && t.Sent >= silentAfter && t.Delivered == 0 {
+			all = append(all, silence{line.Name, fmt.Sprintf("it took %s, of which %s still lack a receipt", counted(t.Sent, "part"), grouped(t.Missing))})
+		}
+	}
+	return all
+}
+
+// limit says what keeps a link from sending more.
+func limit(l engine.Limit) string {
+	return cmp.Or(map[engine.Limit]string{
+		engine.LimitDown:       "It is not bound",
+		engine.LimitReceiver:   "It only receives",
+		engine.LimitPaused:     "An operator holds it",
+		engine.LimitFailing:    "The carrier is failing",
+		engine.LimitThrottling: "The carrier throttles it",
+		engine.LimitWindow:     "Its window is full",
+		engine.LimitRate:       "The configured rate",
+		engine.LimitIdle:       "Nothing; it has room",
+	}[l], string(l))
+}

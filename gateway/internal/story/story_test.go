@@ -1,0 +1,87 @@
+package story
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/smsgw/smsgw/index"
+)
+
+// outbound returns a message whose events are a second apart.
+func outbound(state, owner string, events ...index.Event) index.Message {
+	m := index.Message{Direction: "outbound", Account: "app", Carrier: "a", State: state, Owner: owner, Text: "private", AcceptedAt: time.Unix(0, 0)}
+	for i, e := range append([]index.Event{{Event: "accepted"}}, events...) {
+		e.At = time.Unix(int64(i), 0)
+		m.Timeline = append(m.Timeline, e)
+	}
+	return m
+}
+
+func TestStoryBlamesNobodyElseThanWhoDecided(t *testing.T) {
+	type e = index.Event
+	sent := e{Event: "sent", Carrier: "a"}
+	receipt := func(state, code string) e { return e{Event: "receipt", Carrier: "a", State: state, Error: code} }
+	partial := outbound("undeliverable", "none", sent, receipt("undeliverable", "000"), receipt("delivered", "000"))
+	partial.Parts = []index.Part{{State: "undeliverable"}, {State: "delivered"}}
+	for _, c := range []struct {
+		m             index.Message
+		summary, next string
+	}{
+		{outbound("queued", "gateway"), "It is stored, and waits for a carrier.", "The gateway acts next"},
+		{outbound("scheduled", "gateway"), "It is stored, and waits for its scheduled time.", "The gateway acts next, at the scheduled time"},
+		{outbound("queued", "gateway", e{Event: "deferred", Carrier: "a", Status: 0x58}),
+			"Carrier a asked for it to be sent later. Status 0x58 is ESME_RTHROTTLED: sending too fast.", "The gateway acts next"},
+		{outbound("sent", "carrier", sent),
+			"Carrier a took it 1.0 s after it was accepted, and has not reported an outcome.", "Carrier a must act next: it owes a delivery receipt."},
+		{outbound("delivered", "application", sent, receipt("delivered", "000"), e{Event: "not_notified", Reason: "the endpoint answered 500"}),
+			"Carrier a reported that it reached the handset, 2.0 s after it was accepted.",
+			"The application of account app must act next: it did not take the outcome: the endpoint answered 500."},
+		{partial, "Carrier a reported that it could not be delivered (1 of 2 parts arrived), 2.0 s after it was accepted.", "Nobody needs to act. The gateway does not try again"},
+		{outbound("rejected", "none", e{Event: "failed", Carrier: "a", Status: 0x0B, Error: "011"}),
+			"Carrier a refused it. Status 0x0B is ESME_RINVDSTADR: invalid destination address.", "Nobody"},
+		{outbound("expired", "none", e{Event: "closed", State: "expired", Reason: "its validity ended"}),
+			"The gateway closed it as expired: its validity ended.", "Nobody"},
+		{outbound("unknown", "none", sent, e{Event: "closed", State: "unknown", Reason: "no receipt came"}),
+			"The gateway closed it as unknown: no receipt came.", "Nobody needs to act. Only carrier a can say"},
+		{outbound("refused", "none", e{Event: "refused", Reason: "no route"}), "The gateway turned it away: no route.", "Nobody"},
+		{outbound("delivered", "none", e{Event: "assigned", Carrier: "b"}, e{Event: "failed", Carrier: "b", Status: 0x45, Rerouted: true},
+			e{Event: "assigned", Carrier: "a"}, sent, receipt("delivered", ""), e{Event: "suppressed", State: "expired"}),
+			"It was moved away from carrier b. Carrier a reported that it reached the handset, 5.0 s after it was accepted. " +
+				"A later receipt said expired, and was not passed on.", "Nobody"},
+		{outbound("sent", "carrier", e{Event: "in_doubt", Carrier: "a", State: "sent"}),
+			"Carrier a left a submit unanswered. Carrier a may have it. It is not sent again.", "Carrier a must act next"},
+	} {
+		if Tell(&c.m); c.m.Summary != c.summary || !strings.HasPrefix(c.m.NextStep, c.next) {
+			t.Errorf("got  %s | %s\nwant %s | %s", c.m.Summary, c.m.NextStep, c.summary, c.next)
+		}
+	}
+}
+
+func TestCodeIsNotReadInTheWrongTable(t *testing.T) {
+	for want, e := range map[string]index.Event{
+		"In GSM networks, error 011 means that the subscription does not include SMS. Carriers differ": {Event: "receipt", Error: "011"},
+
+		"Status 0x0B is ESME_RINVDSTADR":        {Event: "failed", Error: "011", Status: 0x0B},
+		"Status 0x401 is not one of SMPP 3.4's": {Event: "failed", Status: 0x401},
+		"Error 0B is the carrier's own":         {Event: "receipt", Error: "0B"},
+		"It also gave error 001":                {Event: "receipt", Error: "001", State: "delivered"},
+	} {
+		if got := meaning(e); !strings.HasPrefix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if got := meaning(index.Event{Event: "receipt", State: "undeliverable", Error: "000"}); got != "" {
+		t.Errorf("a code of zero is explained as %q", got)
+	}
+}
+
+func TestSpanNeverRoundsUpIntoTheNextUnit(t *testing.T) {
+	for d, want := range map[time.Duration]string{
+		-time.Second: "0 ms", time.Second - 1: "999 ms", time.Minute - 1: "59.9 s", time.Hour - 1: "59 min 59 s", 24*time.Hour - 1: "23 h 59 min", 49 * time.Hour: "2 d 1 h",
+	} {
+		if got := Span(d); got != want {
+			t.Errorf("%v is written %q, want %q", d, got, want)
+		}
+	}
+}
