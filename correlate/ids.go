@@ -49,8 +49,11 @@ func (f Form) responseKey(id string) string {
 	from, to := 10, 16
 	switch f {
 	case HexToDecimal:
+		if strings.ContainsAny(id, "xX") { // it says that it is not decimal
+			return ""
+		}
 	case DecimalToHex:
-		from, to, key = 16, 10, timeline.CarrierKey(strings.TrimPrefix(strings.ToLower(id), "0x"))
+		from, to = 16, 10
 	default:
 		return key
 	}

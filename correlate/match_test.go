@@ -66,6 +66,8 @@ func TestMatcherPicksOneMessageOrSaysWhyNot(t *testing.T) {
 		{name: "unknown id", receipt: about("99"), among: twoBases, miss: correlate.UnknownID},
 		{name: "another carrier's id", receipt: about("a1"), among: messages{elsewhere}, miss: correlate.UnknownID},
 		{name: "23 digits", receipt: about("18446744073709551616000"), among: messages{sent(1, handset, "03E80000000000000000")}, want: 1},
+		{name: "0x only in the response", receipt: about("ff"), among: messages{sent(1, handset, "0X00FF")}, want: 1},
+		{name: "decimal for a response with 0x", receipt: about("255"), among: messages{sent(1, handset, "0xff")}, want: 1},
 		{name: "hex with 0x", receipt: about("0x00FF"), among: messages{sent(1, handset, "000255")}, want: 1},
 		{name: "TLV before text", receipt: receipt{TLVID: "a1", TextID: "b2"}, among: messages{sent(1, handset, "a1"), sent(2, handset, "b2")}, want: 1},
 		{name: "text if the TLV fails", receipt: receipt{TLVID: "zz", TextID: "b2"}, among: messages{sent(2, handset, "b2")}, want: 2},

@@ -50,7 +50,7 @@ func TestLedgerCountsEachSideAndARemovedRecordUnbalancesIt(t *testing.T) {
 	r.Stop()
 	r.Start()
 	for _, command := range []string{"status", "verify"} {
-		rig.Contains(t, run(r, command), "accepted 3 = final 1 + open 2", "in doubt 1, receipts suppressed 1, receipts unmatched 1")
+		rig.Contains(t, printed(r, command), "accepted 3 = final 1 + open 2", "in doubt 1, receipts suppressed 1, receipts unmatched 1")
 	}
 
 	r.Stop()
@@ -86,7 +86,7 @@ func TestLedgerAndUsageStayExactThroughKillsAndPurges(t *testing.T) {
 	if used := usageOf(r, rig.Operator, "by=account").Rows; !l.Balanced || l.Accepted < int64(acknowledged) || used[0].Messages+used[0].Inbound != l.Accepted {
 		t.Errorf("%d were acknowledged; the ledger is %+v and the usage %+v", acknowledged, l, used)
 	}
-	rig.Contains(t, run(r, "status"), fmt.Sprintf("accepted %d = ", l.Accepted))
+	rig.Contains(t, printed(r, "status"), fmt.Sprintf("accepted %d = ", l.Accepted))
 }
 
 func TestUsageKeepsBothSidesApartAndOutlivesErasureAndRestore(t *testing.T) {
@@ -103,18 +103,18 @@ func TestUsageKeepsBothSidesApartAndOutlivesErasureAndRestore(t *testing.T) {
 	r.Await(long.ID, "delivered")
 	r.Do(rig.App, http.MethodPost, "/v1/messages/"+postOne(r, "33612345678", "x", later()).ID+"/cancel", "")
 	r.Carrier.Inbound("33612345678", rig.Number, "x")
-	run(r, "erase", handset)
+	printed(r, "erase", handset)
 	archive := filepath.Join(r.Dir, "backup")
-	run(r, "backup", archive)
+	printed(r, "backup", archive)
 
 	restored := rig.New(t, setup)
-	run(restored, "restore", archive)
+	printed(restored, "restore", archive)
 	restored.Start()
 	for _, r := range []*rig.Rig{r, restored} {
-		rig.Equal(t, "usage", run(r, "usage", "--csv", "--from", "2020-01-01", "--by", "account,carrier,country"), "\ufeff"+
+		rig.Equal(t, "usage", printed(r, "usage", "--csv", "--from", "2020-01-01", "--by", "account,carrier,country"), "\ufeff"+
 			"day,account,carrier,country,messages,parts,delivered,failed,submitted,in_doubt,inbound\n"+
 			",app,,FR,1,1,0,1,0,0,0\n,app,a,FR,0,0,0,0,0,0,1\n,app,a,GB,1,2,1,0,2,0,0\n,app,b,GB,0,0,0,0,2,0,0\n")
-		rig.Contains(t, run(r, "verify"), "accepted 3 = final 2 + open 1")
+		rig.Contains(t, printed(r, "verify"), "accepted 3 = final 2 + open 1")
 	}
 	rig.Equal(t, "another account's rows", len(usageOf(r, rig.Other, "").Rows), 0)
 }
@@ -160,7 +160,7 @@ func TestExportHasEveryResultAndNoFormula(t *testing.T) {
 	for typed := range want {
 		postOne(r, handset, typed, fmt.Sprintf(`, "reference": %q`, typed)+later())
 	}
-	rows, err := csv.NewReader(strings.NewReader(run(r, "search", "--csv"))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(printed(r, "search", "--csv"))).ReadAll()
 	rig.Must(t, err)
 	rig.Equal(t, "rows", len(rows), 1+1200+len(want))
 	for _, row := range rows[1 : 1+len(want)] {

@@ -16,16 +16,6 @@ import (
 
 const viewerTable = "[[operator]]\nname = \"viewer\"\npassword = \"" + rig.Password + "\"\nrole = \"viewer\"\nhide_text = true\n"
 
-// run expects a command to succeed, and returns what it printed.
-func run(r *rig.Rig, args ...string) string {
-	r.T.Helper()
-	out, err := r.Run(args...)
-	if err != nil {
-		r.T.Fatalf("smsgw %v: %v\n%s", args, err, out)
-	}
-	return out
-}
-
 func TestPausedCarrierHoldsItsMessagesAndADrainedOneGivesThemUp(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{Carriers: []string{"a", "b"}, Rest: `
@@ -36,7 +26,7 @@ func TestPausedCarrierHoldsItsMessagesAndADrainedOneGivesThemUp(t *testing.T) {
 		carriers = ["a", {name = "b", tier = 2}]`})
 	a, b := r.Carriers["a"], r.Carriers["b"]
 	before := ask(r, "before", "")
-	run(r, "pause", "carrier", "a")
+	printed(r, "pause", "carrier", "a")
 	r.Kill()
 	r.Start()
 	r.AwaitLinks("a", 1)
@@ -44,13 +34,13 @@ func TestPausedCarrierHoldsItsMessagesAndADrainedOneGivesThemUp(t *testing.T) {
 	postOne(r, "33612345678", "passes", "")
 	rig.Equal(t, "what the second tier gets", b.Take().Text(), "passes")
 	rig.Equal(t, "state", r.Get(held.ID).State, "queued")
-	rig.Contains(t, run(r, "status"), "paused")
+	rig.Contains(t, printed(r, "status"), "paused")
 
-	run(r, "drain", "a")
+	printed(r, "drain", "a")
 	rig.Equal(t, "what the second tier gets", b.Take().Text(), "held")
 	a.Deliver(sim.Receipt(rig.SMS(handset, ""), before.CarrierIDs[0], smpp.StateDelivered, 0))
 	r.Await(before.ID, "delivered")
-	run(r, "resume", "carrier", "a")
+	printed(r, "resume", "carrier", "a")
 	postOne(r, handset, "back", "")
 	rig.Equal(t, "what the first tier gets", a.Take().Text(), "back")
 	out, _ := r.Run("pause", "carrier", "c")
@@ -61,7 +51,7 @@ func TestCancelByFilterNeedsItsCountAndTakesOnlyWhatWaits(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{})
 	sent := ask(r, "gone already", `, "reference": "sale"`)
-	run(r, "pause", "account", rig.App)
+	printed(r, "pause", "account", rig.App)
 	post(r, "", `{"to": `+numbers(1500)+`, "text": "x", "reference": "sale"}`)
 	postOne(r, handset, "x", `, "reference": "sale"`+later())
 	postOne(r, handset, "kept", "")
@@ -78,8 +68,8 @@ func TestCancelByFilterNeedsItsCountAndTakesOnlyWhatWaits(t *testing.T) {
 	rig.Equal(t, "matching and done", [2]int{count.Matching, count.Done}, [2]int{1501, 0})
 	rig.Equal(t, "another account's count", rig.Decode[gateway.Selection](t, cancel(rig.Other, "&count=2000")).Matching, 0)
 	rig.Equal(t, "too low a count", cancel(rig.Operator, "&count=1500").Status, http.StatusConflict)
-	rig.Contains(t, run(r, "cancel", "--reference", "sale", "--count", "1501", "--until", count.Until.Format(time.RFC3339Nano)), "cancelled: 1501")
-	run(r, "resume", "account", rig.App)
+	rig.Contains(t, printed(r, "cancel", "--reference", "sale", "--count", "1501", "--until", count.Until.Format(time.RFC3339Nano)), "cancelled: 1501")
+	printed(r, "resume", "account", rig.App)
 	rig.Equal(t, "what the carrier gets", r.Carrier.Take().Text(), "kept")
 	rig.Equal(t, "the one that had left", r.Get(sent.ID).State, "sent")
 }
@@ -103,8 +93,8 @@ func TestReplayTellsTheSameAgain(t *testing.T) {
 	since := r.Await(id, "undeliverable", "notified").AcceptedAt.Format(time.RFC3339Nano)
 	r.Await(hooked.ID, "delivered", "notified")
 
-	rig.Contains(t, run(r, "replay", "--since", since), "would be replayed: 2")
-	run(r, "replay", "--since", since, "--count", "2")
+	rig.Contains(t, printed(r, "replay", "--since", since), "would be replayed: 2")
+	printed(r, "replay", "--since", since, "--count", "2")
 	rig.Equal(t, "the receipt", string(app.Next().ShortMessage), string(receipt.ShortMessage))
 	again := e.next(http.StatusOK)
 	rig.Equal(t, "the webhook", again.id+again.body, call.id+call.body)
@@ -118,8 +108,8 @@ func TestOperatorsActionsAreAuditedWithoutTheirNumbers(t *testing.T) {
 	r.Do(rig.Operator, http.MethodPost, "/v1/messages/cancel?to="+handset, "")
 	r.Do("viewer", http.MethodPost, "/v1/carriers/a/pause", "")
 	postOne(r, first, "an account is not audited", "")
-	run(r, "reload")
-	run(r, "erase", handset)
+	printed(r, "reload")
+	printed(r, "erase", handset)
 	r.Stop()
 	r.Start()
 	var got []string

@@ -125,3 +125,12 @@ func TestSimulatorsNumbersMisbehaveAsItSays(t *testing.T) {
 	app.ExpectReceipt(app.Submit(rig.SMS(sim.Replies, "hello")), smpp.StateDelivered)
 	rig.Equal(t, "the answer", app.NextText(), "YES")
 }
+
+func TestBenchCarriesEveryMessageAndCleansUp(t *testing.T) {
+	t.Parallel()
+	r, dir := rig.New(t, rig.Setup{}), t.TempDir()
+	rig.Contains(t, printed(r, "bench", "--messages", "2000", "--receipt-delay", "0s", "--dir", dir), "round trips a second", "MiB of memory")
+	left, err := os.ReadDir(dir)
+	rig.Must(t, err)
+	rig.Equal(t, "what is left", len(left), 0)
+}

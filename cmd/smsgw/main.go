@@ -31,6 +31,7 @@ type commands struct {
 	OptOuts optOutCmd `cmd:"" help:"List or edit the numbers that have opted out."`
 	Route   routeCmd  `cmd:"" help:"Explain where a message would go, and why."`
 	Demo    demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
+	Bench   benchCmd  `cmd:"" help:"Measure this machine, with a simulated carrier."`
 	Sim     simCmd    `cmd:"" help:"Run a simulated carrier."`
 
 	Status statusCmd `cmd:"" help:"Show carriers, accounts and the ledger."`

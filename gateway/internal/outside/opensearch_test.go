@@ -58,4 +58,14 @@ func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
 	link.setOff(false)
 	awaitDocuments(8)
 	awaitSearch("elasticsearch", 8)
+
+	r.Carrier.Inbound(handset, rig.Number, "held, because nobody is bound")
+	link.setOff(true)
+	out, _ := r.Run("erase", handset)
+	rig.Contains(t, out, "not yet in Elasticsearch")
+	link.setOff(false)
+	rig.Eventually(t, "the erasure", func() bool { out, _ = r.Run("erase", handset); return strings.Contains(out, "1 are left") })
+	rig.Contains(t, out, "erased from Elasticsearch: 8")
+	awaitDocuments(0)
+	awaitSearch("elasticsearch", 0)
 }
