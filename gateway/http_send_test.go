@@ -107,6 +107,8 @@ func TestBadRequestNamesItsFieldAndSendsNothing(t *testing.T) {
 		`{` + good + `, "respond_by": "1m", "on_partial_response": [{"to": "447700900123"}]}`: "body.on_partial_response[0].text",
 		`{` + good + `, "respond_by": "1m", "on_no_response": [{` + good + `}, {"to": "3361234567", "text": "x"}]}`: "body.on_no_response[1].to[0]",
 		nested: "8 deep",
+		`{` + good + `, "on_no_response": [{}` + strings.Repeat(`,{}`, 1<<20) + `]}`:                                         "10000 follow-ups",
+		`{` + good + `, "respond_by": "1m", "on_no_response": [{"to": "44", "text": "` + strings.Repeat("<", 3<<20) + `"}]}`: "16 MiB",
 	} {
 		answer := r.Do(rig.App, http.MethodPost, "/v1/messages", body)
 		if answer.Status/100 != 4 || !strings.Contains(answer.Body, field) || answer.Header.Get("Content-Type") != "application/problem+json" {

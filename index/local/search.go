@@ -99,16 +99,20 @@ func (x *Index) All(ctx context.Context, q index.Query) iter.Seq2[*timeline.Mess
 	}
 }
 
-// candidates merges recent and stored ids, newest first. A message goes from
+// candidates yields recent and stored ids, newest first. A message goes from
 // memory to the store, so asking in that order misses none.
 func (x *Index) candidates(q *index.Query) iter.Seq2[timeline.ID, error] {
+	recent := x.Source.Recent(q)
+	if q.Group != 0 {
+		recent = append(recent, q.Group) // a message that is a group by itself has no key for it
+	}
+	slices.Sort(recent)
+	return Merge(slices.Compact(recent), stored(x.DB, q))
+}
+
+// Merge yields each id once, newest first, from a list that is oldest first and a sequence that is newest first.
+func Merge(recent []timeline.ID, stored iter.Seq2[timeline.ID, error]) iter.Seq2[timeline.ID, error] {
 	return func(yield func(timeline.ID, error) bool) {
-		recent := x.Source.Recent(q)
-		if q.Group != 0 {
-			recent = append(recent, q.Group) // a message that is a group by itself has no key for it
-		}
-		slices.Sort(recent)
-		recent = slices.Compact(recent)
 		yieldDownTo := func(floor timeline.ID) bool {
 			for n := len(recent) - 1; n >= 0 && recent[n] >= floor; n-- {
 				id := recent[n]
@@ -118,7 +122,7 @@ func (x *Index) candidates(q *index.Query) iter.Seq2[timeline.ID, error] {
 			}
 			return true
 		}
-		for id, err := range stored(x.DB, q) {
+		for id, err := range stored {
 			if !yieldDownTo(id) || !yield(id, err) {
 				return
 			}

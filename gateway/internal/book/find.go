@@ -38,7 +38,7 @@ func (b *Book) First(handle string) *Record {
 	return nil
 }
 
-// SentTo yields about the newest limit outbound messages to a handset, newest first.
+// SentTo yields the outbound messages among the newest limit to a handset, newest first.
 func (b *Book) SentTo(handset string, limit int) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		var ids []timeline.ID
@@ -48,15 +48,12 @@ func (b *Book) SentTo(handset string, limit int) iter.Seq[*Record] {
 				ids = append(ids, r.ID)
 			}
 		}
-		limit += len(ids)
-		for id, err := range local.WithRecipient(b.Store.Reader(), handset) {
-			if b.fail(err); err != nil || len(ids) == limit {
-				break
-			}
-			ids = append(ids, id)
-		}
 		slices.Sort(ids)
-		for _, id := range slices.Backward(slices.Compact(ids)) {
+		for id, err := range local.Merge(ids, local.WithRecipient(b.Store.Reader(), handset)) {
+			if b.fail(err); err != nil || limit == 0 {
+				return
+			}
+			limit--
 			if r := b.Get(id); r != nil && r.Direction == timeline.Outbound && r.To.Key() == handset && !yield(r) {
 				return
 			}
@@ -77,7 +74,7 @@ func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
 	}
 	for _, s := range m.summaries {
 		if (q.To == "" || s.to == to) && (q.From == "" || s.from == from) && (q.Account == "" || s.account == account) &&
-			(q.Reference == "" || s.reference == reference) &&
+			(q.ReplyTo == 0 || s.group == uint32(q.ReplyTo>>12)) && (q.Reference == "" || s.reference == reference) &&
 			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= low && s.id < high {
 			ids = append(ids, s.id)
 		}

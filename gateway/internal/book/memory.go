@@ -1,6 +1,7 @@
 package book
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -23,7 +24,7 @@ type memory struct {
 
 type summary struct {
 	id                                  timeline.ID
-	to, from, account, group, reference uint32
+	to, from, account, group, reference uint32 // an inbound message has no group, and what it answers in that place
 	state                               timeline.State
 }
 
@@ -39,7 +40,7 @@ func (m *memory) hold(r *Record) {
 	m.records[r.ID] = r
 	m.summaries = append(m.summaries, summary{
 		id: r.ID, to: uint32(m.hash(r.To.Key())), from: uint32(m.hash(r.From.Key())),
-		account: uint32(m.hash(r.Account)), group: uint32(r.Group >> 12), reference: uint32(m.hash(r.ClientReference)),
+		account: uint32(m.hash(r.Account)), group: uint32(cmp.Or(r.Group, r.ReplyTo) >> 12), reference: uint32(m.hash(r.ClientReference)),
 	})
 	r.slot = len(m.summaries)
 	if r.Direction == timeline.Outbound {
@@ -67,8 +68,8 @@ func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64)
 			m.alias(m.hash(timeline.CarrierKey(id)), r.ID)
 		}
 	}
-	if e.Kind == timeline.KindRouted {
-		m.summaries[r.slot-1].account = uint32(m.hash(r.Account))
+	if s := &m.summaries[r.slot-1]; e.Kind == timeline.KindRouted && r.Direction == timeline.Inbound {
+		s.account, s.group = uint32(m.hash(r.Account)), uint32(r.ReplyTo>>12)
 	}
 	if r.Events == 1 {
 		for handle := range r.Handles {

@@ -74,6 +74,9 @@ func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *wire.
 	if refusal := cmp.Or(badAccept.In("accept"), badDecline.In("decline")); refusal != nil {
 		return nil, refusal
 	}
+	if (len(d.From)+len(d.CallbackURL))*(len(d.OnNoResponse)+len(d.OnPartialResponse)) > MaxVolume {
+		return nil, invalid("callback_url", "it and the sender, times the follow-ups that take them over, are over 16 MiB")
+	}
 	return r.newAsk(timeline.At(deadline), accept, decline, plan{None: d.inherited(d.OnNoResponse), Some: d.inherited(d.OnPartialResponse)}), nil
 }
 
@@ -98,7 +101,7 @@ func phrases(typed, taken []string) (normal []string, refusal *wire.Refusal) {
 // inherited gives follow-ups their parent's sender and callback, unless they have their own.
 func (d *Draft) inherited(followUps []Draft) []Draft {
 	followUps = slices.Clone(followUps)
-	for i := range followUps[:min(len(followUps), config.MaxFollowUps)] {
+	for i := range followUps {
 		f := &followUps[i]
 		f.From, f.CallbackURL = cmp.Or(f.From, d.From), cmp.Or(f.CallbackURL, d.CallbackURL)
 	}
@@ -175,8 +178,11 @@ func (r Reader) Due(stored []byte, outcome timeline.Outcome, original *timeline.
 		words, _ := wire.Decode(original.Contents())
 		fill(drafts, strings.NewReplacer("{text}", cmp.Or(words, "(no text)"), "{to}", original.To.String(), "{from}", original.From.String()))
 	}
-	for i := range drafts {
+	for i, left := 0, MaxVolume; i < len(drafts); i++ {
 		o, refusal := r.read(&drafts[i], true)
+		if left -= o.Volume(); left < 0 { // only a policy that quotes a long text gets here
+			refusal, o.Ask = invalid("", "the follow-ups together are over 16 MiB"), nil
+		}
 		due = append(due, FollowUp{o, refusal})
 	}
 	return due, nil

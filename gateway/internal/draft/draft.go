@@ -19,6 +19,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -79,6 +80,9 @@ func Parse[Body any](body []byte) (*Body, *wire.Refusal) {
 	if !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0 {
 		return nil, invalid("", "it is not UTF-8; save or send it as that")
 	}
+	if objects(body) > 1+config.MaxFollowUps { // each would take far more memory than its two brackets
+		return nil, invalid("", fmt.Sprintf("it has more than %d follow-ups", config.MaxFollowUps))
+	}
 	parsed, decoder := new(Body), json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(parsed)
@@ -102,6 +106,21 @@ func Parse[Body any](body []byte) (*Body, *wire.Refusal) {
 		return nil, invalid("to", err.Error())
 	}
 	return nil, invalid("", "it ends too early; send a whole JSON object")
+}
+
+// objects counts the objects in JSON.
+func objects(body []byte) (n int) {
+	for i, quoted := 0, false; i < len(body); i++ {
+		switch {
+		case body[i] == '\\':
+			i++
+		case body[i] == '"':
+			quoted = !quoted
+		case body[i] == '{' && !quoted:
+			n++
+		}
+	}
+	return n
 }
 
 // Digest tells one request from another, however each was laid out.
