@@ -52,3 +52,16 @@ func TestEachUnmatchedReceiptGetsItsOwnCause(t *testing.T) {
 	r.Carrier.Deliver(&smpp.DeliverSM{ESMClass: smpp.ESMReceipt, ShortMessage: []byte("17,ok\x1b[2J")})
 	rig.Contains(t, squeezed(r, "unmatched", "--limit", "1"), `17,ok\x1b[2J`, "No id could be read", "pattern")
 }
+
+func TestReceiptThatFitsTwoMessagesIsCalledAmbiguous(t *testing.T) {
+	t.Parallel()
+	r := rig.Start(t, rig.Setup{})
+	app := r.Bind()
+	for _, given := range []string{"16", "10"} {
+		id := app.Submit(rig.SMS("4477009001"+given, "hello"))
+		r.Carrier.Next().Accept(given)
+		r.Await(id, "sent")
+	}
+	r.Carrier.Deliver(sim.Receipt(new(smpp.SubmitSM), "16", smpp.StateDelivered, 0))
+	rig.Equal(t, "the cause", fetch[gateway.Unmatched](r, rig.Operator, "/v1/unmatched?parked=true").Receipts[0].Cause, "ambiguous")
+}

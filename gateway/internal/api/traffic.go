@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ func (in *trafficInput) query() (q traffic.Query, err error) {
 	if q.Last, err = time.ParseDuration(in.Last); err != nil || q.Last < time.Minute || q.Last > traffic.Span {
 		return q, invalid("query.last", "use a duration from 1m to 24h")
 	}
-	if q.Step = (q.Last + time.Hour - 1) / time.Hour * time.Minute; in.Step != "" {
+	if q.Step = time.Duration(math.Ceil(q.Last.Hours())) * time.Minute; in.Step != "" {
 		q.Step, err = time.ParseDuration(in.Step)
 	}
 	if err != nil || q.Step <= 0 || q.Step > q.Last || q.Step%time.Minute != 0 || q.Last > q.Step*traffic.MaxPoints {

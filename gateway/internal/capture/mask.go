@@ -47,8 +47,8 @@ func withoutPassword(frame []byte, keepName bool) []byte {
 }
 
 func blot(octets []byte) bool {
-	for i := range octets {
-		octets[i] = '*'
+	for n := copy(octets, "********************************"); n < len(octets); n *= 2 {
+		copy(octets[n:], octets[:n])
 	}
 	return len(octets) > 0
 }
@@ -77,10 +77,14 @@ func (c *cursor) octet() byte {
 
 // skip passes fields: an 's' for each C string and a '.' for each octet.
 func (c *cursor) skip(fields string) {
+	n := 0
 	for i := range len(fields) {
-		for c.octet() != 0 && fields[i] == 's' {
+		for fields[i] == 's' && n < len(c.rest) && c.rest[n] != 0 {
+			n++
 		}
+		n++
 	}
+	c.take(n)
 }
 
 // maskText overwrites whatever in a PDU may be a message's text, and reports whether there was any.
@@ -148,19 +152,22 @@ func maskUserData(data []byte, esm byte) bool {
 // the fields of Appendix B with which it opens. Vendors quote the message under any name.
 func ReceiptFields(data []byte) (n int) {
 	for {
-		colon := bytes.IndexByte(data[n:min(n+len("submit date:"), len(data))], ':')
 		var key [len("submit date")]byte
-		for i, b := range data[n : n+max(colon, 0)] {
-			key[i] = b | 0x20
+		length := 0
+		for ; length < len(key) && n+length < len(data) && data[n+length] != ':'; length++ {
+			key[length] = data[n+length] | 0x20
 		}
-		switch string(key[:max(colon, 0)]) {
+		if n+length == len(data) || data[n+length] != ':' {
+			return n
+		}
+		switch string(key[:length]) {
 		case "id", "sub", "dlvrd", "submit date", "done date", "stat", "err":
 		case "text":
-			return n + colon + 1
+			return n + length + 1
 		default:
 			return n
 		}
-		for n += colon + 1; n < len(data) && isValueOctet(data[n]); n++ {
+		for n += length + 1; n < len(data) && isValueOctet(data[n]); n++ {
 		}
 		for n < len(data) && data[n] == ' ' {
 			n++

@@ -69,6 +69,13 @@ func (s *Store) Configure(c *config.Config) {
 	for i := range c.Carriers {
 		p.carriers[c.Carriers[i].Name] = c.Carriers[i].Alphabet
 	}
+	if old := s.policy.Load(); old != nil {
+		for name := range old.dropsText {
+			if _, remains := p.accounts[name]; !remains {
+				p.dropsText[name] = true // its messages outlive it
+			}
+		}
+	}
 	s.policy.Store(p)
 	for _, b := range s.all() {
 		b.mu.Lock()

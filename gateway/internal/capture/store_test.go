@@ -115,13 +115,13 @@ func TestDropTextReachesBackAndSparesOtherAccounts(t *testing.T) {
 	binds := map[string]*Bind{"app": s.openIdle(), "bank": s.openIdle(), "": s.openIdle()}
 	s.Admit(binds["app"].session, "app")
 	s.Admit(binds["bank"].session, "bank")
-	for _, drop := range []bool{false, true} {
-		s.Configure(settings(drop))
+	for _, c := range []*config.Config{settings(false), settings(true), {Accounts: []config.Account{{Name: "app"}}}} {
+		s.Configure(c)
 		for _, b := range binds {
 			b.Tap(encode(t, &smpp.SubmitSM{ShortMessage: []byte(private)}), false)
 		}
 	}
-	for name, want := range map[string]int{"app": 2, "bank": 0, "": 0} {
+	for name, want := range map[string]int{"app": 3, "bank": 0, "": 0} {
 		if got := bytes.Count(slices.Concat(binds[name].records(false)...), []byte(private)); got != want {
 			t.Errorf("the bind of %q holds the text %d times, want %d", name, got, want)
 		}

@@ -34,17 +34,24 @@ var areaCodes = [1000]string{
 	942: "CA",
 }
 
-// shared are the smaller countries of other calling codes, where their ranges are their own.
-var shared = [...]struct {
-	code     int
-	country  string
-	prefixes []string
-}{
-	{7, "KZ", []string{"7"}},
-	{44, "GG", []string{"1481", "7781", "7839", "79111", "79117"}},
-	{44, "IM", []string{"1624", "74576", "7524", "7624", "7924"}},
-	{44, "JE", []string{"1534", "7509", "77003", "77007", "77008", "7797", "7829", "7937"}},
-	{262, "YT", []string{"269", "639"}},
-	{358, "AX", []string{"18"}},
-	{599, "BQ", []string{"3", "4", "7"}},
+// shared returns the smaller country that has a range of its own under another's calling code, or "".
+func shared(prefix string) string {
+	switch prefix {
+	case "77":
+		return "KZ"
+	case "441481", "447781", "447839", "4479111", "4479117":
+		return "GG"
+	case "441624", "4474576", "447524", "447624", "447924":
+		return "IM"
+	case "441534", "447509", "4477003", "4477007", "4477008", "447797", "447829", "447937":
+		return "JE"
+	case "262269", "262639":
+		return "YT"
+	case "35818":
+		return "AX"
+	case "5993", "5994", "5997":
+		return "BQ"
+	default:
+		return ""
+	}
 }

@@ -4,8 +4,6 @@
 // roaming, and takes a national number for an international one.
 package country
 
-import "strings"
-
 // minDigits is the length of the shortest international numbers. A shorter one is a short code.
 const minDigits = 7
 
@@ -22,25 +20,23 @@ func Of(digits string) string {
 	// No calling code begins another, so the first that fits is the one.
 	for n, code := 1, 0; n <= 3 && digits[0] != '0'; n++ {
 		if code = code*10 + int(digits[n-1]-'0'); callingCodes[code] != "" {
-			return within(code, digits[n:])
+			return within(code, digits)
 		}
 	}
 	return ""
 }
 
 // within tells apart the countries that share a calling code.
-func within(code int, national string) string {
-	if code == 1 {
-		if area := areaCodes[int(national[0]-'0')*100+int(national[1]-'0')*10+int(national[2]-'0')]; area != "" {
+func within(code int, digits string) string {
+	switch code {
+	case 1:
+		if area := areaCodes[int(digits[1]-'0')*100+int(digits[2]-'0')*10+int(digits[3]-'0')]; area != "" {
 			return area
 		}
-	}
-	for i := range shared {
-		if s := &shared[i]; s.code == code {
-			for _, prefix := range s.prefixes {
-				if strings.HasPrefix(national, prefix) {
-					return s.country
-				}
+	case 7, 44, 262, 358, 599:
+		for n := 2; n <= minDigits; n++ {
+			if smaller := shared(digits[:n]); smaller != "" {
+				return smaller
 			}
 		}
 	}

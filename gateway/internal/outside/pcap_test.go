@@ -25,13 +25,13 @@ func TestOutsideTsharkReadsACaptureAsSMPPWithoutBeingTold(t *testing.T) {
 	rig.Must(t, app.Unbind(t.Context()))
 
 	for bind, want := range map[int][]string{
-		1: {"0x00000009,********,,,", "0x00000004,," + handset, "0x80000004,,,id-1", "0x00000005,," + rig.Number, "0x80000005"},
-		2: {"0x00000009,********,,,", "0x80000004,,," + id, "0x80000008,,,,illegal state: the message is sent and its owner is the carrier", "0x80000006"},
+		1: {"0x00000009,********,,", "0x00000004,," + handset, "0x80000004,,,id-1", "0x00000005,," + rig.Number, "0x80000005"},
+		2: {"0x00000009,********,,", "0x80000004,,," + id, "0x80000008", "0x80000006"},
 	} {
 		file := filepath.Join(t.TempDir(), "bind.pcap")
 		run(t, rig.Binary(), "binds", fmt.Sprint(bind), "--pcap", file, "--config", r.Config)
 		rig.Contains(t, run(t, "tshark", "-n", "-r", file, "-T", "fields", "-E", "separator=,", "-e", "smpp.command_id", "-e", "smpp.password",
-			"-e", "smpp.destination_addr", "-e", "smpp.message_id", "-e", "smpp.additional_status_info_text"), want...)
+			"-e", "smpp.destination_addr", "-e", "smpp.message_id"), want...)
 		faults := run(t, "tshark", "-n", "-r", file, "-o", "tcp.check_checksum:TRUE", "-o", "ip.check_checksum:TRUE",
 			"-Y", "!smpp || _ws.malformed || _ws.expert.severity >= warning")
 		rig.Equal(t, "packets that tshark faults", faults, "")

@@ -31,7 +31,7 @@ func BenchmarkMessage(b *testing.B) {
 		{Kind: timeline.KindSent, CarrierID: "1"}, {Kind: timeline.KindReceipt, State: timeline.Delivered}, {Kind: timeline.KindNotified},
 	} {
 		before := snapshot()
-		e.At = noon
+		e.At = noon + timeline.Time(len(steps)) // so that each looks its cell up
 		if _, err := m.Apply(&e); err != nil {
 			b.Fatal(err)
 		}

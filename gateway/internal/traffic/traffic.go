@@ -31,6 +31,11 @@ type Series struct {
 	began   timeline.Time // of the first event
 	shed    timeline.Time // what came before this was let go to keep within maxCells
 	totals  map[string]*Totals
+
+	// Events come in runs, so the next is likely to be for the same cell.
+	last    *cell
+	lastKey key
+	lastAt  timeline.Time
 }
 
 type minute struct {
@@ -94,7 +99,7 @@ func (s *Series) Observe(m *timeline.Message, e *timeline.Event, was Standing) {
 		return
 	}
 	k := key{account: m.Account, country: country.Of(m.To.Addr)}
-	if k.country == "" {
+	if k.country == "" { // the application may have written it with "+" or spaces
 		k.country = country.Of(m.To.Key())
 	}
 	s.step(m, e, was, k)
@@ -160,6 +165,9 @@ func (s *Series) find(at timeline.Time) (int, bool) {
 }
 
 func (s *Series) cell(at timeline.Time, k key) *cell {
+	if at == s.lastAt && k == s.lastKey {
+		return s.last
+	}
 	i, found := s.find(at)
 	if !found {
 		s.minutes = slices.Insert(s.minutes, i, minute{at - at%minuteLength, make(map[key]*cell)})
@@ -173,6 +181,7 @@ func (s *Series) cell(at timeline.Time, k key) *cell {
 		}
 		s.trim(at)
 	}
+	s.last, s.lastKey, s.lastAt = c, k, at
 	return c
 }
 
