@@ -44,7 +44,8 @@ func TestWhatAProbePrintsMakesTheGatewayUnderstandTheCarrier(t *testing.T) {
 			carrier.Handle(func(s *rig.Submit) {
 				passwords <- carrier.Binds()[0].Password
 				s.Accept("abc123")
-				go carrier.Deliver(&smpp.DeliverSM{Source: smpp.Address{Addr: c.from}, Dest: s.Source, ESMClass: c.esm, ShortMessage: []byte(c.line)})
+				receipt := &smpp.DeliverSM{Source: smpp.Address{Addr: c.from}, Dest: s.Source, ESMClass: c.esm, ShortMessage: []byte(c.line)}
+				_ = s.Session.Send(receipt, func(smpp.Result) {}) // without it, the wait for it fails
 			})
 			probe := exec.Command(rig.Binary(), "probe", handset, "--from", rig.Number, "--address", carrier.Address, "--system-id", "gw", "--config", r.Config)
 			probe.Stdin = strings.NewReader("hunter2\r\n")
