@@ -9,6 +9,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/draft"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
@@ -94,6 +95,10 @@ func (a *API) send(ctx context.Context, in *sendInput) (*sendOutput, error) {
 	if err != nil {
 		return nil, a.explain(ctx, err)
 	}
+	if wait.holds == nil && ticket.Logs != nil {
+		out.Body.Messages, err = a.asAccepted(ctx, ticket)
+		return out, err
+	}
 	out.Body.TimedOut = a.await(ctx, ticket.IDs, wait)
 	out.Body.Messages, err = a.current(ctx, ticket.IDs)
 	return out, err
@@ -113,6 +118,20 @@ func (a *API) dryRun(o *draft.Order) (*sendOutput, error) {
 		out.Body.Preview = append(out.Body.Preview, shown)
 	}
 	return out, nil
+}
+
+// asAccepted returns new messages as they were stored, which needs no second look at them.
+func (a *API) asAccepted(ctx context.Context, t engine.Ticket) (messages []index.Message, err error) {
+	messages = make([]index.Message, len(t.IDs))
+	for i, id := range t.IDs {
+		if messages[i], err = index.Describe(id, t.Logs[i], wire.Decode); err != nil {
+			return nil, a.internal(ctx, err)
+		}
+		if hidesText(ctx) {
+			messages[i].DropText()
+		}
+	}
+	return messages, nil
 }
 
 // current returns messages as they stand, even if the gateway has begun to stop.

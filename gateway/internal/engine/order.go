@@ -14,7 +14,8 @@ import (
 
 // Ticket is what became of an order.
 type Ticket struct {
-	IDs []timeline.ID // one for each recipient
+	IDs  []timeline.ID // one for each recipient
+	Logs [][]byte      // of each, as it was accepted
 	// Earlier is the group of the request that had this idempotency key first. Then nothing was sent.
 	Earlier timeline.ID
 }
@@ -60,7 +61,7 @@ func (e *Engine) order(o *draft.Order, fault *wire.Refusal, done func()) (Ticket
 		e.refuse(a, &whole, clock)
 		return Ticket{}, refusal
 	}
-	ticket := Ticket{IDs: e.enter(a, o, request, timeline.At(clock))}
+	ticket := e.enter(a, o, request, timeline.At(clock))
 	e.answer(a, done, clock)
 	return ticket, nil
 }
@@ -119,8 +120,8 @@ func (e *Engine) admitOrder(a *account, o *draft.Order, request []Submission, cl
 }
 
 // enter records an order's messages, each as accepted or refused, and its watch.
-func (e *Engine) enter(a *account, o *draft.Order, request []Submission, now timeline.Time) []timeline.ID {
-	ids, asked := make([]timeline.ID, len(request)), roll{ask: o.Ask}
+func (e *Engine) enter(a *account, o *draft.Order, request []Submission, now timeline.Time) Ticket {
+	ids, logs, asked := make([]timeline.ID, len(request)), make([][]byte, len(request)), roll{ask: o.Ask}
 	for i, s := range request {
 		r := e.book.New(now)
 		if ids[i] = r.ID; len(request) > 1 {
@@ -137,9 +138,10 @@ func (e *Engine) enter(a *account, o *draft.Order, request []Submission, now tim
 		}
 		asked.add(r, s.Envelope)
 		e.record(r, now, &event)
+		logs[i] = r.Log()
 	}
 	e.watch(&asked, now)
-	return ids
+	return Ticket{IDs: ids, Logs: logs}
 }
 
 // follow enters an order that the gateway makes itself, and returns its group.
@@ -155,7 +157,7 @@ func (e *Engine) follow(a *account, o *draft.Order, refusal *wire.Refusal, now t
 	if len(request) == 0 {
 		return 0
 	}
-	return e.enter(a, o, request, now)[0]
+	return e.enter(a, o, request, now).IDs[0]
 }
 
 // Preview is where one message of an order would go.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -25,7 +26,8 @@ type Batch struct {
 }
 
 type op struct {
-	start, end int // in Batch.keys
+	head       uint64 // the first octets of its key, which mostly decide the order
+	start, end int    // in Batch.keys
 	remove     bool
 	value      []byte
 }
@@ -33,7 +35,9 @@ type op struct {
 func (b *Batch) key(o op) []byte { return b.keys[o.start:o.end] }
 
 func (b *Batch) add(key, value []byte, remove bool) {
-	b.ops = append(b.ops, op{len(b.keys), len(b.keys) + len(key), remove, value})
+	var head [8]byte
+	copy(head[:], key)
+	b.ops = append(b.ops, op{binary.BigEndian.Uint64(head[:]), len(b.keys), len(b.keys) + len(key), remove, value})
 	b.keys = append(b.keys, key...)
 }
 
@@ -113,6 +117,9 @@ func (s *Store) Commit(b *Batch) error {
 
 	// In order, each insertion into the memtable starts from the one before. Of equal keys, the later must win.
 	slices.SortFunc(b.ops, func(x, y op) int {
+		if x.head != y.head {
+			return cmp.Compare(x.head, y.head)
+		}
 		if order := bytes.Compare(b.key(x), b.key(y)); order != 0 {
 			return order
 		}
