@@ -22,7 +22,7 @@ type bulkAction struct {
 
 var (
 	cancelMany = bulkAction{"/v1/messages/cancel", "Cancelled %s.", "No waiting message matches", confirmation{
-		Question: "Cancel %s?", Verb: "Cancel them", Grave: true,
+		Question: "Cancel %s?", Verb: "Yes, cancel", Grave: true,
 		Effect: "They will never be sent. Any that a carrier takes meanwhile go on, and so do those accepted after this count.",
 	}}
 	replayMany = bulkAction{"/v1/messages/replay", "Replaying the notifications of %s.", "No message there has a notification to replay", confirmation{

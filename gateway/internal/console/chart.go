@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/traffic"
@@ -34,6 +33,7 @@ type chart struct {
 type stroke struct {
 	Colour           int
 	Settled, Filling string // paths; the last stretch of time is not over
+	Dots             string // the points that no line reaches
 }
 
 // A column shows the values of one stretch under the pointer.
@@ -102,22 +102,37 @@ func (m measure) draw(t traffic.Chart, lines []series, zone *time.Location) char
 	top = roundUp(top)
 	c.Scale = []string{m.write(top), m.write(top / 2), "0"}
 	for _, line := range lines {
-		path := func(from, to int) string {
-			var d strings.Builder
-			for i, pen := from, "M"; i <= to; i++ {
-				y := m.of(line.Points[i])
-				if y == nil {
-					pen = "M"
-					continue
-				}
-				fmt.Fprintf(&d, "%s%.1f %.1fh0", pen, float64(i-first)*width, 100-100**y/top) // h0 draws a lone point
-				pen = "L"
+		var spots []string
+		for i, p := range line.Points[known:] {
+			var spot string
+			if y := m.of(p); y != nil {
+				spot = fmt.Sprintf("%.1f %.1f", float64(known+i-first)*width, 100-100*(*y/top))
 			}
-			return d.String()
+			spots = append(spots, spot)
 		}
-		c.Strokes = append(c.Strokes, stroke{line.Colour, path(known, last-1), path(max(known, last-1), last)})
+		c.Strokes = append(c.Strokes, connect(spots, line.Colour))
 	}
 	return c
+}
+
+// connect draws through coordinates, and leaves a gap where one is empty.
+func connect(spots []string, colour int) stroke {
+	s, last := stroke{Colour: colour}, len(spots)-1
+	for i, spot := range spots {
+		joined := i > 0 && spots[i-1] != ""
+		switch {
+		case spot == "":
+		case joined && i == last:
+			s.Filling = "M" + spots[i-1] + "L" + spot
+		case joined:
+			s.Settled += "L" + spot
+		case i < last && spots[i+1] != "":
+			s.Settled += "M" + spot
+		default:
+			s.Dots += "M" + spot + "h0"
+		}
+	}
+	return s
 }
 
 func (m measure) show(p traffic.Point) string {

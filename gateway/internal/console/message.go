@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"time"
@@ -12,6 +13,7 @@ import (
 type messagePage struct {
 	index.Message
 	Request *api.Group // if it has a deadline
+	Holdups []string   // if it waits for a carrier
 	Stages  []stage
 	Steps   []step
 }
@@ -35,8 +37,30 @@ func message(v *visit) error {
 			return err
 		}
 	}
+	if m.State == "queued" {
+		status, err := v.status()
+		if err != nil {
+			return err
+		}
+		p.Holdups = holdups(status, m.Account)
+	}
 	p.Steps = messageSteps(m, p.Request, v.zone)
 	return render(v, "message", p)
+}
+
+// holdups lists what may keep an account's message waiting, and that an operator can see to.
+func holdups(status api.Status, account string) (all []string) {
+	for _, a := range status.Accounts {
+		if a.Name == account && a.Hold != "" {
+			all = append(all, "Account "+a.Name+" is "+a.Hold+".")
+		}
+	}
+	for _, c := range status.Carriers {
+		if state := cmp.Or(c.Hold, c.Health); state != "ready" {
+			all = append(all, "Carrier "+c.Name+" is "+state+".")
+		}
+	}
+	return all
 }
 
 type groupPage struct {

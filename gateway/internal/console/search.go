@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
@@ -32,14 +33,14 @@ func search(v *visit) error {
 	if status, p.Fault, err = mistyped(err); err != nil {
 		return err
 	}
-	if p.Status, err = v.choices(); err != nil {
+	if p.Status, err = v.status(); err != nil {
 		return err
 	}
 	return renderAs(v, status, "search", p)
 }
 
-// choices returns the accounts and carriers that a filter offers. An account is offered none.
-func (v *visit) choices() (api.Status, error) {
+// status returns the accounts and carriers, for a page that an account sees too, but without them.
+func (v *visit) status() (api.Status, error) {
 	if !v.Operator() {
 		return api.Status{}, nil
 	}
@@ -69,4 +70,13 @@ func (v *visit) parseTime(typed string) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
+}
+
+// TimeField returns a parameter as a browser's date and time field takes it, however the address wrote it.
+func (v *visit) TimeField(name string) string {
+	t, ok := v.parseTime(v.Param(name))
+	if !ok {
+		return ""
+	}
+	return strings.TrimSuffix(v.In(t).Format("2006-01-02T15:04:05"), ":00")
 }

@@ -81,7 +81,10 @@ func headline(e index.Event, m index.Message) (title, class string) {
 	case "released":
 		return "Its scheduled time came", "plain"
 	case "routed":
-		return "Routed to " + cmp.Or(e.Account, map[string]string{"inbound": "no account"}[m.Direction], "another rule's carriers"), "plain"
+		if m.Direction == "inbound" {
+			return "Routed to " + cmp.Or(e.Account, "no account"), "plain"
+		}
+		return "Given another route", "plain"
 	case "assigned":
 		return "Assigned to " + e.Carrier, "plain"
 	case "dispatched":
@@ -133,7 +136,7 @@ func notice(e index.Event, m index.Message) string {
 	case m.Direction == "inbound":
 		return "the message"
 	case m.Direction == "outbound" && e.State != "":
-		return "“" + e.State + "”"
+		return "the notification: " + e.State
 	}
 	return "the notification"
 }

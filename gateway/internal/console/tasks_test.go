@@ -146,13 +146,15 @@ func TestOutsideAdminActsOnlyAfterConfirming(t *testing.T) {
 	}
 
 	doomed, spared := send(r, rig.Other, handset, "Wrong", ""), send(r, rig.App, handset, "Right", "")
+	b.open("/messages/" + doomed.ID)
+	b.expect(".story", "waits for a carrier", "Carrier a is paused.")
 	b.open("/messages?state=queued&account=other")
 	b.follow("main", "Cancel these")
 	b.follow("#cancel", "Count")
 	b.expect("main", "Cancel 1 message?", "other")
 	rig.Equal(t, "its state after the count", r.Get(doomed.ID).State, "queued")
 	late := send(r, rig.Other, handset, "After the count", "")
-	b.follow("main", "Cancel them")
+	b.follow("main", "Yes, cancel")
 	b.expect(".note", "Cancelled 1 message.")
 	rig.Equal(t, "the states", []string{r.Get(doomed.ID).State, r.Get(spared.ID).State, r.Get(late.ID).State}, []string{"cancelled", "queued", "queued"})
 
@@ -187,7 +189,7 @@ func TestOutsideOperatorGivesACarrierProof(t *testing.T) {
 	b := browse(r, viewer)
 	b.follow("#carriers", "transceiver")
 	b.expect(".pdus", "bind_transceiver", "submit_sm_resp", "7f3a9", "deliver_sm")
-	b.press(strings.Repeat("j\r", 8))
+	b.press(strings.Repeat("j\r", eval[int](b, `document.querySelectorAll("summary").length`)))
 	b.expect(".pdus", "destination_addr", handset, "password")
 	pcap := b.download("Download pcap")
 	rig.Contains(t, pcap, "7f3a9", handset)

@@ -45,7 +45,7 @@ func usage(v *visit) (err error) {
 	if len(p.Rows) > maxUsageRows {
 		p.Rows, p.Omitted = p.Rows[:maxUsageRows], int64(len(p.Rows)-maxUsageRows)
 	}
-	if p.Status, err = v.choices(); err != nil {
+	if p.Status, err = v.status(); err != nil {
 		return err
 	}
 	return renderAs(v, status, "usage", p)

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ func outcome(m *index.Message) string {
 	case m.State == "queued":
 		return waiting(m)
 	case m.State == "sent" && last(m, "sent", "in_doubt").Event == "in_doubt":
-		return carrier + " may have it. It is not sent again."
+		return carrier + " left a submit unanswered, and may have it. It is not sent again."
 	case m.State == "sent":
 		return carrier + " took it " + since(m, last(m, "sent").At) + " after it was accepted, and has not reported an outcome" + progress(m) + "."
 	case m.State == "refused":
@@ -90,25 +91,24 @@ func waiting(m *index.Message) string {
 	}
 }
 
-// asides are the troubles on the way, which came before the outcome.
-func asides(m *index.Message) (words []string) {
+// troubles are those on the way to the outcome.
+func troubles(m *index.Message) (words []string) {
 	var left []string
 	var current string
 	for _, e := range m.Timeline {
 		if e.Event == "assigned" {
 			current = e.Carrier
-		} else if (e.Rerouted || e.Event == "rerouted") && current != "" && !slices.Contains(left, current) {
-			left = append(left, current)
+		}
+		// A part's refusal may come after the next attempt has begun.
+		if from := cmp.Or(e.Carrier, current); (e.Rerouted || e.Event == "rerouted") && from != "" && !slices.Contains(left, from) {
+			left = append(left, from)
 		}
 	}
 	if left != nil {
-		words = append(words, "It was moved away from carrier "+strings.Join(left, ", then ")+".")
+		words = append(words, "Before that, it was moved away from carrier "+strings.Join(left, ", then ")+".")
 	}
-	if doubt := last(m, "in_doubt"); doubt.Event != "" {
-		words = append(words, "Carrier "+doubt.Carrier+" left a submit unanswered.")
-		if doubt.State == "" {
-			words = append(words, "If it took that one too, the handset gets the message twice.")
-		}
+	if doubt := last(m, "in_doubt"); doubt.Event != "" && doubt.State == "" {
+		words = append(words, "Carrier "+doubt.Carrier+" left a submit unanswered; if it took that one too, the handset gets the message twice.")
 	}
 	return words
 }

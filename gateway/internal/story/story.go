@@ -21,8 +21,7 @@ func Tell(m *index.Message) {
 	var happened []string
 	switch m.Direction {
 	case "outbound":
-		happened = append(asides(m), outcome(m))
-		happened = append(happened, afterwards(m)...)
+		happened = slices.Concat([]string{outcome(m)}, troubles(m), afterwards(m))
 	case "inbound":
 		happened = inbound(m)
 	case "receipt":

@@ -10,7 +10,7 @@ import (
 
 // outbound returns a message whose events are a second apart.
 func outbound(state, owner string, events ...index.Event) index.Message {
-	m := index.Message{Direction: "outbound", Account: "app", Carrier: "a", State: state, Owner: owner, Text: "private", AcceptedAt: time.Unix(0, 0)}
+	m := index.Message{Direction: "outbound", Account: "app", Carrier: "a", State: state, Owner: owner, AcceptedAt: time.Unix(0, 0)}
 	for i, e := range append([]index.Event{{Event: "accepted"}}, events...) {
 		e.At = time.Unix(int64(i), 0)
 		m.Timeline = append(m.Timeline, e)
@@ -46,11 +46,19 @@ func TestStoryBlamesNobodyElseThanWhoDecided(t *testing.T) {
 			"The gateway closed it as unknown: no receipt came.", "Nobody needs to act. Only carrier a can say"},
 		{outbound("refused", "none", e{Event: "refused", Reason: "no route"}), "The gateway turned it away: no route.", "Nobody"},
 		{outbound("delivered", "none", e{Event: "assigned", Carrier: "b"}, e{Event: "failed", Carrier: "b", Status: 0x45, Rerouted: true},
-			e{Event: "assigned", Carrier: "a"}, sent, receipt("delivered", ""), e{Event: "suppressed", State: "expired"}),
-			"It was moved away from carrier b. Carrier a reported that it reached the handset, 5.0 s after it was accepted. " +
+			e{Event: "assigned", Carrier: "a"}, e{Event: "failed", Carrier: "b", Rerouted: true}, sent, receipt("delivered", ""), e{Event: "suppressed", State: "expired"}),
+			"Carrier a reported that it reached the handset, 6.0 s after it was accepted. Before that, it was moved away from carrier b. " +
 				"A later receipt said expired, and was not passed on.", "Nobody"},
 		{outbound("sent", "carrier", e{Event: "in_doubt", Carrier: "a", State: "sent"}),
-			"Carrier a left a submit unanswered. Carrier a may have it. It is not sent again.", "Carrier a must act next"},
+			"Carrier a left a submit unanswered, and may have it. It is not sent again.", "Carrier a must act next"},
+		{outbound("queued", "gateway", e{Event: "in_doubt", Carrier: "a"}),
+			"It is stored, and waits for a carrier. Carrier a left a submit unanswered; if it took that one too, the handset gets the message twice.", "The gateway"},
+		{index.Message{Direction: "inbound", Carrier: "a", State: "received", Owner: "application"},
+			"A handset sent it through carrier a. No account has this number or keyword.", "An operator must act next"},
+		{index.Message{Direction: "inbound", Carrier: "a", Account: "app", ReplyTo: "1", State: "received", Owner: "application"},
+			"A handset sent it through carrier a. It answers message 1.", "The application of account app must act next: it has not yet taken the message"},
+		{index.Message{Direction: "receipt", Carrier: "a", State: "parked", Owner: "gateway", Timeline: []e{{Event: "parked", Reason: "no message has this id"}}},
+			"This receipt from carrier a fits no message: no message has this id.", "The gateway acts next: it looks"},
 	} {
 		if Tell(&c.m); c.m.Summary != c.summary || !strings.HasPrefix(c.m.NextStep, c.next) {
 			t.Errorf("got  %s | %s\nwant %s | %s", c.m.Summary, c.m.NextStep, c.summary, c.next)
