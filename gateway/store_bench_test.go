@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -72,13 +73,15 @@ func BenchmarkFullStore(b *testing.B) {
 	r, h := rig.New(b, rig.Setup{DataDir: b.TempDir(), Carrier: "window = 1000"}), history{timeline.At(time.Now().AddDate(0, 0, -8))}
 	h.write(b, r.DataDir)
 	r.Start()
+	login := r.Do("", http.MethodPost, "/login", "name="+rig.Operator+"&password="+rig.Password, "Content-Type", "application/x-www-form-urlencoded")
+	session, _, _ := strings.Cut(login.Header.Get("Set-Cookie"), ";")
 	for b.Loop() {
 		p99 := func(name string, limit time.Duration, tries int, request func(i int) (path, want string)) {
 			took := make([]time.Duration, tries)
 			for try := range took {
 				path, want := request(rand.N(*storedMessages))
 				began := time.Now()
-				body := r.Do(rig.Operator, http.MethodGet, path, "").Body
+				body := r.Do(rig.Operator, http.MethodGet, path, "", "Cookie", session).Body
 				took[try] = time.Since(began)
 				rig.Contains(b, body, want)
 			}
@@ -93,6 +96,7 @@ func BenchmarkFullStore(b *testing.B) {
 		p99("box-id", quick, 5000, func(i int) (string, string) { return "/v1/messages?q=" + h.id(i).String(), h.number(i) })
 		p99("box-number", quick, 5000, func(i int) (string, string) { return "/v1/messages?q=" + h.number(i), h.id(i).String() })
 		p99("box-carrier-id", quick, 5000, func(i int) (string, string) { return "/v1/messages?q=" + h.carrierID(i), h.id(i).String() })
+		p99("overview", 200*time.Millisecond, 200, func(int) (string, string) { return "/", "balanced" })
 		p99("scan", 5*time.Second, 5, func(int) (string, string) { return "/v1/messages?q=absent", `"stopped_early":true` })
 		b.ReportMetric(float64(sizeOf(b, r.DataDir))/float64(*storedMessages), "B/message")
 	}

@@ -52,7 +52,7 @@ func (m *Message) DropText() {
 	}
 	for i := range m.Timeline {
 		e := &m.Timeline[i]
-		e.Raw, e.RawTLVs = string(timeline.WithoutExcerpt([]byte(e.Raw))), ""
+		e.Raw, e.RawTLVs = e.Raw[:timeline.ReceiptFields([]byte(e.Raw))], ""
 	}
 }
 

@@ -1,17 +1,38 @@
 package timeline
 
-import "regexp"
+// ReceiptFields returns how much of a receipt's text is surely not the message's:
+// the fields of Appendix B with which it opens. Vendors quote the message under any name.
+func ReceiptFields(data []byte) (n int) {
+	for {
+		var key [len("submit date")]byte
+		length := 0
+		for ; length < len(key) && n+length < len(data) && data[n+length] != ':'; length++ {
+			key[length] = data[n+length] | 0x20
+		}
+		if n+length == len(data) || data[n+length] != ':' {
+			return n
+		}
+		switch string(key[:length]) {
+		case "id", "sub", "dlvrd", "submit date", "done date", "stat", "err":
+		case "text":
+			return n + length + 1
+		default:
+			return n
+		}
+		for n += length + 1; n < len(data) && isValueOctet(data[n]); n++ {
+		}
+		for n < len(data) && data[n] == ' ' {
+			n++
+		}
+	}
+}
 
-// receiptFields matches the opening of a textbook receipt, which cannot hold any of the message.
-var receiptFields = regexp.MustCompile(`(?i)^id:\S+ sub:\d+ dlvrd:\d+ submit date:\d+ done date:\d+ stat:\w+ err:\w+`)
-
-// WithoutExcerpt returns as much of a raw receipt as surely quotes nothing. Of one in a carrier's own layout, that is none.
-func WithoutExcerpt(raw []byte) []byte { return receiptFields.Find(raw) }
+func isValueOctet(b byte) bool { return b-'0' <= 9 || (b|0x20)-'a' < 26 || b == '-' }
 
 // Redacted returns e without whatever may hold what was said. The fold does not depend on any of it.
 func (e *Event) Redacted() *Event {
 	bare := *e
-	bare.Raw, bare.RawTLVs = WithoutExcerpt(e.Raw), nil
+	bare.Raw, bare.RawTLVs = e.Raw[:ReceiptFields(e.Raw)], nil
 	if e.Kind == KindAnswered {
 		bare.Name = ""
 	}

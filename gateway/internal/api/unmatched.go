@@ -11,7 +11,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/unmatched"
 	"github.com/smsgw/smsgw/index"
@@ -82,7 +81,7 @@ func (a *API) listUnmatched(ctx context.Context, in *unmatchedInput) (*struct{ B
 		}
 		parked, closed := m.Timeline[0], m.Timeline[len(m.Timeline)-1]
 		if hidesText(ctx) {
-			parked.Raw = parked.Raw[:capture.ReceiptFields([]byte(parked.Raw))]
+			parked.Raw = parked.Raw[:timeline.ReceiptFields([]byte(parked.Raw))]
 		}
 		list.Receipts = append(list.Receipts, UnmatchedReceipt{
 			m.ID, m.AcceptedAt, m.Carrier, parked.CarrierID, m.To, parked.State, parked.Raw, history.Diagnose(stray, cmp.Or(closed.Reason, parked.Reason)),

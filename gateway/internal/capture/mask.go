@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -140,39 +141,10 @@ func (c *cursor) skipDestinations(command smpp.Command) {
 func maskUserData(data []byte, esm byte) bool {
 	switch {
 	case esm&(smpp.ESMReceipt|smpp.ESMIntermediate) != 0:
-		return blot(data[ReceiptFields(data):])
+		return blot(data[timeline.ReceiptFields(data):])
 	case esm&smpp.ESMUDH != 0 && (bytes.HasPrefix(data, []byte{5, 0, 3}) || bytes.HasPrefix(data, []byte{6, 8, 4})):
 		return blot(data[min(1+int(data[0]), len(data)):])
 	default:
 		return blot(data)
 	}
 }
-
-// ReceiptFields returns how much of a receipt's text is surely not the message's:
-// the fields of Appendix B with which it opens. Vendors quote the message under any name.
-func ReceiptFields(data []byte) (n int) {
-	for {
-		var key [len("submit date")]byte
-		length := 0
-		for ; length < len(key) && n+length < len(data) && data[n+length] != ':'; length++ {
-			key[length] = data[n+length] | 0x20
-		}
-		if n+length == len(data) || data[n+length] != ':' {
-			return n
-		}
-		switch string(key[:length]) {
-		case "id", "sub", "dlvrd", "submit date", "done date", "stat", "err":
-		case "text":
-			return n + length + 1
-		default:
-			return n
-		}
-		for n += length + 1; n < len(data) && isValueOctet(data[n]); n++ {
-		}
-		for n < len(data) && data[n] == ' ' {
-			n++
-		}
-	}
-}
-
-func isValueOctet(b byte) bool { return b-'0' <= 9 || (b|0x20)-'a' < 26 || b == '-' }

@@ -67,13 +67,9 @@ func (e *Engine) call(t *turn, lane *book.Lane, a *account) {
 		a.endpoints[lane.Route] = p
 	}
 	for n := 0; n < batchOfChores && a.calls < callsPerAccount && p.ready(t); n++ {
-		r := lane.Peek(t.now)
+		r := e.nextOwed(t, lane)
 		if r == nil {
 			return
-		}
-		lane.Skip()
-		if _, busy := e.notifying[r.ID]; busy {
-			continue
 		}
 		if t.now >= r.Notices[r.Notified].At.Add(a.WebhookRetry.Duration) && (r.NoticeTries > 0 || p.misses >= deadAfter) {
 			e.record(r, t.now, &timeline.Event{Kind: timeline.KindGivenUp, Reason: "the endpoint did not take it within webhook_retry"})

@@ -70,13 +70,9 @@ func (e *Engine) notify(t *turn, lane *book.Lane) {
 		if rx == nil {
 			return
 		}
-		r := lane.Peek(t.now)
+		r := e.nextOwed(t, lane)
 		if r == nil {
 			return
-		}
-		lane.Skip()
-		if _, busy := e.notifying[r.ID]; busy {
-			continue
 		}
 		peer := wire.Peer{Style: text.Style{Zero: a.Alphabet, Method: a.LongMessages}, TLVs: rx.tlvs}
 		if !rx.tlvs && peer.Style.Method > text.UDH16 {
@@ -94,6 +90,17 @@ func (e *Engine) notify(t *turn, lane *book.Lane) {
 			}
 		})
 	}
+}
+
+// nextOwed takes from a lane the first message whose notice is due and not on its way already.
+func (e *Engine) nextOwed(t *turn, lane *book.Lane) *book.Record {
+	for r := lane.Peek(t.now); r != nil; r = lane.Peek(t.now) {
+		lane.Skip()
+		if _, busy := e.notifying[r.ID]; !busy {
+			return r
+		}
+	}
+	return nil
 }
 
 // notified takes the answer to one PDU of a delivery.
