@@ -100,7 +100,7 @@ func (b *Book) Log(id timeline.ID) ([]byte, error) {
 // apply folds an event in, and brings everything that follows from the message's
 // state up to date. It returns what the event turned out to be, and its encoding.
 func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []byte, err error) {
-	if known := b.memory.records[r.ID]; known != nil && known != r {
+	if r.slot == 0 && b.memory.records[r.ID] != nil {
 		return 0, nil, fmt.Errorf("message %v was changed through two copies", r.ID)
 	}
 	if r.Redacted {
