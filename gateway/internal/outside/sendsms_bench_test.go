@@ -26,7 +26,7 @@ const (
 	benchClients = 128
 )
 
-// benchKannel is Kannel at its fastest: no log, nothing on the disk, and wide windows.
+// benchKannel is Kannel at its fastest: no log, no receipts, and wide windows.
 const benchKannel = `group = core
 admin-interface = 127.0.0.1
 admin-port = %s
@@ -35,7 +35,7 @@ smsbox-interface = 127.0.0.1
 smsbox-port = %s
 smsbox-max-pending = 1000
 dlr-storage = internal
-
+%s
 group = smsbox
 bearerbox-host = 127.0.0.1
 sendsms-interface = 127.0.0.1
@@ -60,31 +60,45 @@ max-pending-submits = 1000
 // Run this with -benchtime 1x on a quiet machine. Each figure is from the first request to the
 // last message at the carrier, and smsgw syncs each to the disk before it answers.
 func BenchmarkHTTPSendsBesideKannel(b *testing.B) {
-	const (
-		sendsms = "GET /cgi-bin/sendsms?username=app&password=secret&from=15555550100&to=447700900%03d&text=Your+code+is+481516. HTTP/1.1\r\nHost: gateway\r\n\r\n"
-		body    = `{"from":"15555550100","to":"447700900%03d","text":"Your code is 481516."}`
-	)
-	post := fmt.Sprintf("POST /v1/messages HTTP/1.1\r\nHost: gateway\r\nAuthorization: Basic YXBwOnNlY3JldA==\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(fmt.Sprintf(body, 0)), body)
-
-	carrier := rig.NewCarrier(b)
-	kannel := sendRate(b, quietKannel(b, carrier), carrier, sendsms)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(kannel, "kannel/s")
-	for _, way := range [][2]string{{"sendsms", sendsms}, {"json", post}} {
-		r := rig.Start(b, rig.Setup{Carrier: "window = 1000"})
-		rate := sendRate(b, r.HTTP, r.Carrier, way[1])
-		r.Stop()
-		b.ReportMetric(rate, way[0]+"/s")
-		b.Logf("%s: %.0f a second, and Kannel %.0f", way[0], rate, kannel) // a failure hides the metrics
-		if b.ReportMetric(rate/kannel, way[0]+"-times"); rate < 2*kannel {
-			b.Errorf("%s is not twice as fast as Kannel", way[0])
-		}
+	for _, c := range []struct {
+		name       string
+		recipients int
+		store      bool
+	}{{"one-recipient", 1, false}, {"one-recipient-kannel-stores", 1, true}, {"ten-recipients", 10, false}} {
+		b.Run(c.name, func(b *testing.B) {
+			sendsms, post := requests(c.recipients)
+			carrier := rig.NewCarrier(b)
+			kannel := sendRate(b, quietKannel(b, carrier, c.store), carrier, sendsms, c.recipients)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(kannel, "kannel/s")
+			for _, way := range [][2]string{{"sendsms", sendsms}, {"json", post}} {
+				r := rig.Start(b, rig.Setup{Carrier: "window = 1000"})
+				rate := sendRate(b, r.HTTP, r.Carrier, way[1], c.recipients)
+				r.Stop()
+				if b.ReportMetric(rate, way[0]+"/s"); rate < 2*kannel { // a failure hides the metrics
+					b.Errorf("%s sends %.0f a second, which is not twice Kannel's %.0f", way[0], rate, kannel)
+				} else {
+					b.Logf("%s sends %.0f a second, and Kannel %.0f", way[0], rate, kannel)
+				}
+			}
+		})
 	}
 }
 
+// requests returns the format of each kind of request, which takes a number below 1,000.
+func requests(recipients int) (sendsms, post string) {
+	var to []string
+	for i := range recipients {
+		to = append(to, fmt.Sprint("44770", i, "900%03[1]d"))
+	}
+	body := `{"from":"15555550100","to":["` + strings.Join(to, `","`) + `"],"text":"Your code is 481516."}`
+	return "GET /cgi-bin/sendsms?username=app&password=secret&from=15555550100&to=" + strings.Join(to, "+") + "&text=Your+code+is+481516. HTTP/1.1\r\nHost: gateway\r\n\r\n",
+		fmt.Sprintf("POST /v1/messages HTTP/1.1\r\nHost: gateway\r\nAuthorization: Basic YXBwOnNlY3JldA==\r\n"+
+			"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(strings.ReplaceAll(body, "%03[1]d", "000")), body)
+}
+
 // quietKannel returns the address of sendsms.
-func quietKannel(b *testing.B, carrier *rig.Carrier) string {
+func quietKannel(b *testing.B, carrier *rig.Carrier, store bool) string {
 	var ports [3]string
 	var held [3]net.Listener
 	for i := range held {
@@ -96,7 +110,11 @@ func quietKannel(b *testing.B, carrier *rig.Carrier) string {
 		rig.Must(b, l.Close())
 	}
 	file := filepath.Join(b.TempDir(), "kannel.conf")
-	rig.Must(b, os.WriteFile(file, fmt.Appendf(nil, benchKannel, ports[0], ports[1], ports[2], portOf(carrier.Address)), 0o600))
+	storage := ""
+	if store { // which it does not sync
+		storage = "store-type = file\nstore-location = " + filepath.Join(b.TempDir(), "store") + "\n"
+	}
+	rig.Must(b, os.WriteFile(file, fmt.Appendf(nil, benchKannel, ports[0], ports[1], storage, ports[2], portOf(carrier.Address)), 0o600))
 	status, web := "http://127.0.0.1:"+ports[0]+"/status.txt?password=secret", "127.0.0.1:"+ports[2]
 	for _, box := range [][2]string{{"bearerbox", "(online "}, {"smsbox", "smsbox:"}} {
 		cmd := exec.CommandContext(b.Context(), "/usr/sbin/"+box[0], "-v", "4", file)
@@ -109,7 +127,7 @@ func quietKannel(b *testing.B, carrier *rig.Carrier) string {
 }
 
 // sendRate writes requests by hand, to leave the machine to the gateway.
-func sendRate(b *testing.B, address string, carrier *rig.Carrier, request string) float64 {
+func sendRate(b *testing.B, address string, carrier *rig.Carrier, request string, recipients int) float64 {
 	total, all := int64(benchSends*b.N), make(chan struct{})
 	var begun, arrived atomic.Int64
 	carrier.Handle(func(s *rig.Submit) {
@@ -127,7 +145,7 @@ func sendRate(b *testing.B, address string, carrier *rig.Carrier, request string
 			}
 			defer func() { _ = conn.Close() }()
 			in := bufio.NewReader(conn)
-			for n := begun.Add(1); n <= total && err == nil; n = begun.Add(1) {
+			for n := begun.Add(1); n*int64(recipients) <= total && err == nil; n = begun.Add(1) {
 				_ = conn.SetDeadline(time.Now().Add(rig.Patience))
 				if _, err = fmt.Fprintf(conn, request, n%1000); err == nil {
 					err = readAccepted(in)
