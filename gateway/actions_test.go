@@ -25,6 +25,7 @@ func TestPausedCarrierHoldsItsMessagesAndADrainedOneGivesThemUp(t *testing.T) {
 		[[route]]
 		carriers = ["a", {name = "b", tier = 2}]`})
 	a, b := r.Carriers["a"], r.Carriers["b"]
+	r.AwaitLinks("a", 1)
 	before := ask(r, "before", "")
 	printed(r, "pause", "carrier", "a")
 	r.Kill()
@@ -82,7 +83,8 @@ func TestReplayTellsTheSameAgain(t *testing.T) {
 	early := app.Submit(rig.SMS(handset, "too early"))
 	r.Carrier.Take().Report(smpp.StateDelivered)
 	app.ExpectReceipt(early, smpp.StateDelivered)
-	r.Await(early, "delivered", "notified")
+	accepted := r.Await(early, "delivered", "notified").AcceptedAt
+	rig.Eventually(t, "the clock to move on", func() bool { return time.Since(accepted) > 2*time.Millisecond })
 
 	id := app.Submit(rig.SMS(handset, "x"))
 	r.Carrier.Take().Report(smpp.StateUndeliverable)

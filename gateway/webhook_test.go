@@ -80,10 +80,13 @@ func TestWebhookIsRetriedAcrossAKillAndToldOnce(t *testing.T) {
 	got.Report(smpp.StateDelivered)
 	r.Kill()
 	r.Start()
-	taken := e.next(http.StatusNoContent)
-	for len(rig.Named(r.Get(m.ID), "notified")) == 0 && len(e.calls) > 0 { // one may have been under way at the kill
-		taken = e.next(http.StatusNoContent)
-	}
+	var taken *hookCall
+	rig.Eventually(t, "the retry to be taken", func() bool {
+		for len(e.calls) > 0 { // one may have been under way at the kill
+			taken = e.next(http.StatusNoContent)
+		}
+		return len(rig.Named(r.Get(m.ID), "notified")) > 0
+	})
 	rig.Equal(t, "the retry", taken.id+taken.body, refused.id+refused.body)
 	rig.Equal(t, "what it says", fmt.Sprintln(taken.Type, taken.Data.ID, taken.Data.State, taken.Data.Reference), "message.status "+m.ID+" undeliverable order 7\n")
 	done := r.Await(m.ID, "undeliverable", "notified", "suppressed")
