@@ -61,6 +61,12 @@ func Number(typed string) (digits string, ok bool) {
 	return typed, true
 }
 
+// Dialable is [Number] for a number that a message can go to: one of up to 15 digits (E.164).
+func Dialable(typed string) (digits string, ok bool) {
+	digits, ok = Number(typed)
+	return digits, ok && len(digits) <= 15
+}
+
 func notDigit(r rune) bool { return r < '0' || r > '9' }
 
 func dropSeparator(r rune) rune {

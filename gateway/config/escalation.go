@@ -85,7 +85,7 @@ func (l *loader) checkEscalations(c *Config, accounts map[string]bool) {
 
 func (l *loader) checkFollowUp(c *Config, f FollowUp, at place) {
 	for _, typed := range f.To {
-		if digits, ok := timeline.Number(typed); !ok || len(digits) > 15 {
+		if _, ok := timeline.Dialable(typed); !ok {
 			l.fault(at, fmt.Sprintf("the recipient %q is not a number of up to 15 digits; correct it", typed))
 		}
 	}

@@ -155,16 +155,8 @@ func stored(db pebble.Reader, q *index.Query) iter.Seq2[timeline.ID, error] {
 // WithCarrierKey returns the stored messages that have a [timeline.CarrierKey],
 // or the newest limit of them if the id has been reused more often.
 func WithCarrierKey(db pebble.Reader, key string, limit int) (ids []timeline.ID, err error) {
-	const few = 8 // only a forward scan can use the bloom filters
-	it, err := db.NewIter(nil)
-	if err != nil {
-		return nil, err
-	}
-	prefix := appendTerm(nil, byCarrierID, key)
-	for ok := it.SeekPrefixGE(prefix); ok && len(ids) < few; ok = it.Next() {
-		ids = append(ids, timeline.ID(binary.BigEndian.Uint64(it.Key()[len(prefix):])))
-	}
-	if err := it.Close(); err != nil || len(ids) < few {
+	const few = 8
+	if ids, err = oldest(db, byCarrierID, key, few); err != nil || len(ids) < few {
 		return ids, err
 	}
 	ids = ids[:0]

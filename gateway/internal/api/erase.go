@@ -9,7 +9,6 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/draft"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -40,8 +39,8 @@ func (a *API) erase(ctx context.Context, in *struct{ RawBody []byte }) (*struct{
 	if refusal != nil {
 		return nil, problem(refusal)
 	}
-	number, ok := timeline.Number(strings.TrimSpace(request.Number))
-	if !ok || len(number) > wire.MaxDigits {
+	number, ok := timeline.Dialable(strings.TrimSpace(request.Number))
+	if !ok {
 		return nil, invalid("body.number", "this is not a number of up to 15 digits")
 	}
 	// A receipt that was parked and then matched is found only by its state.

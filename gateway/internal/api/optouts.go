@@ -9,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -67,8 +66,8 @@ func (a *API) listOptOuts(ctx context.Context, in *struct {
 }
 
 func (in *optOutInput) handset() (string, error) {
-	digits, ok := timeline.Number(strings.TrimSpace(in.Number))
-	if !ok || len(digits) > wire.MaxDigits {
+	digits, ok := timeline.Dialable(strings.TrimSpace(in.Number))
+	if !ok {
 		return "", invalid("path.number", "this is not a number of up to 15 digits")
 	}
 	return digits, nil

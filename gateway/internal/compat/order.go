@@ -74,10 +74,10 @@ func (o *order) readAddresses(f fields) rejection {
 	var to []string
 	seen := make(map[string]bool)
 	for typed := range strings.FieldsSeq(f["to"]) {
-		digits, ok := timeline.Number(typed)
+		digits, ok := timeline.Dialable(typed)
 		switch {
 		case seen[typed]:
-		case !ok || len(digits) > wire.MaxDigits || strings.Trim(typed, "0123456789+-") != "":
+		case !ok || strings.Trim(typed, "0123456789+-") != "":
 			o.denied = append(o.denied, typed)
 		default:
 			if lead := strings.TrimSuffix(typed, digits); to == nil && len(lead) <= len("00") {

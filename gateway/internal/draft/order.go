@@ -103,7 +103,7 @@ func (o *Order) ReadAddresses(from string, to []string) *wire.Refusal {
 		return invalid("to", fmt.Sprintf("give 1 to %d recipients", MaxRecipients))
 	}
 	for i, typed := range to {
-		if digits, ok := timeline.Number(strings.TrimSpace(typed)); !ok || len(digits) > wire.MaxDigits {
+		if _, ok := timeline.Dialable(strings.TrimSpace(typed)); !ok {
 			return invalid(fmt.Sprintf("to[%d]", i), "this is not a number of up to 15 digits")
 		}
 		o.To = append(o.To, wire.ReadAddress(smpp.Address{Addr: strings.TrimSpace(typed)}))

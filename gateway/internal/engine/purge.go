@@ -53,19 +53,13 @@ func (e *Engine) Purge(ctx context.Context, cutoff timeline.Time, from timeline.
 
 // forget waits for the store, so that a purge never outruns it.
 func (e *Engine) forget(ctx context.Context, ids []timeline.ID) (removed int) {
-	passed := make(chan struct{})
-	e.book.Lock()
-	for _, id := range ids {
-		if r := e.book.Get(id); r != nil && e.book.Forget(r) {
-			removed++
+	_ = e.book.Settle(ctx, func() { // it fails only when ctx ends, which Purge sees for itself
+		for _, id := range ids {
+			if r := e.book.Get(id); r != nil && e.book.Forget(r) {
+				removed++
+			}
 		}
-	}
-	e.stats.Purged += uint64(removed)
-	e.book.ThenStored(func() { close(passed) })
-	e.book.Unlock()
-	select {
-	case <-passed:
-	case <-ctx.Done():
-	}
+		e.stats.Purged += uint64(removed)
+	})
 	return removed
 }

@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
 )
 
 // prefixes returns a list as digits, so that "+44;0044;44" is one prefix. "+" alone is the empty one.
 func (g *group) prefixes(key string) (digits []string) {
 	for _, typed := range g.list(key) {
-		if number, ok := timeline.Number(typed); (ok && len(number) <= wire.MaxDigits) || typed == "+" {
+		if number, ok := timeline.Dialable(typed); ok || typed == "+" {
 			for strings.HasPrefix(number, "00") {
 				number = number[2:]
 			}

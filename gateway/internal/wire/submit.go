@@ -18,7 +18,6 @@ const (
 
 // Limits on what an application may submit.
 const (
-	MaxDigits  = 15
 	MaxSender  = 20
 	MaxTLVs    = 16 << 10
 	MaxHorizon = 366 * 24 * time.Hour // for a delivery time or a validity period
@@ -73,8 +72,8 @@ func ReadSubmit(m *smpp.SubmitSM, zero text.Alphabet, now time.Time) (*timeline.
 
 // CheckRoute refuses a message that the account cannot send between these addresses, or that no route takes.
 func CheckRoute(a *config.Account, from, to timeline.Address, routed bool) *Refusal {
-	switch digits, ok := timeline.Number(to.Addr); {
-	case !ok || len(digits) > MaxDigits:
+	switch _, ok := timeline.Dialable(to.Addr); {
+	case !ok:
 		return Refuse(smpp.StatusInvalidDest, "the recipient is not a number of up to 15 digits")
 	case len(a.Senders) > 0 && a.Senders.Match(from.Key()) == 0:
 		return Refuse(smpp.StatusInvalidSource, "the account may not use this sender")
