@@ -57,6 +57,9 @@ func (l *loader) checkListeners(c *Config) {
 	}
 	claim("smpp", c.SMPP.Listen)
 	claim("http", c.HTTP.Listen)
+	if c.Cluster != nil {
+		claim("cluster", c.Cluster.Listen)
+	}
 	secure("smpp.tls", c.SMPP.TLS)
 	secure("http.tls", c.HTTP.TLS)
 }

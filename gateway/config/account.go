@@ -34,6 +34,8 @@ type Account struct {
 	MonthlyCap    int     `toml:"monthly_cap" min:"0" doc:"The most parts that it may submit in a UTC month. The default is no limit."`
 	MaxPriority   int     `toml:"max_priority" default:"3" min:"0" max:"3" doc:"A higher priority is lowered to this."`
 	ChooseCarrier bool    `toml:"choose_carrier" doc:"Whether it may name a message's carrier."`
+	ChooseNode    bool    `toml:"choose_node" doc:"Whether it may name the node of a cluster that must send a message."`
+	Node          string  `toml:"node" doc:"If set, only this node of the cluster sends its messages."`
 	DropText      bool    `toml:"drop_text" doc:"Whether the text of its messages is dropped once their exchange is complete."`
 
 	Exchange

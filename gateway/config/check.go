@@ -24,6 +24,9 @@ func (l *loader) check(c *Config) {
 	if c.Elasticsearch != nil {
 		l.checkElasticsearch(c.Elasticsearch, top.key("elasticsearch"))
 	}
+	if c.Cluster != nil {
+		l.checkCluster(c, top.key("cluster"))
+	}
 	accounts, carriers := make(map[string]bool), make(map[string]bool)
 	claims := make(map[claim]string)
 	for i := range c.Accounts {
@@ -107,6 +110,7 @@ type claim struct {
 
 func (l *loader) checkAccount(c *Config, a *Account, claims map[claim]string, at place) {
 	l.checkAlphabet(a.Alphabet, at)
+	l.checkPinning(c, a, at)
 	if a.CertificateName != "" && (c.SMPP.TLS == nil || c.SMPP.TLS.ClientCAFile == "") && (c.HTTP.TLS == nil || c.HTTP.TLS.ClientCAFile == "") {
 		l.fault(at.key("certificate_name"), "no listener asks for a client certificate; set client_ca_file in [smpp.tls]")
 	}

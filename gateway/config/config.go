@@ -14,6 +14,7 @@ type Config struct {
 	Retention     Retention      `toml:"retention" doc:"How long closed messages are kept. Open ones are never dropped."`
 	Storage       Storage        `toml:"storage" doc:"Limits on the data folder."`
 	Elasticsearch *Elasticsearch `toml:"elasticsearch" doc:"If present, messages are also indexed in Elasticsearch and searched there."`
+	Cluster       *Cluster       `toml:"cluster" doc:"If present, this gateway is one node of a cluster. A change needs a restart."`
 	Accounts      []Account      `toml:"account" doc:"An application."`
 	Operators     []Operator     `toml:"operator" doc:"A person who may see every account's messages."`
 	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC."`

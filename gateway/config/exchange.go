@@ -92,6 +92,6 @@ func (h *HTTP) onLoopback() bool {
 	}
 	return !slices.ContainsFunc(addresses, func(address string) bool {
 		host, _, _ := net.SplitHostPort(address)
-		return address != "" && host != "localhost" && !net.ParseIP(host).IsLoopback()
+		return address != "" && !isLoopback(host)
 	})
 }

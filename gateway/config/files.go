@@ -22,6 +22,9 @@ const MaxFileSize = 16 << 20
 // serviceCredentials is where systemd keeps the packaged service's credentials while it runs.
 const serviceCredentials = "/run/credentials/smsgw.service"
 
+// unread stands for a secret whose file gave none, so that it is not also reported as missing.
+const unread = "unread"
+
 // readText reads a file as UTF-8, whichever byte order mark an editor gave it.
 func readText(file string) ([]byte, error) {
 	f, err := os.Open(file)
@@ -105,5 +108,5 @@ func (l *loader) readSecret(file string, secret reflect.Value, table place, key 
 		secret.SetString(value)
 		return
 	}
-	secret.SetString("unread") // so that it is not also reported as missing
+	secret.SetString(unread)
 }

@@ -1,0 +1,92 @@
+package config
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Digests are short hashes of the tables that every node of a cluster should have alike.
+type Digests struct {
+	Accounts string `json:"accounts"`
+	Carriers string `json:"carriers"`
+	Routes   string `json:"routes"` // and escalations
+}
+
+// Digests hashes what the tables mean, whatever their layout and the paths of their files.
+// The hashes are keyed with the cluster's secret, so that no password can be guessed
+// from them. Without that secret, all that counts of a password is whether it is set.
+func (c *Config) Digests() Digests {
+	var d digester
+	if c.Cluster != nil {
+		d.key = []byte(c.Cluster.Secret)
+	}
+	accounts := slices.Clone(c.Accounts)
+	for i := range accounts { // here alone, no list means another thing than an empty one
+		accounts[i].WebhookEvents = slices.DeleteFunc([]string{StatusEvents, InboundEvents, GroupEvents},
+			func(events string) bool { return !c.Accounts[i].Hooks(events) })
+	}
+	return Digests{
+		Accounts: d.sum(d.unordered(reflect.ValueOf(accounts))),
+		Carriers: d.sum(d.unordered(reflect.ValueOf(c.Carriers))),
+		Routes:   d.sum(d.spell(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations))),
+	}
+}
+
+type digester struct{ key []byte }
+
+func (d digester) sum(text string) string {
+	mac := hmac.New(sha256.New, d.key)
+	_, _ = io.WriteString(mac, text) // a hash takes any write
+	return hex.EncodeToString(mac.Sum(nil)[:6])
+}
+
+func (d digester) unordered(list reflect.Value) string {
+	return strings.Join(slices.Sorted(slices.Values(d.items(list))), ",")
+}
+
+func (d digester) items(list reflect.Value) (items []string) {
+	for i := range list.Len() {
+		items = append(items, d.spell(list.Index(i)))
+	}
+	return items
+}
+
+// spell writes a value in one way only, and an empty one as nothing.
+func (d digester) spell(v reflect.Value) string {
+	var parts []string
+	switch {
+	case v.IsZero() || (v.Kind() == reflect.Slice && v.Len() == 0):
+		return ""
+	case v.Type() == reflect.TypeFor[Secret]() && len(d.key) == 0:
+		return "set"
+	case v.Kind() == reflect.String:
+		return fmt.Sprintf("%q", v.String())
+	case v.Kind() == reflect.Pointer:
+		parts = append(parts, d.spell(v.Elem()))
+	case v.Kind() == reflect.Slice:
+		parts = d.items(v)
+	case v.Kind() == reflect.Map:
+		for key, value := range v.Seq2() {
+			parts = append(parts, d.spell(key)+"="+d.spell(value))
+		}
+		if slices.Sort(parts); len(parts) == 0 {
+			return ""
+		}
+	case isTable(v.Type()):
+		for _, f := range keysOf(v.Type()) {
+			// An unset key is left out, so that a release that adds one agrees with the one before.
+			if text := d.spell(v.FieldByIndex(f.Index)); text != "" && f.Tag.Get("path") == "" && f.Tag.Get("secret") == "" {
+				parts = append(parts, f.Tag.Get("toml")+"="+text)
+			}
+		}
+	default:
+		return fmt.Sprintf("%q", fmt.Sprint(v))
+	}
+	return "[" + strings.Join(parts, ",") + "]"
+}
