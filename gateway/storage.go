@@ -70,7 +70,9 @@ func (s *storage) open(ctx context.Context, c *config.Config, log *slog.Logger) 
 		return err
 	}
 	repair := func() error { s.folder.Release(); return s.broker.Restart() }
-	if s.book, err = book.Open(ctx, book.Options{Journal: j, Store: s.store, Logger: log, Repair: repair}); err != nil {
+	if s.book, err = book.Open(ctx, book.Options{Journal: j, Store: s.store, Logger: log, Repair: repair}); errors.Is(err, journal.ErrGap) {
+		return fmt.Errorf("%w; restore a backup", err)
+	} else if err != nil {
 		return err
 	}
 	js, err := s.broker.Connect() // its own connection, so that a burst of puts never delays a frame
@@ -94,7 +96,7 @@ func (s *storage) openJournal(ctx context.Context) (*journal.Journal, error) {
 	if mark.Whole {
 		begin = mark.Replay
 	}
-	j, err := journal.Open(ctx, js, begin)
+	j, err := journal.Open(ctx, js, journal.Single(), begin)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, fmt.Errorf("the journal is missing from %s, and the store is not complete without it; restore a backup", s.folder.Path)
 	}

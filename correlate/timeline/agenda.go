@@ -24,7 +24,11 @@ type Lane struct {
 	Route    string // for Send, a rule; for Notify, an HTTP endpoint or none
 	Avoid    string
 	Carrier  string
+	Node     string // the only one whose binds will do, if any
 }
+
+// ProbePriority is that of the lane of probes, and above any message's.
+const ProbePriority = 4
 
 // Entry is a message's place in a lane. Lanes are ordered by Due, then by id.
 type Entry struct {
@@ -47,11 +51,13 @@ func (m *Message) Agenda() (agenda Agenda) {
 func (m *Message) Entry(task Task) Entry {
 	switch a := m.Current(); {
 	case task == Send && m.State == Queued && (a == nil || a.Next(Waiting) >= 0):
-		lane := Lane{Task: Send, Priority: m.Priority, Account: m.Account, Route: m.Route, Avoid: m.Avoid}
+		lane := Lane{Task: Send, Priority: m.Priority, Account: m.Account, Route: m.Route, Avoid: m.Avoid, Node: m.Node}
 		if a.Begun() {
 			lane.Carrier, lane.Bind = a.Carrier, a.Bind
 		}
 		return Entry{lane, max(m.AcceptedAt, m.SendAt, m.RetryAt)}
+	case task == Send && m.State == Probing:
+		return Entry{Lane{Task: Send, Priority: ProbePriority}, m.AcceptedAt}
 	case task == Notify && m.Notified < len(m.Notices):
 		lane := Lane{Task: Notify, Account: m.Account}
 		if m.Hook != nil {

@@ -37,6 +37,7 @@ func (e *Envelope) append(w writer, at Time) writer {
 	w = w.uint(93, uint64(e.Place))
 	w = w.uint(94, uint64(e.EscalatedFrom))
 	w = w.flag(103, e.DropText)
+	w = w.string(104, e.Node)
 	if h := e.Hook; h != nil {
 		w = w.uint(95, uint64(h.Style)+1).string(96, h.URL).string(97, h.Lane).string(98, h.Detail)
 	}
@@ -112,6 +113,8 @@ func (e *Envelope) set(f field, at Time) {
 		e.ReplaceIfPresent = f.uint != 0
 	case 103:
 		e.DropText = f.uint != 0
+	case 104:
+		e.Node = string(f.bytes)
 	default:
 		e.setExchange(f, at)
 	}

@@ -41,6 +41,7 @@ type Envelope struct {
 	ServiceType     string
 	SendAt, Expires Time
 	Route           string // the key of the rule that it is queued under
+	Node            string // the only node of a cluster that may send it, if any
 	Units           int    // the parts that it counts for in limits
 	Group           ID     // shared by the messages of one request; zero if it is alone
 	ReplyTo         ID

@@ -39,6 +39,7 @@ const (
 	KindAudited                    // an operator asks: Envelope, Name, Reason; and then is answered: Status
 	KindReplayed                   // its final notices are owed again
 	KindRedacted                   // its text is dropped, from this log too
+	KindProbed                     // a probe joins the queue: Envelope
 	kindEnd
 )
 
@@ -47,7 +48,7 @@ func (k Kind) String() string {
 		"", "accepted", "refused", "received", "segment", "incomplete", "released", "routed", "assigned",
 		"dispatched", "sent", "deferred", "in_doubt", "failed", "rerouted", "receipt", "suppressed", "acknowledged",
 		"replaced", "closed", "notified", "not_notified", "parked", "retried", "matched",
-		"given_up", "replied", "asked", "answered", "concluded", "opted_out", "held", "audited", "replayed", "text_dropped",
+		"given_up", "replied", "asked", "answered", "concluded", "opted_out", "held", "audited", "replayed", "text_dropped", "probed",
 	}[k]
 }
 

@@ -17,7 +17,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	m.Events++
 	kind := e.Kind
 	switch kind {
-	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited:
+	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited, KindProbed:
 		if m.Events == 1 {
 			m.begin(e)
 		}
@@ -89,6 +89,9 @@ func (m *Message) begin(e *Event) {
 		return
 	case KindAudited:
 		m.Direction, m.State, m.FinalAt, m.Origin = Audit, Audited, e.At, new(*e)
+		return
+	case KindProbed:
+		m.Direction, m.State = Probe, Probing
 		return
 	case KindOptedOut:
 		m.Direction, m.State, m.Origin = OptOut, OptedOut, new(*e)

@@ -49,6 +49,12 @@ func (id ID) Next(now Time, journal uint16) ID {
 	return max(FirstID(now), (id>>journalBits+1)<<journalBits) | ID(journal)
 }
 
+// MaxJournal is the highest number that a journal can have.
+const MaxJournal = watchBit - 1
+
+// Journal returns the number of the journal that holds the message.
+func (id ID) Journal() uint16 { return uint16(id & MaxJournal) }
+
 // Time returns the moment that id holds: that of its acceptance, unless the clock was set back.
 func (id ID) Time() Time { return idEpoch + Time(id>>journalBits/1000) }
 

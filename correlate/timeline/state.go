@@ -26,18 +26,19 @@ const (
 	Refused   // the gateway turned it away
 	Matched   // a parked receipt that found its message
 	Unmatched // a receipt that never did
-	Closed    // a watch that has ended, or an opt-out or a hold that was lifted
+	Closed    // a watch or a probe that has ended, or an opt-out or a hold that was lifted
 	Audited   // an operator's action
 
 	Awaiting // a watch that has not ended
 	OptedOut // an opt-out in force
 	Holding  // a hold in force
+	Probing  // a probe in the queue
 )
 
 var stateNames = [...]string{
 	"", "scheduled", "queued", "sent", "received", "parked", "enroute", "accepted",
 	"delivered", "undeliverable", "expired", "rejected", "deleted", "unknown", "cancelled", "refused", "matched", "unmatched",
-	"closed", "audited", "awaiting", "opted_out", "holding",
+	"closed", "audited", "awaiting", "opted_out", "holding", "probing",
 }
 
 // Final reports whether s is an outcome.
@@ -71,13 +72,14 @@ const (
 	OptOut                    // a handset that wants no more from an account
 	Hold                      // a carrier or an account that is paused
 	Audit                     // what an operator did
+	Probe                     // a test of the journal and the queue, which no carrier gets
 )
 
 // IsTraffic reports whether such a record is a message or a receipt, which searches find.
 func (d Direction) IsTraffic() bool { return d <= Stray }
 
 func (d Direction) String() string {
-	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit"}[d]
+	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe"}[d]
 }
 
 // Owner is who must act next on a message.

@@ -134,7 +134,7 @@ func (h header) lastPossibleID(now time.Time) (timeline.ID, error) {
 		return 0, fmt.Errorf("the backup was taken at %s, which is ahead of this machine's clock, so message ids could repeat; set the clock first",
 			h.Taken.Format(time.RFC3339))
 	}
-	return timeline.FirstID(max(h.LastID.Time(), timeline.At(h.Taken)).Add(now.Sub(h.Taken) + 2*time.Millisecond)), nil
+	return timeline.FirstID(max(h.LastID.Time(), timeline.At(h.Taken)).Add(now.Sub(h.Taken)+2*time.Millisecond)) | timeline.ID(h.LastID.Journal()), nil
 }
 
 // publish moves the files into place. No gateway starts on them until the stage is gone.
@@ -149,16 +149,8 @@ func publish(stage, dataDir string, o owner) error {
 			err = os.Rename(from, filepath.Join(dataDir, entry.Name()))
 		}
 	}
-	if err = errors.Join(err, syncFolder(dataDir)); err != nil {
+	if err = errors.Join(err, disk.SyncFolder(dataDir)); err != nil {
 		return err
 	}
-	return errors.Join(os.Remove(stage), syncFolder(dataDir))
-}
-
-func syncFolder(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
+	return errors.Join(os.Remove(stage), disk.SyncFolder(dataDir))
 }

@@ -112,9 +112,9 @@ func (b *Book) storeNow() error {
 	if b.failure != nil {
 		return b.failure
 	}
-	err := b.Store.Commit(&t.batch)
+	b.fail(b.Store.Commit(&t.batch))
 	b.landedAll(t)
-	return err
+	return b.failure
 }
 
 // storeAll empties memory into the store, as storeNow does.
@@ -158,7 +158,7 @@ func (b *Book) checkpoint(ctx context.Context) error {
 	if err := b.Store.Flush(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 	defer cancel()
 	return b.Journal.Trim(ctx, landed)
 }

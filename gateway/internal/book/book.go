@@ -15,7 +15,7 @@ package book
 
 import (
 	"context"
-	"hash/maphash"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -38,7 +38,8 @@ const (
 // Journal is where frames are made durable; see package journal.
 type Journal interface {
 	Next() uint64
-	Replay(ctx context.Context, from uint64, apply func(sequence uint64, entries []journal.Entry) error) error
+	Span(*journal.Frame) uint64
+	Replay(ctx context.Context, from uint64, visit journal.Visitor) error
 	Append(context.Context, *journal.Frame) error
 	Trim(ctx context.Context, before uint64) error
 }
@@ -50,7 +51,18 @@ type Options struct {
 	Logger  *slog.Logger
 	// Repair is called after a failed write to the journal, before it is tried again.
 	Repair func() error
+
+	// Number names the journal in new ids. The default is the store's, or else 1.
+	Number uint16
+	// Timeout is how long a sync may take before the journal counts as broken. The default is ten seconds.
+	Timeout time.Duration
+	// Leased, if it is set, reports whether this process may still act for the journal.
+	Leased func() bool
 }
+
+// ErrUnsure reports a change that was begun and not seen to reach the disk.
+var ErrUnsure = errors.New("the gateway is stopping or cut off, and this may or may not have been stored; " +
+	"repeat it with the same Idempotency-Key, or look it up")
 
 // Book is the state of one journal's messages.
 type Book struct {
@@ -75,6 +87,7 @@ type Book struct {
 
 	stalled  bool // a write to the journal has failed and is being retried
 	stopped  bool
+	ended    bool // and no frame will be written any more
 	failure  error
 	progress time.Time // when the writer last came round
 	landed   uint64    // the replay point of the last batch in the store
@@ -84,6 +97,7 @@ type Book struct {
 // A turn is what is collected between two writes to the journal.
 type turn struct {
 	frame   journal.Frame
+	answers []func(error)
 	effects []func()
 	stored  []func() // to run when the batch has landed
 	cuts    []*Cut   // to take when it is sealed
@@ -93,18 +107,16 @@ type turn struct {
 
 // Open recovers the state from the store and the journal. It takes no lock.
 func Open(ctx context.Context, o Options) (*Book, error) {
-	b := &Book{
-		Options: o, counts: o.Store.Counts(), open: new(turn), wake: make(chan struct{}, 1), progress: time.Now(),
-		memory: memory{seed: maphash.MakeSeed(), records: make(map[timeline.ID]*Record), aliases: make(map[uint64][]timeline.ID)},
+	b, err := Load(o)
+	if err != nil {
+		return nil, err
 	}
-	b.sealed.L = &b.Mutex
-	b.spare.New = func() any { return new(turn) }
-	return b, b.recover(ctx)
+	return b, b.Lead(ctx)
 }
 
 // New returns a message without events. It exists once one is recorded.
 func (b *Book) New(now timeline.Time) *Record {
-	b.lastID = b.lastID.Next(now, journal.Number)
+	b.lastID = b.lastID.Next(now, b.Number)
 	return newRecord(b.lastID)
 }
 
@@ -126,6 +138,16 @@ func (b *Book) Record(r *Record, e *timeline.Event) timeline.Kind {
 // disk. Effects run in order and must not block. If the book stops first, they never run.
 func (b *Book) Then(effect func()) {
 	b.open.effects = append(b.open.effects, effect)
+	b.Wake()
+}
+
+// Answer is Then for a caller who waits. If the book stops first, it gets [ErrUnsure].
+func (b *Book) Answer(answer func(error)) {
+	if b.ended {
+		go answer(ErrUnsure)
+		return
+	}
+	b.open.answers = append(b.open.answers, answer)
 	b.Wake()
 }
 
@@ -157,6 +179,9 @@ func (b *Book) Full() bool { return b.open.frame.Size() >= 4*fullFrame || b.fail
 
 // Writable reports whether the journal is taking frames.
 func (b *Book) Writable() bool { return !b.stalled && !b.stopped && b.failure == nil }
+
+// Ended reports whether the book has stopped for good. Its store may then be closed at any time.
+func (b *Book) Ended() bool { return b.ended }
 
 // Progress returns when the writer last came round, which it does at least every second unless it is stuck.
 func (b *Book) Progress() time.Time { return b.progress }

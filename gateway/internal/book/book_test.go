@@ -23,6 +23,7 @@ type memoryJournal struct {
 }
 
 func (j *memoryJournal) Next() uint64                     { return j.frames.Load() + 1 }
+func (*memoryJournal) Span(*journal.Frame) uint64         { return 1 }
 func (*memoryJournal) Trim(context.Context, uint64) error { return nil }
 func (*memoryJournal) Replay(context.Context, uint64, func(uint64, []journal.Entry) error) error {
 	return nil
@@ -100,7 +101,7 @@ func (j *fixedJournal) Replay(_ context.Context, from uint64, apply func(uint64,
 
 func TestReplaySkipsWhatTheStoreHasAndRefusesAGap(t *testing.T) {
 	now := timeline.At(time.Now())
-	id := timeline.ID(0).Next(now.Add(time.Hour), journal.Number) // given before the clock was set back
+	id := timeline.ID(0).Next(now.Add(time.Hour), 1) // given before the clock was set back
 	entry := func(position int, e *timeline.Event) journal.Entry {
 		return journal.Entry{Message: id, Position: position, Event: e.Append(nil, id)}
 	}

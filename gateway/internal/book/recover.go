@@ -1,36 +1,33 @@
 package book
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
+	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
 )
 
-// recover brings the store up to the end of the journal, and reads the lanes from it.
-func (b *Book) recover(ctx context.Context) error {
-	mark, err := b.Store.Mark()
-	if err != nil {
-		return err
+// Load returns a book as far as its store goes. A [Follower] or [Book.Lead] comes next, without the lock.
+func Load(o Options) (*Book, error) {
+	mark, err := o.Store.Mark()
+	o.Number, o.Timeout = cmp.Or(o.Number, mark.LastID.Journal(), 1), cmp.Or(o.Timeout, 10*time.Second)
+	b := &Book{
+		Options: o, counts: o.Store.Counts(), open: new(turn), wake: make(chan struct{}, 1), progress: time.Now(),
+		memory: memory{seed: maphash.MakeSeed(), records: make(map[timeline.ID]*Record), aliases: make(map[uint64][]timeline.ID)},
+		lastID: mark.LastID, counted: mark.Counted, totals: mark.Totals, tainted: mark.Tainted, sequence: mark.Replay,
 	}
-	b.lastID, b.counted, b.totals, b.tainted = mark.LastID, mark.Counted, mark.Totals, mark.Tainted
-	err = b.Journal.Replay(ctx, mark.Replay, func(sequence uint64, entries []journal.Entry) error {
-		b.sequence = sequence
-		var now timeline.Time
-		for _, entry := range entries {
-			if err := b.replay(entry, &now); err != nil {
-				return fmt.Errorf("message %v: %w", entry.Message, err)
-			}
-		}
-		if now == 0 {
-			return b.failure
-		}
-		b.sequence++
-		b.storeBehind(now.Add(-Residence))
-		return b.storeNow()
-	})
-	if err != nil {
+	b.sealed.L = &b.Mutex
+	b.spare.New = func() any { return new(turn) }
+	return b, err
+}
+
+// Lead brings the store up to the end of the journal, fences any other writer, and reads the lanes. [Book.Run] comes next.
+func (b *Book) Lead(ctx context.Context) error {
+	if err := b.Journal.Replay(ctx, b.sequence, b.replayFrame); err != nil {
 		return err
 	}
 	b.sequence = b.Journal.Next()
@@ -42,11 +39,27 @@ func (b *Book) recover(ctx context.Context) error {
 		return err
 	}
 	lanes, err := b.Store.Lanes()
-	b.lanes = make(map[timeline.Lane]*Lane)
+	b.progress, b.lanes = time.Now(), make(map[timeline.Lane]*Lane)
 	for key, first := range lanes {
 		b.lane(key).stored(first)
 	}
 	return err
+}
+
+func (b *Book) replayFrame(sequence uint64, entries []journal.Entry) error {
+	b.sequence = sequence
+	var now timeline.Time
+	for _, entry := range entries {
+		if err := b.replay(entry, &now); err != nil {
+			b.fail(fmt.Errorf("message %v: %w", entry.Message, err))
+			return b.failure
+		}
+	}
+	if b.sequence++; now == 0 {
+		return b.failure
+	}
+	b.storeBehind(now.Add(-Residence))
+	return b.storeNow()
 }
 
 // replay applies an event unless the store has it already, and then sets now to its time.

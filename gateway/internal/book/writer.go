@@ -10,12 +10,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/journal"
 )
 
-const (
-	// writeTimeout is how long a sync may take before the journal counts as broken.
-	writeTimeout = 10 * time.Second
-	// maxLanding bounds the batches that wait for the store. Past it, the journal waits too.
-	maxLanding = 64
-)
+// maxLanding bounds the batches that wait for the store. Past it, the journal waits too.
+const maxLanding = 64
 
 // A Planner is called with the lock held before each frame is sealed. It starts
 // whatever work there is room for, and returns when it next has something to do.
@@ -36,18 +32,48 @@ func (b *Book) Run(ctx context.Context, plan Planner) error {
 	helpers.Wait()
 
 	b.Lock()
-	b.stopped = true
+	b.stopped, b.ended = true, true
 	b.fail(err)
 	b.sealed.Broadcast()
+	answers := b.open.answers
 	if b.failure == nil {
-		b.fail(b.storeAll(true))
+		b.fail(b.finish(ctx))
 	}
 	err = b.failure
 	b.Unlock()
+	answerAll(answers, err)
 	if err != nil {
 		return err
 	}
 	return b.checkpoint(context.WithoutCancel(ctx))
+}
+
+// finish journals what came after the last frame, so that the store has nothing that a follower lacks, and stores everything.
+func (b *Book) finish(ctx context.Context) error {
+	if frame := &b.open.frame; frame.Size() > 0 {
+		b.sequence += b.Journal.Span(frame)
+		if err := b.append(ctx, frame); err != nil {
+			return err
+		}
+	}
+	return b.storeAll(true)
+}
+
+func answerAll(answers []func(error), err error) {
+	if err != nil {
+		err = ErrUnsure
+	}
+	for _, answer := range answers {
+		answer(err)
+	}
+}
+
+// lease returns [journal.ErrFenced] once another process may have taken the journal over.
+func (b *Book) lease() error {
+	if b.Leased != nil && !b.Leased() {
+		return journal.ErrFenced
+	}
+	return nil
 }
 
 func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *turn) error {
@@ -63,6 +89,10 @@ func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *tu
 		t, again, err := b.seal(plan, last)
 		if err == nil && t.frame.Size() > 0 {
 			err = b.write(ctx, &t.frame)
+		}
+		// What is journaled is true whoever has the journal now, but acting on it may no longer be our part.
+		if answerAll(t.answers, err); err == nil {
+			err = b.lease()
 		}
 		if err != nil {
 			return err
@@ -97,7 +127,7 @@ func (b *Book) seal(plan Planner, last bool) (t *turn, again time.Time, err erro
 		}
 	}
 	if t = b.open; t.frame.Size() > 0 {
-		b.sequence++
+		b.sequence += b.Journal.Span(&t.frame)
 		b.unsaved += t.frame.Size()
 	}
 	for _, c := range t.cuts {
@@ -113,9 +143,7 @@ func (b *Book) seal(plan Planner, last bool) (t *turn, again time.Time, err erro
 // Meanwhile new work is refused, and nothing is answered or sent.
 func (b *Book) write(ctx context.Context, frame *journal.Frame) error {
 	for tries := 0; ; tries++ {
-		try, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
-		err := b.Journal.Append(try, frame)
-		cancel()
+		err := b.append(ctx, frame)
 		if err == nil && tries > 0 {
 			b.Logger.Info("the journal can be written again")
 			b.stall(false)
@@ -126,10 +154,19 @@ func (b *Book) write(ctx context.Context, frame *journal.Frame) error {
 		b.stall(true)
 		b.Logger.Error("the journal cannot be written; new messages are refused until it can", "error", errors.Join(err, b.Repair()))
 		select {
-		case <-time.After(min(100*time.Millisecond<<min(tries, 5), 2*time.Second)):
+		case <-time.After(min(100*time.Millisecond<<min(tries, 5), b.Timeout/5)):
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (b *Book) append(ctx context.Context, frame *journal.Frame) error {
+	if err := b.lease(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.Timeout)
+	defer cancel()
+	return b.Journal.Append(ctx, frame)
 }
 
 func (b *Book) stall(stalled bool) {
@@ -140,9 +177,10 @@ func (b *Book) stall(stalled bool) {
 }
 
 func (b *Book) recycle(t *turn) {
+	clear(t.answers)
 	clear(t.effects)
 	clear(t.written)
-	t.effects, t.written = t.effects[:0], t.written[:0]
+	t.answers, t.effects, t.written = t.answers[:0], t.effects[:0], t.written[:0]
 	t.stored, t.cuts = nil, nil
 	t.frame.Reset()
 	b.spare.Put(t)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
@@ -11,9 +12,15 @@ import (
 // A frame is one JetStream message: a version octet, the writer's epoch in
 // eight, then entries. An entry is a message id in eight octets, the event's
 // position in that message's timeline and its length as varints, and the event.
+//
+// A frame that is too large for one message is cut into pieces, each with that
+// header and flags in its version octet. One whose last piece is missing never happened.
 const (
 	formatVersion = 1
 	headerLength  = 9
+
+	notLast  = 0x80
+	notFirst = 0x40
 )
 
 var errMalformed = errors.New("malformed frame")
@@ -55,24 +62,59 @@ func (f *Frame) Reset() {
 	}
 }
 
-func (f *Frame) seal(epoch uint64) []byte {
+// piece returns the message that holds up to size octets of the entries from
+// start on, and where the next begins, which is zero after the last.
+func (f *Frame) piece(epoch uint64, start, size int) (message []byte, end int) {
 	if len(f.bytes) == 0 {
 		f.bytes = make([]byte, headerLength)
 	}
 	f.bytes[0] = formatVersion
 	binary.BigEndian.PutUint64(f.bytes[1:], epoch)
-	return f.bytes
+	header, entries := f.bytes[:headerLength], f.bytes[headerLength:]
+	if len(entries) <= size {
+		return f.bytes, 0
+	}
+	message = slices.Concat(header, entries[start:min(start+size, len(entries))])
+	if start > 0 {
+		message[0] |= notFirst
+	}
+	if start+size < len(entries) {
+		message[0], end = message[0]|notLast, start+size
+	}
+	return message, end
 }
 
-// parse returns a frame's entries, which point into it.
-func parse(frame []byte) (entries []Entry, err error) {
-	if len(frame) > 0 && frame[0] > formatVersion {
-		return nil, fmt.Errorf("it has format %d, and this smsgw reads up to %d; run the version that wrote it", frame[0], formatVersion)
-	}
-	if len(frame) < headerLength || frame[0] != formatVersion {
+// A joiner puts pieces together again.
+type joiner struct {
+	first   uint64 // the sequence of the frame
+	whole   bool   // the last message has ended it
+	pending []byte
+}
+
+// add takes the next message, and returns the entries of a frame that it ends. They point into it.
+func (j *joiner) add(sequence uint64, message []byte) ([]Entry, error) {
+	if len(message) < headerLength || message[0]&^(notFirst|notLast) == 0 {
 		return nil, errMalformed
+	} else if version := message[0] &^ (notFirst | notLast); version > formatVersion {
+		return nil, fmt.Errorf("it has format %d, and this smsgw reads up to %d; run the version that wrote it", version, formatVersion)
 	}
-	for b := frame[headerLength:]; len(b) > 0; {
+	if message[0]&notFirst == 0 {
+		j.first, j.pending = sequence, slices.Clip(message[headerLength:])
+	} else if j.pending != nil { // otherwise the reader began after the frame's first piece, because it has that frame
+		j.pending = append(j.pending, message[headerLength:]...)
+	}
+	if j.whole = message[0]&notLast == 0; !j.whole {
+		return nil, nil
+	}
+	entries := j.pending
+	if j.pending = nil; entries == nil {
+		j.first = sequence
+	}
+	return parse(entries)
+}
+
+func parse(b []byte) (entries []Entry, err error) {
+	for len(b) > 0 {
 		if len(b) < 8 {
 			return nil, errMalformed
 		}

@@ -5,9 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
+
+func whole(f *Frame, epoch uint64) []byte {
+	message, _ := f.piece(epoch, 0, 1<<30)
+	return message
+}
+
+func read(message []byte) ([]Entry, error) { return new(joiner).add(1, message) }
 
 // These bytes are on users' disks.
 func TestFrameKeepsItsBytes(t *testing.T) {
@@ -17,29 +25,60 @@ func TestFrameKeepsItsBytes(t *testing.T) {
 		f.Add(e)
 	}
 	const want = "01" + "0000000000000007" + "0000000000000102" + "00026162" + "0000000000000103" + "ac020163"
-	if got := hex.EncodeToString(f.seal(7)); got != want {
+	if got := hex.EncodeToString(whole(&f, 7)); got != want {
 		t.Errorf("the frame is %s, want %s", got, want)
 	}
-	if got, err := parse(f.seal(7)); err != nil || !reflect.DeepEqual(got, entries) {
+	if got, err := read(whole(&f, 7)); err != nil || !reflect.DeepEqual(got, entries) {
 		t.Errorf("it is read as %v (%v)", got, err)
 	}
-	if _, err := parse(f.seal(7)[:f.Size()-1]); !errors.Is(err, errMalformed) {
+	if _, err := read(whole(&f, 7)[:f.Size()-1]); !errors.Is(err, errMalformed) {
 		t.Errorf("cut short, it gives %v", err)
 	}
 }
 
 func TestFrameOfALaterFormatSaysWhatToDo(t *testing.T) {
-	if _, err := parse([]byte{formatVersion + 1}); !strings.Contains(fmt.Sprint(err), "run the version that wrote it") {
+	if _, err := read([]byte{formatVersion + 1, 8: 0}); !strings.Contains(fmt.Sprint(err), "run the version that wrote it") {
 		t.Errorf("it gives %v", err)
+	}
+}
+
+func TestFrameInPiecesIsReadWholeOrNotAtAll(t *testing.T) {
+	var f Frame
+	want := []Entry{{1, 0, []byte("a long event")}, {2, 1, []byte("another")}}
+	for _, e := range want {
+		f.Add(e)
+	}
+	for size := 1; size <= f.Size(); size++ {
+		var pieces [][]byte
+		for start := 0; pieces == nil || start != 0; {
+			var piece []byte
+			piece, start = f.piece(7, start, size)
+			pieces = append(pieces, piece)
+		}
+		if span := (&Journal{piece: size}).Span(&f); span != uint64(len(pieces)) {
+			t.Fatalf("%d pieces of %d octets are said to be %d", len(pieces), size, span)
+		}
+		// A reader begins inside one frame, meets a second whose writer died, and then a third.
+		var j joiner
+		var got []Entry
+		for i, piece := range slices.Concat(pieces[1:], pieces[:len(pieces)-1], pieces) {
+			entries, err := j.add(uint64(i), piece)
+			if got = append(got, entries...); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if !reflect.DeepEqual(got, want) || j.first != uint64(2*len(pieces)-2) {
+			t.Fatalf("pieces of %d octets are read as %v, from %d", size, got, j.first)
+		}
 	}
 }
 
 func FuzzFrame(f *testing.F) {
 	var seed Frame
 	seed.Add(Entry{1, 300, []byte("event")})
-	f.Add(seed.seal(1))
+	f.Add(whole(&seed, 1))
 	f.Fuzz(func(t *testing.T, frame []byte) {
-		entries, err := parse(frame)
+		entries, err := read(frame)
 		if err != nil {
 			return
 		}
@@ -47,7 +86,7 @@ func FuzzFrame(f *testing.F) {
 		for _, e := range entries {
 			rewritten.Add(e)
 		}
-		if again, err := parse(rewritten.seal(1)); err != nil || !reflect.DeepEqual(again, entries) {
+		if again, err := read(whole(&rewritten, 1)); err != nil || !reflect.DeepEqual(again, entries) {
 			t.Fatalf("%v is rewritten as %v (%v)", entries, again, err)
 		}
 	})

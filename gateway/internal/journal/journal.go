@@ -3,7 +3,7 @@
 //
 // A journal has one writer. Each frame is published with the sequence that it
 // must follow, so a second writer is found out at once and a retry cannot store
-// a frame twice.
+// a frame twice. In a cluster the stream is replicated, and other nodes read it.
 package journal
 
 import (
@@ -15,87 +15,106 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Number names the journal in the ids of its messages.
-const Number = 1
-
-const (
-	streamName = "JOURNAL_1"
-	subject    = "journal.1"
-)
+// headroom is what a server's max_payload must leave for a message's headers.
+const headroom = 4 << 10
 
 // ErrFenced reports that another writer has taken the journal over.
 var ErrFenced = errors.New("another process writes to the journal")
 
-// Journal is the writer's end of the stream. Trim may run beside the other methods.
+// Spec names a journal's stream.
+type Spec struct {
+	Stream, Subject string
+	Replicas        int
+}
+
+// Single is the journal of a gateway that is no cluster.
+func Single() Spec { return Spec{"JOURNAL_1", "journal.1", 1} }
+
+// Journal is one end of the stream. Trim may run beside the other methods.
 type Journal struct {
-	js          jetstream.JetStream
-	stream      jetstream.Stream
-	first, last uint64
-	epoch       uint64
+	js      jetstream.JetStream
+	stream  jetstream.Stream
+	subject string
+	piece   int // the most of a frame that one message holds
+
+	last  uint64
+	epoch uint64
+	sent  int // how much of the frame that is being appended is stored
 }
 
 // Open finds the stream. If there is none and begin is not zero, it creates one
 // whose first frame will have that sequence.
-func Open(ctx context.Context, js jetstream.JetStream, begin uint64) (*Journal, error) {
-	stream, err := js.Stream(ctx, streamName)
+func Open(ctx context.Context, js jetstream.JetStream, spec Spec, begin uint64) (*Journal, error) {
+	stream, err := js.Stream(ctx, spec.Stream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) && begin != 0 {
 		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: streamName, Subjects: []string{subject}, FirstSeq: begin,
+			Name: spec.Stream, Subjects: []string{spec.Subject}, FirstSeq: begin, Replicas: spec.Replicas,
 			Storage: jetstream.FileStorage, Discard: jetstream.DiscardNew, AllowDirect: true,
 		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the journal: %w", err)
 	}
-	state := stream.CachedInfo().State
-	return &Journal{js: js, stream: stream, first: max(state.FirstSeq, 1), last: state.LastSeq}, nil
+	piece := int(js.Conn().MaxPayload()) - headroom
+	if spec.Replicas > 1 {
+		piece = min(piece, 2<<20) // a larger one would hold up the replicas' heartbeats
+	}
+	return &Journal{js: js, stream: stream, subject: spec.Subject, piece: piece, last: stream.CachedInfo().State.LastSeq}, nil
 }
 
 // Next returns the sequence that the next frame will get.
 func (j *Journal) Next() uint64 { return j.last + 1 }
 
-// Replay passes each frame from that sequence on to apply, and then begins a new
-// epoch with an empty frame, which fences any earlier writer.
-func (j *Journal) Replay(ctx context.Context, from uint64, apply func(sequence uint64, entries []Entry) error) error {
-	if from < j.first || from > j.Next() {
-		return fmt.Errorf("the store needs the journal from frame %d, but the journal holds %d to %d; "+
-			"they are not from the same moment, so restore a backup", from, j.first, j.last)
-	}
-	for sequence := from; sequence <= j.last; sequence++ {
-		var entries []Entry
-		stored, err := j.stream.GetMsg(ctx, sequence)
-		if err == nil {
-			entries, err = parse(stored.Data)
-		}
-		if err == nil {
-			err = apply(sequence, entries)
-		}
-		if err != nil {
-			return fmt.Errorf("replaying frame %d of the journal: %w", sequence, err)
-		}
-	}
-	j.epoch = j.Next()
-	return j.Append(ctx, new(Frame))
-}
+// Span returns how many sequences a frame takes: one, unless it is too large for a message.
+func (j *Journal) Span(f *Frame) uint64 { return uint64(1 + max(f.Size()-headerLength-1, 0)/j.piece) }
 
 // Append returns nil once the frame is on the disk. After any error but
 // [ErrFenced], the same frame must be appended again before any other.
 func (j *Journal) Append(ctx context.Context, f *Frame) error {
-	frame := f.seal(j.epoch)
-	_, err := j.js.Publish(ctx, subject, frame, jetstream.WithExpectLastSequence(j.last))
+	for {
+		message, end := f.piece(j.epoch, j.sent, j.piece)
+		if err := j.publish(ctx, message); err != nil {
+			return err
+		}
+		if j.last, j.sent = j.last+1, end; end == 0 {
+			return nil
+		}
+	}
+}
+
+func (j *Journal) publish(ctx context.Context, message []byte) error {
+	_, err := j.js.Publish(ctx, j.subject, message, jetstream.WithExpectLastSequence(j.last))
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
-		// What is in the way may be this very frame, from a try whose answer was lost.
-		var stored *jetstream.RawStreamMsg
-		stored, err = j.stream.GetMsg(ctx, j.Next())
-		if errors.Is(err, jetstream.ErrMsgNotFound) || (err == nil && !bytes.Equal(stored.Data, frame)) {
+		err = j.compare(ctx, message)
+	}
+	if err != nil && !errors.Is(err, ErrFenced) {
+		return fmt.Errorf("writing to the journal: %w", err)
+	}
+	return err
+}
+
+// compare returns nil if what is in the way is this very message, from a try whose answer was lost.
+func (j *Journal) compare(ctx context.Context, message []byte) error {
+	stored, err := j.stream.GetMsg(ctx, j.Next())
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		// It may not be replicated yet. Only one that is trimmed is surely another's.
+		if state, stateErr := j.state(ctx); stateErr == nil && state.FirstSeq > j.Next() {
 			return ErrFenced
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("writing to the journal: %w", err)
+	if err == nil && !bytes.Equal(stored.Data, message) {
+		return ErrFenced
 	}
-	j.last++
-	return nil
+	return err
+}
+
+// state asks through a handle of its own, because a handle's Info must not run beside its other methods.
+func (j *Journal) state(ctx context.Context) (jetstream.StreamState, error) {
+	stream, err := j.js.Stream(ctx, j.stream.CachedInfo().Config.Name)
+	if err != nil {
+		return jetstream.StreamState{}, fmt.Errorf("asking for the journal's state: %w", err)
+	}
+	return stream.CachedInfo().State, nil
 }
 
 // Trim removes the frames before a sequence, but for one. A stream that is never

@@ -27,7 +27,7 @@ func startBroker(t *testing.T) (*broker.Broker, jetstream.JetStream) {
 // takeOver opens the journal as a new writer, and returns the events from a frame on.
 func takeOver(t *testing.T, js jetstream.JetStream, from uint64) (j *journal.Journal, events string, err error) {
 	t.Helper()
-	j, err = journal.Open(t.Context(), js, from)
+	j, err = journal.Open(t.Context(), js, journal.Single(), from)
 	rig.Must(t, err)
 	err = j.Replay(t.Context(), from, func(_ uint64, entries []journal.Entry) error {
 		for _, e := range entries {
@@ -103,14 +103,14 @@ func TestTrimKeepsWhatIsNeededAndAGapIsNeverSkipped(t *testing.T) {
 	rig.Equal(t, "events", events, "cd")
 	for _, from := range []uint64{101, j.Next() + 1} {
 		_, _, err = takeOver(t, js, from)
-		rig.Contains(t, fmt.Sprint(err), "restore a backup")
+		rig.Contains(t, fmt.Sprint(err), journal.ErrGap.Error())
 	}
 }
 
 func TestMissingJournalIsNotSilentlyMadeAnew(t *testing.T) {
 	t.Parallel()
 	_, js := startBroker(t)
-	if _, err := journal.Open(t.Context(), js, 0); !errors.Is(err, jetstream.ErrStreamNotFound) {
+	if _, err := journal.Open(t.Context(), js, journal.Single(), 0); !errors.Is(err, jetstream.ErrStreamNotFound) {
 		t.Errorf("Open gives %v", err)
 	}
 }

@@ -110,3 +110,11 @@ func (s *Store) Exported(c Changes) error {
 	}
 	return errors.Join(batch.Commit(pebble.NoSync), batch.Close())
 }
+
+// ForgetChanges drops the changes that were stored before a time, which another copy of the store has exported.
+func (s *Store) ForgetChanges(before time.Time) error {
+	if !s.exporting || before.UnixMicro() <= 0 {
+		return nil
+	}
+	return s.db.DeleteRange(changeKey(0), changeKey(uint64(before.UnixMicro())), pebble.NoSync)
+}

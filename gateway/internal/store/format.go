@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/smsgw/smsgw/gateway/internal/disk"
 )
 
 // Format is the version of everything in a data folder. It is kept in a file of
@@ -36,19 +38,10 @@ func CheckFormat(dataDir string) error {
 	return nil
 }
 
-// writeFormat leaves the whole file or none. Pebble syncs the folder when it creates its own beside it.
 func writeFormat(dataDir string) error {
 	path := filepath.Join(dataDir, formatFile)
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	f, err := os.OpenFile(path+".new", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(f, Format)
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return disk.WriteFile(path, fmt.Appendln(nil, Format))
 }

@@ -37,10 +37,19 @@ func appendString(b []byte, s string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
 }
 
+// targeted is set in the priority octet of a lane whose key ends with a node.
+const targeted = 0x80
+
 func appendLane(b []byte, l timeline.Lane) []byte {
+	if l.Node != "" {
+		l.Priority |= targeted
+	}
 	b = append(b, lanePrefix, byte(l.Task), l.Priority, byte(l.Bind))
 	for _, s := range [...]string{l.Account, l.Route, l.Avoid, l.Carrier} {
 		b = appendString(b, s)
+	}
+	if l.Node != "" {
+		b = appendString(b, l.Node)
 	}
 	return b
 }
@@ -49,8 +58,12 @@ func laneOf(key []byte) (l timeline.Lane, ok bool) {
 	if len(key) < 4+placeLength {
 		return l, false
 	}
-	l = timeline.Lane{Task: timeline.Task(key[1]), Priority: key[2], Bind: int(key[3])}
-	ok = cutStrings(key[4:len(key)-placeLength], &l.Account, &l.Route, &l.Avoid, &l.Carrier)
+	l = timeline.Lane{Task: timeline.Task(key[1]), Priority: key[2] &^ targeted, Bind: int(key[3])}
+	names := []*string{&l.Account, &l.Route, &l.Avoid, &l.Carrier}
+	if key[2]&targeted != 0 {
+		names = append(names, &l.Node)
+	}
+	ok = cutStrings(key[4:len(key)-placeLength], names...)
 	return l, ok
 }
 

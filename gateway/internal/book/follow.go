@@ -1,0 +1,76 @@
+package book
+
+import (
+	"context"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/journal"
+)
+
+// A Follower keeps a book up to date with a journal that another process writes,
+// so that [Book.Lead] has little left to do. It has one caller, which needs no lock.
+type Follower struct {
+	Book *Book
+	// Read is that of the journal.
+	Read func(ctx context.Context, from uint64, visit journal.Visitor) (next uint64, err error)
+
+	savedAt time.Time
+	saved   uint64
+}
+
+// Follow folds the frames that have been written since it was last called. After an
+// error it may be called again, unless [Book.Failure] says otherwise. Like the
+// writer, it tells the book's journal how far that may be trimmed.
+func (f *Follower) Follow(ctx context.Context) error {
+	b := f.Book
+	next, err := f.Read(ctx, b.sequence, func(sequence uint64, entries []journal.Entry) error {
+		for _, entry := range entries {
+			b.unsaved += len(entry.Event)
+		}
+		if err := b.replayFrame(sequence, entries); err != nil {
+			return err
+		}
+		return f.save(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	b.sequence = next
+	if b.memory.oldest != nil || b.landed != next {
+		b.storeBehind(timeline.At(time.Now().Add(-Residence)))
+		if err := b.storeNow(); err != nil {
+			return err
+		}
+	}
+	return f.save(ctx)
+}
+
+func (f *Follower) save(ctx context.Context) error {
+	b := f.Book
+	if b.landed == f.saved || (b.unsaved < checkpointBytes && time.Since(f.savedAt) < checkpointEvery) {
+		return nil
+	}
+	f.saved, f.savedAt = b.landed, time.Now()
+	return b.checkpoint(ctx)
+}
+
+// Scrub is [Book.Scrub] for this copy of the store.
+func (f *Follower) Scrub(ctx context.Context) error {
+	b := f.Book
+	if b.tainted == 0 {
+		return nil
+	}
+	if err := b.storeAll(false); err != nil {
+		return err
+	} else if err := b.checkpoint(ctx); err != nil {
+		return err
+	} else if err := b.Store.Rewrite(ctx, b.tainted); err != nil {
+		return err
+	}
+	b.tainted, b.freshTaint = 0, 0
+	return nil
+}
+
+// Failure returns what has made the book unusable, if anything has.
+func (b *Book) Failure() error { return b.failure }
