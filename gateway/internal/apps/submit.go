@@ -41,8 +41,10 @@ func (b *bind) read(m *smpp.SubmitSM) (s engine.Submission) {
 func (b *bind) submit(r *smpp.Request, m *smpp.SubmitSM) {
 	request := []engine.Submission{b.read(m)}
 	// Once we answer, the application forgets the message, so the write comes first.
-	b.server.engine.Submit(b.login.Name, request, func() {
+	b.server.engine.Submit(b.login.Name, request, func(err error) {
 		switch s := &request[0]; {
+		case err != nil:
+			r.Refuse(smpp.StatusQueueFull)
 		case s.Refusal != nil:
 			r.Refuse(s.Refusal.Status)
 		case r.Body.Command() == smpp.CmdDataSM:
@@ -71,7 +73,11 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 			request[i].Refusal = wire.Refuse(smpp.StatusCannotSubmitToList, "the gateway has no distribution lists")
 		}
 	}
-	b.server.engine.Submit(b.login.Name, request, func() {
+	b.server.engine.Submit(b.login.Name, request, func(err error) {
+		if err != nil {
+			r.Refuse(smpp.StatusQueueFull)
+			return
+		}
 		response := new(smpp.SubmitMultiResp)
 		for i, s := range request {
 			if s.Refusal != nil {

@@ -167,7 +167,11 @@ func (b *bind) handle(r *smpp.Request) {
 	default:
 		return
 	}
-	if !b.engine.Deliver(b.carrier, pdu, func() { r.Reply(nil) }) {
-		r.Refuse(smpp.StatusTemporaryAppError)
-	}
+	b.engine.Deliver(b.carrier, pdu, func(c engine.Claim) {
+		if c.Taken {
+			r.Reply(nil)
+		} else {
+			r.Refuse(smpp.StatusTemporaryAppError)
+		}
+	})
 }

@@ -24,6 +24,7 @@ const (
 type account struct {
 	*config.Account
 	rate      *rate.Limiter // nil for no limit
+	spent     int           // parts taken under it since the last report
 	refusals  *rate.Limiter
 	pace      pace
 	endpoints map[string]*endpoint // by lane
@@ -61,39 +62,54 @@ func (a *account) stamp(m *timeline.Envelope, now timeline.Time) {
 	}
 }
 
-// capped checks an account's caps for that many more parts.
-func (e *Engine) capped(a *account, parts int, clock time.Time) *wire.Refusal {
-	today := store.DayOf(timeline.At(clock))
-	used := func(days int) (n int) {
-		for back := range store.Day(days) {
-			n += int(e.book.Count(store.Counter{Account: a.Name, Day: today - back}))
+// used returns what counts against an account's limits in this journal.
+func (e *Engine) used(a *account, clock time.Time) Use {
+	u := Use{Day: store.DayOf(timeline.At(clock)), Backlog: int(e.book.Count(store.Counter{Account: a.Name}))}
+	u.Today = int(e.book.Count(store.Counter{Account: a.Name, Day: u.Day}))
+	if a.MonthlyCap > 0 {
+		for back := range store.Day(clock.UTC().Day()) {
+			u.Month += int(e.book.Count(store.Counter{Account: a.Name, Day: u.Day - back}))
 		}
-		return n
 	}
-	switch {
-	case a.DailyCap > 0 && used(1)+parts > a.DailyCap:
+	return u
+}
+
+func (a *account) counted() bool { return a.DailyCap > 0 || a.MonthlyCap > 0 || a.MaxBacklog > 0 }
+
+// capped checks an account's caps and its backlog for that many more messages and parts.
+func (e *Engine) capped(a *account, messages, parts int, clock time.Time) *wire.Refusal {
+	if !a.counted() {
+		return nil
+	}
+	switch u := e.shares.add(a.Name, e.used(a, clock), clock); {
+	case a.DailyCap > 0 && u.Today+parts > a.DailyCap:
 		return wire.Refuse(smpp.StatusSubmitFailed, fmt.Sprintf("the account's daily cap of %d parts is reached", a.DailyCap))
-	case a.MonthlyCap > 0 && used(clock.UTC().Day())+parts > a.MonthlyCap:
+	case a.MonthlyCap > 0 && u.Month+parts > a.MonthlyCap:
 		return wire.Refuse(smpp.StatusSubmitFailed, fmt.Sprintf("the account's monthly cap of %d parts is reached", a.MonthlyCap))
+	case a.MaxBacklog > 0 && messages > 0 && u.Backlog+messages > a.MaxBacklog:
+		return wire.Refuse(smpp.StatusQueueFull, fmt.Sprintf("the account's backlog of %d messages is full", a.MaxBacklog))
 	}
 	return nil
 }
 
 // admit checks an account's limits for that many more messages and parts, and charges its rate.
 func (e *Engine) admit(a *account, messages, parts int, clock time.Time) *wire.Refusal {
-	switch refusal := e.capped(a, parts, clock); {
+	switch refusal := e.capped(a, messages, parts, clock); {
 	case refusal != nil:
 		return refusal
-	case a.MaxBacklog > 0 && messages > 0 && int(e.book.Count(store.Counter{Account: a.Name}))+messages > a.MaxBacklog:
-		return wire.Refuse(smpp.StatusQueueFull, fmt.Sprintf("the account's backlog of %d messages is full", a.MaxBacklog))
 	case a.rate == nil:
 		return nil
 	case a.rate.TokensAt(clock) < float64(min(parts, a.rate.Burst())):
 		return wire.Refuse(smpp.StatusThrottled, fmt.Sprintf("the account's rate of %g parts a second is exceeded", a.Rate))
 	}
-	// More parts than a burst are taken on credit, or they could never be sent.
-	for ; parts > 0; parts -= a.rate.Burst() {
-		a.rate.ReserveN(clock, min(parts, a.rate.Burst()))
-	}
+	a.spent += parts
+	charge(a.rate, parts, clock)
 	return nil
+}
+
+// charge takes more parts than there are tokens for on credit. More than a burst could otherwise never be sent.
+func charge(l *rate.Limiter, parts int, clock time.Time) {
+	for ; l != nil && parts > 0; parts -= l.Burst() {
+		l.ReserveN(clock, min(parts, l.Burst()))
+	}
 }

@@ -76,7 +76,7 @@ func (e *Engine) amend(account string, id timeline.ID, done func(error), act fun
 		err = act(r, time.Now())
 	}
 	if err == nil {
-		e.book.Then(func() { done(nil) })
+		e.book.Answer(done)
 	}
 	e.book.Unlock()
 	if err != nil {

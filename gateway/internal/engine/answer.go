@@ -119,7 +119,7 @@ func (e *Engine) excused(c *carrier, rule *route.Rule, r *book.Record, clock tim
 		return false
 	}
 	for _, target := range rule.Carriers {
-		if other := e.carriers[target.Name]; other != c && !timeline.Avoids(r.Avoid, target.Name) && e.heldHealth(&turn{clock: clock}, target.Name) < route.Failing {
+		if other := e.carriers[target.Name]; other != c && !timeline.Avoids(r.Avoid, target.Name) && e.heldHealth(&turn{clock: clock}, target.Name, r.Node) < route.Failing {
 			return true
 		}
 	}

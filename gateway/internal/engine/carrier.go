@@ -34,6 +34,7 @@ type carrier struct {
 	lastGood time.Time       // when it was last seen working
 	troubles map[int]Trouble // by bind
 
+	spent  int               // parts sent under its rate since the last report
 	served map[string]uint64 // by account: the virtual time up to which it has had its share
 	clock  uint64
 
@@ -62,6 +63,7 @@ type Link struct {
 	carrier *carrier
 	bind    int
 	sender  Sender
+	remote  Remote // the same, in a cluster
 	flights []*flight
 	down    bool
 
@@ -92,6 +94,7 @@ func (e *Engine) Attach(name string, bind int, sender Sender) (detach func()) {
 		return func() {}
 	}
 	l := &Link{carrier: c, bind: bind, sender: sender, window: float64(c.Window), heard: time.Now()}
+	l.remote, _ = sender.(Remote)
 	c.links = append(c.links, l)
 	e.book.Wake()
 	return func() {
@@ -159,16 +162,23 @@ func (l *Link) health(t *turn) route.Health {
 }
 
 // link returns the link that the next part should take, and how it stands. The
-// given bind is insisted on while it is up; with -1 the emptiest is taken.
-func (c *carrier) link(t *turn, bind int) (best *Link, health route.Health) {
+// given bind is insisted on while it is up; with -1 the emptiest is taken, and one
+// of this node's before another's. If a node is named, only its binds count.
+func (c *carrier) link(t *turn, bind int, node string) (best *Link, health route.Health) {
 	health = route.Down
 	for _, l := range c.links {
+		if node != "" && (l.remote == nil || l.remote.Node() != node) {
+			continue
+		}
 		h := l.health(t)
 		if l.bind == bind && h != route.Down {
 			best, health = l, h
 			break
 		}
-		if h < health || (h == health && best != nil && len(l.flights) < len(best.flights)) {
+		if h == route.Ready && node == "" && l.far() && l.remote.Busy() && c.hasNear() {
+			h = route.Busy // its own node needs it, and the detour would only cost time
+		}
+		if h < health || (h == health && best != nil && l.before(best)) {
 			best, health = l, h
 		}
 	}
@@ -188,11 +198,11 @@ func (c *carrier) strike(n int, clock time.Time) {
 }
 
 // health is how the carrier stands for routing. c may be nil.
-func (c *carrier) health(t *turn) route.Health {
+func (c *carrier) health(t *turn, node string) route.Health {
 	if c == nil {
 		return route.Down
 	}
-	_, h := c.link(t, -1)
+	_, h := c.link(t, -1, node)
 	if c.failing() && h != route.Down && (h != route.Ready || t.clock.Before(c.probeAt)) {
 		return route.Failing
 	}

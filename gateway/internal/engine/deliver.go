@@ -11,23 +11,38 @@ import (
 	"github.com/smsgw/smsgw/smpp"
 )
 
-// Deliver takes a receipt or a handset's message from a carrier, and calls stored
-// once it is on the disk. It reports false if the carrier must try again later.
-func (e *Engine) Deliver(carrierName string, pdu *smpp.DeliverSM, stored func()) bool {
+// Deliver takes a receipt or a handset's message from a carrier. done is called
+// once it is on the disk; if the claim is not Taken, the carrier must try again later.
+func (e *Engine) Deliver(carrierName string, pdu *smpp.DeliverSM, done func(Claim)) {
+	e.Offer(carrierName, pdu, Terms{Table: true}, done)
+}
+
+// Offer is Deliver for a PDU that may be another journal's. done may be called with the lock held.
+func (e *Engine) Offer(carrierName string, pdu *smpp.DeliverSM, terms Terms, done func(Claim)) {
 	e.book.Lock()
 	defer e.book.Unlock()
 	writable := e.book.AwaitRoom()
 	c := e.carriers[carrierName]
 	if !writable || c == nil || e.draining || e.room() == disk.None {
-		return false
+		done(Claim{Unable: true})
+		return
 	}
 	if receipt, ok := c.Receipts.Dialect.Read(pdu); ok {
-		e.takeReceipt(&arrival{carrier: c, receipt: receipt, pdu: pdu, came: time.Now(), stored: stored})
-	} else {
-		e.takeInbound(c, wire.ReadDeliver(pdu, c.Alphabet), timeline.At(time.Now()))
-		e.book.Then(stored)
+		e.takeReceipt(&arrival{carrier: c, receipt: receipt, pdu: pdu, came: time.Now(), terms: terms, done: done})
+		return
 	}
-	return true
+	m, now := wire.ReadDeliver(pdu, c.Alphabet), timeline.At(time.Now())
+	if terms.AtLeast > NoClaim {
+		done(e.claimInbound(c, m, now))
+		return
+	}
+	e.takeInbound(c, m, now)
+	e.acknowledge(0, done)
+}
+
+// acknowledge reports a PDU as taken, once that is on the disk.
+func (e *Engine) acknowledge(message timeline.ID, done func(Claim)) {
+	e.store(func(err error) { done(Claim{Taken: err == nil, Unable: err != nil, Message: message}) })
 }
 
 func (e *Engine) takeInbound(c *carrier, m *timeline.Envelope, now timeline.Time) {
@@ -35,7 +50,7 @@ func (e *Engine) takeInbound(c *carrier, m *timeline.Envelope, now timeline.Time
 	var r *book.Record
 	if m.Total > 0 {
 		event.Due = now.Add(c.JoinTimeout.Duration)
-		if r = e.joinable(m, timeline.Inbound, c.Name); r == nil && e.repeats(m, c) {
+		if r = e.joinable(m, timeline.Inbound, c.Name); r == nil && e.repeated(m, c) != nil {
 			return
 		}
 	}
@@ -47,13 +62,13 @@ func (e *Engine) takeInbound(c *carrier, m *timeline.Envelope, now timeline.Time
 	}
 }
 
-// repeats reports whether a message that is still being joined has this very
-// segment, which a carrier sends again if our answer was lost.
-func (e *Engine) repeats(segment *timeline.Envelope, c *carrier) bool {
+// repeated returns a message that is still being joined and has this very
+// segment, which a carrier sends again if our answer was lost; or nil.
+func (e *Engine) repeated(segment *timeline.Envelope, c *carrier) *book.Record {
 	for r := range e.book.WithHandle(segment.JoinKey(timeline.Inbound, c.Name)) {
 		if s := r.Segments[segment.Seq-1]; s.Present && bytes.Equal(s.Content.Data, segment.Content.Data) {
-			return true
+			return r
 		}
 	}
-	return false
+	return nil
 }

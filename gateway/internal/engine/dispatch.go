@@ -22,7 +22,7 @@ const (
 )
 
 // A contender is a lane with a message that is due. Lanes take turns by priority,
-// and within a priority by how many parts their accounts have had of the carrier
+// those that name a node first, and then by how many parts their accounts have had of the carrier
 // (start-time fair queuing), so no campaign holds up another account.
 type contender struct {
 	lane  *book.Lane
@@ -36,7 +36,7 @@ func (cs contenders) Len() int      { return len(cs) }
 func (cs contenders) Swap(i, j int) { cs[i], cs[j] = cs[j], cs[i] }
 func (cs contenders) Less(i, j int) bool {
 	a, b := cs[i], cs[j]
-	return cmp.Or(cmp.Compare(b.lane.Priority, a.lane.Priority), cmp.Compare(a.share, b.share),
+	return cmp.Or(cmp.Compare(b.lane.Priority, a.lane.Priority), cmp.Compare(min(len(b.lane.Node), 1), min(len(a.lane.Node), 1)), cmp.Compare(a.share, b.share),
 		cmp.Compare(len(b.lane.Carrier), len(a.lane.Carrier)), // finish a message before starting another
 		cmp.Compare(a.lane.Due(), b.lane.Due())) < 0
 }
@@ -47,6 +47,9 @@ func (cs *contenders) Pop() any   { *cs = (*cs)[:len(*cs)-1]; return nil }
 // contend enters a lane for this turn or, if its rule has changed, moves its messages to their new ones.
 func (e *Engine) contend(t *turn, lane *book.Lane) {
 	if rule := e.routes.ByKey(lane.Route); rule != nil {
+		if lane.Node != "" && lane.Peek(t.now) != nil {
+			e.want(t, rule, lane.Node)
+		}
 		e.ready = append(e.ready, &contender{lane: lane, rule: rule})
 		return
 	}
@@ -115,8 +118,8 @@ func (e *Engine) dispatchAll(t *turn) {
 func (e *Engine) choose(t *turn, next *contender) *Link {
 	lane, avoid := next.lane, next.lane.Avoid
 	c, bind := e.carriers[lane.Carrier], lane.Bind
-	if lane.Carrier == "" || (c.health(t) >= route.Failing && (c == nil || t.clock.Sub(c.lastGood) > loyalty)) {
-		health := func(name string) route.Health { return e.heldHealth(t, name) }
+	if lane.Carrier == "" || (c.health(t, lane.Node) >= route.Failing && (c == nil || t.clock.Sub(c.lastGood) > loyalty)) {
+		health := func(name string) route.Health { return e.heldHealth(t, name, lane.Node) }
 		hurry := lane.Priority > 0 || t.now > lane.Due().Add(patience)
 		if name := next.rule.Choose(health, avoid, hurry); name != lane.Carrier || name == "" {
 			c, bind = e.carriers[name], -1
@@ -125,7 +128,7 @@ func (e *Engine) choose(t *turn, next *contender) *Link {
 	if c == nil || e.holds[Subject{true, c.Name}] == Paused {
 		return nil
 	}
-	if link, health := c.link(t, bind); health == route.Ready {
+	if link, health := c.link(t, bind, lane.Node); health == route.Ready {
 		return link
 	}
 	return nil

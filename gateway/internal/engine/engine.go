@@ -12,6 +12,7 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -36,6 +37,8 @@ type Options struct {
 	Log   *slog.Logger
 	// Call tells a notice over HTTP.
 	Call func(context.Context, Call) CallResult
+	// Peers are the other journals of a cluster. It is nil for a single gateway.
+	Peers Peers
 }
 
 // Engine is the gateway's core.
@@ -64,6 +67,11 @@ type Engine struct {
 	draining   bool
 	stats      Stats
 	traffic    traffic.Series
+
+	peers   Peers
+	seeking map[timeline.ID]struct{} // parked receipts that the other journals are being asked about
+	decrees []Decree                 // made here, and not yet spread
+	shares  shares
 }
 
 // New returns an engine for a recovered book. Parts that were in flight when the last run ended are in doubt.
@@ -71,6 +79,7 @@ func New(o Options, c *config.Config) *Engine {
 	e := &Engine{book: o.Book, table: o.Table, room: o.Room, log: o.Log, notifying: make(map[timeline.ID]struct{}), arrived: make(chan struct{}, 1)}
 	e.waiters, e.calls.make = make(map[timeline.ID][]chan struct{}), o.Call
 	e.calls.ctx, e.calls.cancel = context.WithCancel(context.Background())
+	e.peers, e.seeking = o.Peers, make(map[timeline.ID]struct{})
 	e.references.shuffle()
 	e.Configure(c)
 	e.book.Lock()
@@ -99,7 +108,7 @@ func (e *Engine) Configure(c *config.Config) {
 // Run works until ctx ends or the book fails.
 func (e *Engine) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return e.book.Run(ctx, e.plan) })
+	group.Go(func() error { defer e.abandonAnswers(); return e.book.Run(ctx, e.plan) })
 	group.Go(func() error { e.fileParts(ctx); return nil })
 	group.Go(func() error { e.resolve(ctx); return nil })
 	group.Go(func() error { e.scrubRegularly(ctx); return nil })
@@ -112,6 +121,18 @@ func (e *Engine) Drain() {
 	e.book.Lock()
 	defer e.book.Unlock()
 	e.draining = true
+}
+
+// Idle reports whether no part and no notice awaits its answer.
+func (e *Engine) Idle() bool {
+	e.book.Lock()
+	defer e.book.Unlock()
+	for _, c := range e.carriers {
+		if slices.ContainsFunc(c.links, func(l *Link) bool { return len(l.flights) > 0 }) {
+			return false
+		}
+	}
+	return len(e.notifying) == 0 && len(e.arrivals) == 0
 }
 
 // A turn is one call of plan.
@@ -138,7 +159,12 @@ func (e *Engine) plan(clock time.Time) time.Time {
 	for lane := range e.book.Lanes(t.now) {
 		if lane.Task == timeline.Timer {
 			e.fireTimers(t, lane)
+		} else if lane.Priority == timeline.ProbePriority {
+			e.passProbes(t, lane)
 		}
+	}
+	if len(e.decrees) > 0 {
+		e.store(func(error) {})
 	}
 	for lane := range e.book.Lanes(t.now) {
 		if lane.Task == timeline.Notify {

@@ -21,8 +21,8 @@ const (
 
 // A Subject is a carrier or an account.
 type Subject struct {
-	Carrier bool
-	Name    string
+	Carrier bool   `json:"carrier,omitempty"`
+	Name    string `json:"name"`
 }
 
 func (s Subject) String() string {
@@ -54,25 +54,31 @@ func (e *Engine) SetHold(ctx context.Context, s Subject, hold Hold) error {
 		if (s.Carrier && e.carriers[s.Name] == nil) || (!s.Carrier && e.accounts[s.Name] == nil) {
 			return ErrNotFound
 		}
-		if r := e.book.First(timeline.HoldHandle(s.String())); r != nil {
-			e.record(r, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Closed})
-		}
-		if delete(e.holds, s); hold != NoHold {
-			e.holds[s] = hold
-			e.record(e.book.New(now), now, &timeline.Event{Kind: timeline.KindHeld, Envelope: new(timeline.Envelope), Name: s.String(), Reason: string(hold)})
-		}
+		e.decree(Decree{Subject: s, Hold: hold}, now)
 		return nil
 	})
 }
 
+func (e *Engine) setHold(s Subject, hold Hold, now timeline.Time) {
+	if r := e.book.First(timeline.HoldHandle(s.String())); r != nil && r.Origin.Reason == string(hold) {
+		return
+	} else if r != nil {
+		e.record(r, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Closed})
+	}
+	if delete(e.holds, s); hold != NoHold {
+		e.holds[s] = hold
+		e.record(e.book.New(now), now, &timeline.Event{Kind: timeline.KindHeld, Envelope: new(timeline.Envelope), Name: s.String(), Reason: string(hold)})
+	}
+}
+
 // heldHealth is how a carrier stands for a message that has not begun to leave.
-func (e *Engine) heldHealth(t *turn, name string) route.Health {
+func (e *Engine) heldHealth(t *turn, name, node string) route.Health {
 	switch e.holds[Subject{true, name}] {
 	case Paused:
 		return route.Slowed
 	case Draining:
 		return route.Down
 	default:
-		return e.carriers[name].health(t)
+		return e.carriers[name].health(t, node)
 	}
 }

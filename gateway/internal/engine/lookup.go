@@ -38,6 +38,8 @@ type lookup struct {
 	loaded []*book.Record // so that no message is loaded twice while the lock is held
 	found  correlate.Match
 	miss   correlate.Miss
+
+	elsewhere uint16 // another journal that the table names
 }
 
 // A lead is a message that the table or the store has under a key.
@@ -94,7 +96,11 @@ func (l *lookup) source() Source {
 func (l *lookup) askTable(rows []correlate.Row) {
 	for _, row := range rows {
 		for _, id := range row.Messages {
-			l.leads = append(l.leads, lead{row.Key, id, FromBucket})
+			if id.Journal() == l.book.Number {
+				l.leads = append(l.leads, lead{row.Key, id, FromBucket})
+			} else {
+				l.elsewhere = id.Journal()
+			}
 		}
 	}
 	l.match()

@@ -17,7 +17,8 @@ import (
 type Receiver struct {
 	sender Sender
 	tlvs   bool
-	used   int // PDUs that await their answers
+	far    bool // it is another node's
+	used   int  // PDUs that await their answers
 	down   bool
 }
 
@@ -38,6 +39,9 @@ func (e *Engine) Listen(accountName string, sender Sender, tlvs bool) (detach fu
 	if a == nil {
 		return func() {}
 	}
+	if remote, ok := sender.(Remote); ok {
+		rx.far = remote.Far()
+	}
 	a.receivers = append(a.receivers, rx)
 	e.book.Wake()
 	return func() {
@@ -47,12 +51,14 @@ func (e *Engine) Listen(accountName string, sender Sender, tlvs bool) (detach fu
 	}
 }
 
-// receiver returns the next bind in turn that has room, or nil.
+// receiver returns the next bind in turn that has room, one of this node's before another's, or nil.
 func (a *account) receiver() *Receiver {
-	for range a.receivers {
-		a.turn = (a.turn + 1) % len(a.receivers)
-		if rx := a.receivers[a.turn]; !rx.down && rx.used < a.Window {
-			return rx
+	for _, far := range [...]bool{false, true} {
+		for range a.receivers {
+			a.turn = (a.turn + 1) % len(a.receivers)
+			if rx := a.receivers[a.turn]; rx.far == far && !rx.down && rx.used < a.Window {
+				return rx
+			}
 		}
 	}
 	return nil

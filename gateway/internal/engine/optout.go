@@ -27,18 +27,19 @@ func (e *Engine) obey(a *account, inbound *book.Record, phrase string, now timel
 	phrase = strings.TrimSuffix(strings.TrimPrefix(phrase, "PLEASE "), " PLEASE")
 	stop := slices.Contains(a.StopWords, phrase)
 	if stop || slices.Contains(a.StartWords, phrase) {
-		e.setOptOut(a.Name, inbound.From, stop, now, &timeline.Event{Other: inbound.ID, Reason: "the handset sent " + phrase})
+		e.decree(Decree{Subject: Subject{Name: a.Name}, Handset: inbound.From.Key(), Out: stop, Message: inbound.ID, Reason: "the handset sent " + phrase}, now)
 	}
 	return stop
 }
 
-// setOptOut begins or lifts an opt-out, unless it is so already. event says why.
-func (e *Engine) setOptOut(account string, handset timeline.Address, out bool, now timeline.Time, event *timeline.Event) {
-	switch r := e.book.First(timeline.OptOutHandle(account, handset.Key())); {
-	case out && r == nil:
-		event.Kind, event.Envelope = timeline.KindOptedOut, &timeline.Envelope{Account: account, To: handset}
-		e.record(e.book.New(now), now, event)
-	case !out && r != nil:
+// setOptOut begins or lifts an opt-out, unless it is so already.
+func (e *Engine) setOptOut(d Decree, now timeline.Time) {
+	event := &timeline.Event{Other: d.Message, Reason: d.Reason}
+	switch r := e.book.First(timeline.OptOutHandle(d.Name, d.Handset)); {
+	case d.Out && r == nil:
+		event.Kind, event.Envelope = timeline.KindOptedOut, &timeline.Envelope{Account: d.Name, To: timeline.Address{Addr: d.Handset}}
+		e.record(e.book.New(now), d.At, event)
+	case !d.Out && r != nil:
 		event.Kind, event.State = timeline.KindClosed, timeline.Closed
 		e.record(r, now, event)
 	}
@@ -47,7 +48,7 @@ func (e *Engine) setOptOut(account string, handset timeline.Address, out bool, n
 // SetOptOut adds a handset to an account's list, or takes it off.
 func (e *Engine) SetOptOut(ctx context.Context, account, handset string, out bool) error {
 	return e.commit(ctx, func(now timeline.Time) error {
-		e.setOptOut(account, timeline.Address{Addr: handset}, out, now, &timeline.Event{Reason: "set through the API"})
+		e.decree(Decree{Subject: Subject{Name: account}, Handset: handset, Out: out, Reason: "set through the API"}, now)
 		return nil
 	})
 }

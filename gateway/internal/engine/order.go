@@ -27,14 +27,21 @@ type Ticket struct {
 // that was accepted, whose times may well have passed by now.
 func (e *Engine) Send(ctx context.Context, o *draft.Order, fault *wire.Refusal) (ticket Ticket, err error) {
 	err = Wait(ctx, func(done func(error)) {
-		if ticket, fault = e.order(o, fault, func() { done(nil) }); fault != nil {
+		if ticket, fault = e.order(o, fault, done); fault != nil {
 			done(fault)
 		}
 	})
 	return ticket, err
 }
 
-func (e *Engine) order(o *draft.Order, fault *wire.Refusal, done func()) (Ticket, *wire.Refusal) {
+// HasRequest reports whether an account has used an idempotency key in this journal.
+func (e *Engine) HasRequest(account, key string) bool {
+	e.book.Lock()
+	defer e.book.Unlock()
+	return e.book.First(timeline.RequestHandle(account, key)) != nil
+}
+
+func (e *Engine) order(o *draft.Order, fault *wire.Refusal, done func(error)) (Ticket, *wire.Refusal) {
 	e.book.Lock()
 	defer e.book.Unlock()
 	a, closed := e.entrance(o.Message.Account)
@@ -43,7 +50,7 @@ func (e *Engine) order(o *draft.Order, fault *wire.Refusal, done func()) (Ticket
 			if first.RequestDigest != o.Message.RequestDigest {
 				return Ticket{}, wire.Refuse(smpp.StatusInvalidMessageID, "this key was used for another request")
 			}
-			e.book.Then(done) // the first may not be on the disk yet
+			e.book.Answer(done) // the first may not be on the disk yet
 			return Ticket{Earlier: first.ID}, nil
 		}
 	}
@@ -86,6 +93,8 @@ func (e *Engine) vet(a *account, o *draft.Order) ([]Submission, *wire.Refusal) {
 	for i, s := range request {
 		switch {
 		case s.Refusal == nil || s.Refusal == errOptedOut:
+		case s.Refusal.Field != "":
+			return nil, s.Refusal.In(o.Path + s.Refusal.Field)
 		case s.Refusal.Status == smpp.StatusInvalidDest:
 			return nil, s.Refusal.In(fmt.Sprintf("%sto[%d]", o.Path, i))
 		case s.Refusal.Status == smpp.StatusInvalidSource:
@@ -113,7 +122,7 @@ func (e *Engine) admitOrder(a *account, o *draft.Order, request []Submission, cl
 	for _, f := range o.FollowUps {
 		later += len(f.To) * f.Message.Units
 	}
-	if refusal := e.capped(a, messages*o.Message.Units+later, clock); refusal != nil {
+	if refusal := e.capped(a, 0, messages*o.Message.Units+later, clock); refusal != nil {
 		return refusal
 	}
 	return e.admit(a, messages, messages*o.Message.Units, clock)

@@ -22,7 +22,7 @@ type pace struct {
 	parts, prior int       // sent in this tick, and in the one before
 	blockedAt    time.Time // the last turn in which parts were left waiting
 	credit       int       // parts sent in this turn
-	held         []func()
+	held         []func(error)
 }
 
 // sent and blocked take a nil account, whose messages outlive it.
@@ -53,10 +53,10 @@ func (p *pace) fast(clock time.Time) bool {
 }
 
 // answer calls done once what has been recorded is on the disk, and the account's pace allows.
-func (e *Engine) answer(a *account, done func(), clock time.Time) {
+func (e *Engine) answer(a *account, done func(error), clock time.Time) {
 	p := &a.pace
 	if len(p.held) == 0 && !p.fast(clock) {
-		e.book.Then(done)
+		e.book.Answer(done)
 		return
 	}
 	if len(p.held) == 0 {
@@ -74,9 +74,16 @@ func (e *Engine) releaseAnswers(t *turn) {
 			t.wakeAt(t.clock.Add(paceTick))
 		}
 		for _, done := range p.held[:n] {
-			e.book.Then(done)
+			e.book.Answer(done)
 		}
 		p.held, p.credit = slices.Delete(p.held, 0, n), 0
 		return len(p.held) == 0
 	})
+}
+
+// abandonAnswers ends those that are still held when the book has stopped.
+func (e *Engine) abandonAnswers() {
+	e.book.Lock()
+	defer e.book.Unlock()
+	e.releaseAnswers(&turn{clock: time.Now()})
 }

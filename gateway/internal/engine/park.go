@@ -18,6 +18,7 @@ const (
 	maxParked = 100_000
 
 	overtaking correlate.Miss = "it may be about a part whose response has not come yet"
+	unasked    correlate.Miss = "its message may be in a journal that could not be asked"
 	overfull   correlate.Miss = "its message's timeline is full"
 )
 
@@ -47,13 +48,22 @@ func (e *Engine) unparkFor(c *carrier, key string, clock time.Time) {
 	delete(c.parked, key)
 	for _, id := range ids {
 		if r := e.book.Get(id); r != nil && r.State == timeline.Parked {
-			e.unpark(r, clock, false)
+			e.unpark(r, clock, responseCame)
 		}
 	}
 }
 
+// An occasion is why a parked receipt is looked up again.
+type occasion byte
+
+const (
+	responseCame occasion = iota
+	timerDue
+	noOtherClaim // its timer is due, and the other journals have been asked
+)
+
 // unpark looks a parked receipt up again. If its timer is due and it still has no match, it waits longer or is given up on.
-func (e *Engine) unpark(parked *book.Record, clock time.Time, due bool) {
+func (e *Engine) unpark(parked *book.Record, clock time.Time, why occasion) {
 	now, pdu, c := timeline.At(clock), wire.Unpark(parked.Message), e.carriers[parked.Origin.Carrier]
 	if c == nil {
 		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: "its carrier is no longer configured"})
@@ -65,23 +75,36 @@ func (e *Engine) unpark(parked *book.Record, clock time.Time, due bool) {
 	if l.match(); !l.found.Certain {
 		l.askStore(came)
 	}
+	if !l.found.Certain && why == timerDue && e.peers != nil {
+		e.seek(parked, c, pdu, now)
+		return
+	}
 	switch {
 	case l.miss == "":
 		l.apply(pdu)
 		e.record(parked, now, &timeline.Event{Kind: timeline.KindMatched, Other: l.found.Message.ID})
-	case !due:
+	case why == responseCame:
 		return
 	case receipt.Unflagged && !c.awaitsAnswer(&receipt, came):
 		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: "it only looks like a receipt, and is passed on as a handset's message"})
 		e.takeInbound(c, wire.ReadDeliver(pdu, c.Alphabet), now)
 	case clock.Sub(came) < parkFor || c.awaitsAnswer(&receipt, came):
-		e.record(parked, now, &timeline.Event{Kind: timeline.KindRetried, Due: now.Add(backoff(4*time.Second, 2*parked.Tries, parkFor))})
+		e.parkLonger(parked, now)
 		return
 	default:
 		e.record(parked, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Unmatched, Reason: string(l.miss)})
 	}
-	for _, key := range c.matcher.Keys(&receipt) {
-		if c.parked[key] = slices.DeleteFunc(c.parked[key], func(id timeline.ID) bool { return id == parked.ID }); len(c.parked[key]) == 0 {
+	c.unwatch(&receipt, parked.ID)
+}
+
+func (e *Engine) parkLonger(parked *book.Record, now timeline.Time) {
+	e.record(parked, now, &timeline.Event{Kind: timeline.KindRetried, Due: now.Add(backoff(4*time.Second, 2*parked.Tries, parkFor))})
+}
+
+// unwatch stops looking for a parked receipt's ids in responses.
+func (c *carrier) unwatch(receipt *correlate.Receipt, parked timeline.ID) {
+	for _, key := range c.matcher.Keys(receipt) {
+		if c.parked[key] = slices.DeleteFunc(c.parked[key], func(id timeline.ID) bool { return id == parked }); len(c.parked[key]) == 0 {
 			delete(c.parked, key)
 		}
 	}

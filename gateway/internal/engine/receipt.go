@@ -24,19 +24,20 @@ type arrival struct {
 	pdu     *smpp.DeliverSM
 	came    time.Time
 	rows    []correlate.Row
-	stored  func()
+	terms   Terms
+	done    func(Claim)
 }
 
 // takeReceipt applies a receipt whose part is in memory. Any other queues for
 // [Engine.resolve], and so does one that would otherwise overtake those.
 func (e *Engine) takeReceipt(a *arrival) {
 	l := lookup{Engine: e, carrier: a.carrier, receipt: &a.receipt, now: timeline.At(a.came)}
-	if l.match(); l.found.Certain && len(e.arrivals) == 0 {
+	if l.match(); l.found.Certain && len(e.arrivals) == 0 && a.terms.AtLeast <= Certain {
 		l.apply(a.pdu)
-		e.book.Then(a.stored)
+		e.acknowledge(l.found.Message.ID, a.done)
 		return
 	}
-	if !l.found.Certain {
+	if !l.found.Certain && a.terms.Table {
 		for _, key := range a.carrier.matcher.Keys(&a.receipt) {
 			a.rows = append(a.rows, correlate.Row{Carrier: a.carrier.Name, Key: key})
 		}
@@ -84,22 +85,33 @@ func (e *Engine) resolve(ctx context.Context) {
 	}
 }
 
-// settle applies or parks a receipt, unless it is a handset's message after all.
+// settle applies or parks a receipt, unless it is a handset's message after all, or its terms leave it to another journal.
 func (e *Engine) settle(a *arrival) {
 	c := a.carrier
 	l := lookup{Engine: e, carrier: c, receipt: &a.receipt, now: timeline.At(time.Now())}
-	if l.askTable(a.rows); !l.found.Certain {
+	l.askTable(a.rows)
+	if !l.found.Certain && (l.elsewhere == 0 || a.terms.AtLeast == NoClaim) {
 		l.askStore(a.came)
 	}
+	if a.terms.AtLeast > NoClaim {
+		if claim := l.claim(a.came); claim.Grade < a.terms.AtLeast {
+			a.done(claim)
+			return
+		}
+	}
+	var matched timeline.ID
 	switch {
+	case a.terms.Park && !l.found.Certain && l.miss != correlate.NoID:
+		e.park(c, &a.receipt, a.pdu, unasked, l.now)
 	case l.miss == "":
 		l.apply(a.pdu)
+		matched = l.found.Message.ID
 	case a.receipt.Unflagged && !c.awaitsAnswer(&a.receipt, a.came):
 		e.takeInbound(c, wire.ReadDeliver(a.pdu, c.Alphabet), l.now)
 	default:
 		e.park(c, &a.receipt, a.pdu, l.miss, l.now)
 	}
-	e.book.Then(a.stored)
+	e.acknowledge(matched, a.done)
 }
 
 // awaitsAnswer reports whether a receipt that came at that time may have overtaken a response.

@@ -32,10 +32,8 @@ const (
 func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
 	words, _ := wire.Decode(r.Contents())
 	phrase, claimant := config.Phrase(words), e.accounts[route.Inbound(e.config.Accounts, r.To.Key(), words)]
-	a, original := claimant, e.question(r, phrase, now)
-	if original == nil {
-		original = e.latest(r, claimant)
-	}
+	a := claimant
+	original, _ := e.original(&r.Envelope, phrase, claimant, now)
 	if original != nil {
 		a = e.accounts[original.Account]
 	}
@@ -70,8 +68,18 @@ func (e *Engine) routeInbound(r *book.Record, now timeline.Time) {
 	}
 }
 
+// original returns the message that an inbound one answers, or nil, and how sure that is.
+func (e *Engine) original(inbound *timeline.Envelope, phrase string, claimant *account, now timeline.Time) (*book.Record, Grade) {
+	if m, grade := e.question(inbound, phrase, now); m != nil {
+		return m, grade
+	} else if m := e.latest(inbound, claimant); m != nil {
+		return m, lastWrote
+	}
+	return nil, NoClaim
+}
+
 // reached reports whether a handset may have got m from the number that an inbound message went to.
-func (e *Engine) reached(m, inbound *book.Record) bool {
+func (e *Engine) reached(m *book.Record, inbound *timeline.Envelope) bool {
 	return e.accounts[m.Account] != nil && (!m.State.Final() || !m.NeverTaken() || m.Avoid != "") &&
 		slices.ContainsFunc(m.Attempts, func(a timeline.Attempt) bool {
 			return a.Begun() && timeline.AddressKey(cmp.Or(a.From, m.From.Addr)) == inbound.To.Key()
@@ -80,7 +88,7 @@ func (e *Engine) reached(m, inbound *book.Record) bool {
 
 // question returns the message whose code the inbound one quotes or, failing
 // that, the latest that awaits an answer, preferring one that this text would answer.
-func (e *Engine) question(inbound *book.Record, phrase string, now timeline.Time) *book.Record {
+func (e *Engine) question(inbound *timeline.Envelope, phrase string, now timeline.Time) (*book.Record, Grade) {
 	var latest, answered *book.Record
 	n := 0
 	for m := range e.book.WithHandle(timeline.AskHandle(inbound.From.Key())) {
@@ -92,7 +100,7 @@ func (e *Engine) question(inbound *book.Record, phrase string, now timeline.Time
 		}
 		awaits := e.awaits(m, now)
 		if m.Code != "" && slices.Contains(strings.Fields(phrase), m.Code) && (awaits || now < max(m.RespondBy, m.SendAt, m.AcceptedAt).Add(codeLife)) {
-			return m
+			return m, quotesCode
 		}
 		if awaits && answered == nil {
 			if latest = cmp.Or(latest, m); m.Place == 0 {
@@ -102,7 +110,10 @@ func (e *Engine) question(inbound *book.Record, phrase string, now timeline.Time
 			}
 		}
 	}
-	return cmp.Or(answered, latest)
+	if answered != nil {
+		return answered, answers
+	}
+	return latest, asked
 }
 
 func (e *Engine) awaits(m *book.Record, now timeline.Time) bool {
@@ -113,7 +124,7 @@ func (e *Engine) awaits(m *book.Record, now timeline.Time) bool {
 }
 
 // latest returns the last message that an inbound one may answer. claimant is the account that its number or keyword leads to, or nil.
-func (e *Engine) latest(inbound *book.Record, claimant *account) *book.Record {
+func (e *Engine) latest(inbound *timeline.Envelope, claimant *account) *book.Record {
 	for m := range e.book.SentTo(inbound.From.Key(), maxHistory) {
 		if a := e.accounts[m.Account]; e.reached(m, inbound) && (a == claimant || (a.Replies && (claimant == nil || len(claimant.Keywords) == 0))) {
 			return m

@@ -33,7 +33,7 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 		c.probeAt = t.clock.Add(probeEvery)
 	}
 	for a := r.Current(); a.Next(timeline.Waiting) >= 0; sent++ {
-		if _, health := c.link(t, link.bind); sent > 0 && health != route.Ready {
+		if _, health := c.link(t, link.bind, r.Node); sent > 0 && health != route.Ready {
 			break
 		}
 		f := &flight{
@@ -47,12 +47,14 @@ func (e *Engine) send(t *turn, r *book.Record, rule *route.Rule, link *Link) (se
 		}
 		if c.rate != nil {
 			c.rate.ReserveN(t.clock, 1)
+			c.spent++
 		}
 		link.board(f)
 		e.record(r, t.now, &timeline.Event{Kind: timeline.KindDispatched, Attempt: f.attempt, Part: f.part})
 		// Only a part that is known to have left can be known to be in doubt, so the write comes first.
+		rank := rankOf(r.Message)
 		e.book.Then(func() {
-			if err := link.sender.Send(pdu, func(result smpp.Result) { e.answered(f, result) }); err != nil {
+			if err := link.send(pdu, rank, func(result smpp.Result) { e.answered(f, result) }); err != nil {
 				e.answered(f, smpp.Result{Outcome: smpp.NotSent, Err: err})
 			}
 		})

@@ -58,7 +58,7 @@ func (e *Engine) Status() Status {
 	s.Accepting = s.Writable && !e.draining && e.room() == disk.Ample
 	for i := range e.config.Carriers {
 		c := e.carriers[e.config.Carriers[i].Name]
-		status := CarrierStatus{Name: c.Name, Hold: e.holds[Subject{true, c.Name}], Health: c.health(&turn{clock: clock, now: timeline.At(clock)})}
+		status := CarrierStatus{Name: c.Name, Hold: e.holds[Subject{true, c.Name}], Health: c.health(&turn{clock: clock, now: timeline.At(clock)}, "")}
 		if c.failing() && status.Health != route.Down {
 			status.Health = route.Failing
 		}

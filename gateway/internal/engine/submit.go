@@ -31,8 +31,9 @@ type Submission struct {
 }
 
 // Submit takes the messages of one request. Each is accepted or refused by
-// itself. done is called once those that were accepted are on the disk.
-func (e *Engine) Submit(accountName string, request []Submission, done func()) {
+// itself. done is called once those that were accepted are on the disk, or with
+// [ErrUnsure] if that will never be known.
+func (e *Engine) Submit(accountName string, request []Submission, done func(error)) {
 	e.book.Lock()
 	a, closed := e.entrance(accountName)
 	clock, accepted, asked := time.Now(), timeline.ID(0), roll{}
@@ -64,7 +65,7 @@ func (e *Engine) Submit(accountName string, request []Submission, done func()) {
 	}
 	e.book.Unlock()
 	if accepted == 0 {
-		done()
+		done(nil)
 	}
 }
 
@@ -73,6 +74,8 @@ func (e *Engine) entrance(name string) (*account, *wire.Refusal) {
 	switch writable := e.book.AwaitRoom(); {
 	case e.draining:
 		return nil, wire.Refuse(smpp.StatusQueueFull, "the gateway is stopping")
+	case !writable && e.peers != nil:
+		return nil, wire.Refuse(smpp.StatusQueueFull, "the node cannot write its journal; the cluster may have no quorum")
 	case !writable || e.room() != disk.Ample:
 		return nil, wire.Refuse(smpp.StatusQueueFull, "the gateway's disk is full or failing")
 	case e.accounts[name] == nil:
@@ -93,6 +96,9 @@ func (e *Engine) check(a *account, s *Submission) *wire.Refusal {
 	}
 	s.Route, s.Priority = rule.Key, min(s.Priority, byte(a.MaxPriority))
 	refusal := wire.CheckRoute(a.Account, s.From, s.To, len(rule.Carriers) > 0)
+	if refusal == nil {
+		refusal = e.aim(a, s.Envelope)
+	}
 	if refusal == nil && e.optedOut(a, s.To) {
 		return errOptedOut
 	}

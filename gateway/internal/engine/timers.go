@@ -18,8 +18,10 @@ func (e *Engine) fireTimers(t *turn, lane *book.Lane) {
 			if r.Direction == timeline.Inbound {
 				e.routeInbound(r, t.now)
 			}
+		case e.sought(r):
+			lane.Skip()
 		case r.State == timeline.Parked:
-			e.unpark(r, t.clock, true)
+			e.unpark(r, t.clock, timerDue)
 		case r.State == timeline.Scheduled:
 			e.record(r, t.now, &timeline.Event{Kind: timeline.KindReleased})
 		case r.State == timeline.Queued:

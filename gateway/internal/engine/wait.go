@@ -2,15 +2,15 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/book"
 )
 
 // ErrUnsure reports a change that was begun and not seen to reach the disk.
-var ErrUnsure = errors.New("the gateway is stopping, and this may or may not have been stored; repeat it with the same Idempotency-Key, or look it up")
+var ErrUnsure = book.ErrUnsure
 
 // grace is how long a write is still waited for once its caller's context has ended. A stop ends that context, yet finishes the write.
 const grace = 8 * time.Second
@@ -42,7 +42,7 @@ func (e *Engine) commit(ctx context.Context, change func(now timeline.Time) erro
 		} else if err := change(timeline.At(time.Now())); err != nil {
 			done(err)
 		} else {
-			e.book.Then(func() { done(nil) })
+			e.store(done)
 		}
 	})
 }

@@ -63,7 +63,7 @@ func passing(tlvs smpp.TLVs) []byte {
 		return nil
 	}
 	tlvs = slices.DeleteFunc(slices.Clone(tlvs), func(t smpp.TLV) bool {
-		return text.IsContentTag(t.Tag) || t.Tag == TagCarrier || t.Tag == TagEscalation
+		return text.IsContentTag(t.Tag) || t.Tag == TagCarrier || t.Tag == TagEscalation || t.Tag == TagNode
 	})
 	stored, _ := tlvs.AppendBinary(nil) // what was decoded can be encoded
 	return stored

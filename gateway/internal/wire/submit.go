@@ -10,10 +10,11 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-// The TLVs with which an application names a message's carrier, and its escalation policy.
+// The TLVs with which an application names a message's carrier, its escalation policy, and the node that must send it.
 const (
 	TagCarrier    smpp.Tag = 0x3F01
 	TagEscalation smpp.Tag = 0x3F02
+	TagNode       smpp.Tag = 0x3F03
 )
 
 // Limits on what an application may submit.
