@@ -33,17 +33,24 @@ type API struct {
 	Captures *capture.Store
 	Folder   *disk.Folder
 	Log      *slog.Logger
+
+	Cluster Cluster // nil on a single gateway
+	Journal uint16  // the one that Engine and Search belong to
+
+	forPeers bool // set on the copy that [API.Peer] serves
 }
 
 // Handlers returns the handler for the network and the one for the control socket.
 func (a *API) Handlers() (network, control *http.ServeMux) {
-	routes := http.NewServeMux()
-	settings := huma.DefaultConfig("smsgw", "1")
-	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil // its viewer loads scripts from outside
-	settings.RejectUnknownQueryParameters = true                                // a mistyped filter must not match everything
-	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}}
-	settings.Security = []map[string][]string{{"basic": {}}}
-	described := humago.New(routes, settings)
+	network, control = a.guard(a.routes())
+	network.HandleFunc("GET /healthz", a.health)
+	network.HandleFunc("GET /readyz", a.ready)
+	network.Handle("GET /metrics", metrics(a.collectAll))
+	return network, control
+}
+
+func (a *API) routes() http.Handler {
+	routes, described := describe()
 	a.addAudit(described)
 	a.addMessages(described)
 	a.addSearch(described)
@@ -59,10 +66,26 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	a.addTraffic(described)
 	a.addBinds(described)
 	a.addUnmatched(described)
+	a.addCluster(described)
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		Problem(w, http.StatusNotFound, "there is no such route; /openapi.json lists them")
 	})
+	return routes
+}
 
+// describe returns an empty set of routes, and the means to add to it.
+func describe() (*http.ServeMux, huma.API) {
+	routes := http.NewServeMux()
+	settings := huma.DefaultConfig("smsgw", "1")
+	settings.DocsPath, settings.SchemasPath, settings.CreateHooks = "", "", nil // its viewer loads scripts from outside
+	settings.RejectUnknownQueryParameters = true                                // a mistyped filter must not match everything
+	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}}
+	settings.Security = []map[string][]string{{"basic": {}}}
+	return routes, humago.New(routes, settings)
+}
+
+// guard settles who calls the routes, on the network and on the control socket.
+func (a *API) guard(routes http.Handler) (network, control *http.ServeMux) {
 	network, control = http.NewServeMux(), http.NewServeMux()
 	network.Handle("/", routes)
 	// A browser sends a password that it has cached with any site's requests.
@@ -71,9 +94,6 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 		Problem(w, http.StatusForbidden, "a page from another origin may not do this")
 	}))
 	network.Handle("/v1/", sameOrigin.Handler(a.authenticate(routes)))
-	network.HandleFunc("GET /healthz", a.health)
-	network.HandleFunc("GET /readyz", a.ready)
-	network.Handle("GET /metrics", a.metrics())
 	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: controlOperator, Role: "admin"}}))
 	})

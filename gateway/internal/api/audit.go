@@ -38,7 +38,7 @@ type AuditLog struct {
 func (a *API) addAudit(api huma.API) {
 	api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
 		operator := userOf(ctx.Context()).Operator
-		if operator == nil || ctx.Method() == http.MethodGet {
+		if operator == nil || ctx.Method() == http.MethodGet || a.forPeers { // the node that was asked has recorded it
 			next(ctx)
 			return
 		}

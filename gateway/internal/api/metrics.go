@@ -11,34 +11,51 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
+	"github.com/smsgw/smsgw/gateway/internal/cluster"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/route"
 )
 
-func (a *API) metrics() http.Handler {
+const acceptingHelp = "Whether new messages are taken."
+
+func metrics(c collector) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector{a})
+	registry.MustRegister(c)
 	prometheus.WrapRegistererWithPrefix("smsgw_", registry).MustRegister(
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-// collector reads the engine's counts at each scrape, so counting costs a message nothing.
+// A collector reads counts at each scrape, so counting costs a message nothing.
 // Labels come only from the configuration and from fixed lists.
-type collector struct{ *API }
+type collector func(scrape)
 
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
-func (c collector) Collect(out chan<- prometheus.Metric) {
-	emitter := func(kind prometheus.ValueType) func(name, help string, value float64, label ...string) {
-		return func(name, help string, value float64, label ...string) {
-			half := len(label) / 2
-			out <- prometheus.MustNewConstMetric(prometheus.NewDesc("smsgw_"+name, help, label[:half], nil), kind, value, label[half:]...)
-		}
-	}
-	counter, gauge := emitter(prometheus.CounterValue), emitter(prometheus.GaugeValue)
+func (c collector) Collect(out chan<- prometheus.Metric) { c(out) }
 
-	s := c.Engine.Status()
+// A scrape takes metrics. Their labels are given as all the names, and then all the values.
+type scrape chan<- prometheus.Metric
+
+func (out scrape) counter(name, help string, value float64, label ...string) {
+	out.emit(prometheus.CounterValue, name, help, value, label)
+}
+
+func (out scrape) gauge(name, help string, value float64, label ...string) {
+	out.emit(prometheus.GaugeValue, name, help, value, label)
+}
+
+func (out scrape) emit(kind prometheus.ValueType, name, help string, value float64, label []string) {
+	half := len(label) / 2
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("smsgw_"+name, help, label[:half], nil), kind, value, label[half:]...)
+}
+
+func (a *API) collectAll(out scrape) {
+	if a.Cluster != nil {
+		collectCluster(out, a.Cluster.View())
+	}
+	counter, gauge := out.counter, out.gauge
+	s := a.Engine.Status()
 	for kind := range timeline.Kinds {
 		counter("events_total", "Events recorded.", float64(s.Events[kind]), "event", kind.String())
 	}
@@ -52,16 +69,16 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	counter("correlation_puts_total", "Parts put into the correlation bucket.", float64(s.Filed))
 	counter("correlation_errors_total", "Failed uses of the correlation bucket.", float64(s.TableErrors))
 	counter("purged_total", "Messages removed from history.", float64(s.Purged))
-	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", c.Engine.Ledger().OldestWaiting.Seconds())
-	gauge("accepting", "Whether new messages are taken.", number(s.Accepting))
-	gauge("disk_free_bytes", "Free space in the data folder.", float64(c.Folder.Free()))
+	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", a.Engine.Ledger().OldestWaiting.Seconds())
+	gauge("accepting", acceptingHelp, number(s.Accepting))
+	gauge("disk_free_bytes", "Free space in the data folder.", float64(a.Folder.Free()))
 	for _, carrier := range s.Carriers {
 		gauge("carrier_binds", "Binds that can transmit.", float64(carrier.Binds), "carrier", carrier.Name)
 		gauge("carrier_in_flight", "Parts that await a response.", float64(carrier.InFlight), "carrier", carrier.Name)
-		down := slices.DeleteFunc(c.Carriers.Binds(carrier.Name), func(b carriers.BindState) bool { return b.Bound })
+		down := slices.DeleteFunc(a.Carriers.Binds(carrier.Name), func(b carriers.BindState) bool { return b.Bound })
 		gauge("carrier_connections_down", "Configured binds, of any mode, that are not bound.", float64(len(down)), "carrier", carrier.Name)
 		gauge("carrier_failing", "Whether it refuses everything.", number(carrier.Health == route.Failing), "carrier", carrier.Name)
-		totals := c.Engine.Traffic().Totals(carrier.Name)
+		totals := a.Engine.Traffic().Totals(carrier.Name)
 		counter("carrier_sent_total", "Parts that it took.", float64(totals.Sent), "carrier", carrier.Name)
 		counter("carrier_receipts_total", "Parts that got their final receipt.", float64(totals.Delays.Count()), "carrier", carrier.Name)
 		counter("carrier_unmatched_total", "Receipts that found no message.", float64(totals.Unmatched), "carrier", carrier.Name)
@@ -73,15 +90,33 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 	for _, account := range s.Accounts {
 		gauge("account_backlog", "Messages that wait for a carrier.", float64(account.Backlog), "account", account.Name)
-		gauge("account_binds", "Binds held.", float64(c.Apps.Binds(account.Name)), "account", account.Name)
+		gauge("account_binds", "Binds held.", float64(a.Apps.Binds(account.Name)), "account", account.Name)
 	}
-	if x := c.Search.Exporter; x != nil {
+	if x := a.Search.Exporter; x != nil {
 		exported, rejected := x.Counts()
 		counter("elasticsearch_exported_total", "Documents written.", float64(exported))
 		counter("elasticsearch_rejected_total", "Documents that Elasticsearch will never take.", float64(rejected))
 		gauge("elasticsearch_up", "Whether Elasticsearch is answering.", number(x.Healthy()))
 		gauge("elasticsearch_horizon_timestamp_seconds", "Every message accepted before this time is indexed.", float64(max(x.Horizon().Sub(time.Unix(0, 0)).Seconds(), 0)))
 	}
+}
+
+func collectCluster(out scrape, v cluster.View) {
+	nodes, differing := make(map[cluster.NodeState]float64), 0.0
+	for _, n := range v.Nodes {
+		nodes[n.State]++
+		differing += number(len(n.Differs) > 0)
+	}
+	for _, state := range [...]cluster.NodeState{cluster.Up, cluster.Joining, cluster.Retiring, cluster.Down} {
+		out.gauge("cluster_nodes", "Nodes by state.", nodes[state], "state", string(state))
+	}
+	var unhosted, uncopied float64
+	for _, j := range v.Journals {
+		unhosted, uncopied = unhosted+number(j.Host == ""), uncopied+number(len(j.Copies) < 2)
+	}
+	out.gauge("cluster_nodes_differing", "Nodes whose accounts, carriers or routes are not as on most others.", differing)
+	out.gauge("cluster_journals_without_host", "Journals that no node writes.", unhosted)
+	out.gauge("cluster_journals_without_spare", "Journals whose store is on fewer than two live nodes.", uncopied)
 }
 
 func number(b bool) float64 {
