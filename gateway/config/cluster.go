@@ -20,7 +20,7 @@ type Cluster struct {
 
 	Listen    string   `toml:"listen" address:"true" doc:"The address at which the other nodes reach this one's embedded NATS server. Set either listen or nats."`
 	Advertise string   `toml:"advertise" address:"true" doc:"The address that the other nodes should use, if it differs from listen."`
-	Peers     []string `toml:"peers" address:"true" doc:"The addresses of the nodes. This node may be among them, so that all can have one list."`
+	Peers     []string `toml:"peers" address:"true" doc:"The addresses of the nodes, all of which must be up for the first start. This node may be among them, so that all can have one list."`
 
 	NATS            []string `toml:"nats" doc:"The URLs of an existing NATS cluster, in place of listen and peers."`
 	User            string   `toml:"user" doc:"The NATS user."`

@@ -1,5 +1,8 @@
-// Package broker runs the embedded NATS server. It opens no port, and syncs
-// every write to a stream unless that stream opts out.
+// Package broker provides the gateway's NATS: an embedded server on its own, an
+// embedded server that is joined to the other nodes', or an existing cluster.
+//
+// An embedded server admits clients only from this process, and syncs every write
+// to a stream unless that stream opts out.
 package broker
 
 import (
@@ -16,7 +19,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/smsgw/smsgw/gateway/config"
 )
 
 // maxPayload bounds one JetStream message. A frame is rarely over a megabyte, but
@@ -28,9 +32,18 @@ type Broker struct {
 	dir string
 	log *slog.Logger
 
-	mu     sync.Mutex
-	server *server.Server
-	conns  []*nats.Conn
+	cluster *config.Cluster // nil for a gateway on its own
+	node    string
+	key     string // admits this process to its server in a cluster
+
+	mu      sync.Mutex
+	server  *server.Server
+	logger  *logger
+	started time.Time
+	closed  bool
+
+	connsMu sync.Mutex // not mu, for which a connection waits, with its own lock held, to reconnect
+	conns   []*nats.Conn
 }
 
 // Start recovers the streams in dir and returns once they can be used.
@@ -39,27 +52,44 @@ func Start(dir string, log *slog.Logger) (*Broker, error) {
 	return b, b.Restart()
 }
 
-// Restart replaces the server. After a full disk, that is the only way to make a stream writable again.
+func (b *Broker) external() bool { return b.cluster != nil && !b.cluster.Embedded() }
+
+// Restart replaces the embedded server. After a full disk, that is the only way to make a stream writable again.
 func (b *Broker) Restart() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	return b.restart()
+}
+
+func (b *Broker) restart() error {
+	if b.closed || b.external() {
+		return nil
+	}
 	b.stop()
-	s, err := server.NewServer(&server.Options{
+	b.started = time.Now()
+	options := &server.Options{
 		ServerName: "smsgw", DontListen: true, NoSigs: true, NoLog: true,
 		MaxPayload: maxPayload, MaxPending: 4 * maxPayload,
 		JetStream: true, StoreDir: b.dir, SyncAlways: true,
 		JetStreamMaxStore: math.MaxInt64 / 2, // the default is a share of what happens to be free at start-up
-	})
+	}
+	if b.cluster != nil {
+		if err := b.addCluster(options); err != nil {
+			return err
+		}
+	}
+	s, err := server.NewServer(options)
 	if err != nil {
 		return fmt.Errorf("configuring NATS: %w", err)
 	}
-	logger := &logger{log: b.log}
-	s.SetLoggerV2(logger, false, false, false)
+	b.server, b.logger = s, &logger{log: b.log}
+	s.SetLoggerV2(b.logger, false, false, false)
 	s.Start()
-	b.server = s
-	if err := logger.failure(); err != nil || !s.ReadyForConnections(time.Minute) {
-		b.stop()
-		return errors.Join(errors.New("the embedded NATS server did not start"), err)
+	for end := time.Now().Add(time.Minute); b.logger.failure() != nil || !s.ReadyForConnections(100*time.Millisecond); {
+		if err := b.logger.failure(); err != nil || time.Now().After(end) {
+			b.stop()
+			return errors.Join(errors.New("the embedded NATS server did not start"), err)
+		}
 	}
 	// The last process may have died between a write and its sync. What is
 	// recovered is acted on, so it must be on the disk first.
@@ -76,34 +106,33 @@ func (b *Broker) stop() {
 
 // Close stops the server and its connections.
 func (b *Broker) Close() {
+	b.connsMu.Lock()
+	defer b.connsMu.Unlock()
 	for _, conn := range b.conns {
 		conn.Close()
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.closed = true
 	b.stop()
 }
 
-// Connect returns a connection of its own, which follows the server through restarts.
-func (b *Broker) Connect() (jetstream.JetStream, error) {
-	conn, err := nats.Connect("", nats.InProcessServer(b), nats.MaxReconnects(-1),
-		nats.ReconnectWait(20*time.Millisecond), nats.ReconnectJitter(0, 0), nats.ReconnectBufSize(-1),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.log.Warn("NATS client", "error", err) }))
-	if err != nil {
-		return nil, fmt.Errorf("connecting to the embedded NATS server: %w", err)
-	}
-	b.conns = append(b.conns, conn)
-	return jetstream.New(conn)
-}
-
-// InProcessConn implements [nats.InProcessConnProvider].
-func (b *Broker) InProcessConn() (net.Conn, error) {
+func (b *Broker) running() (*server.Server, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.server == nil {
 		return nil, errors.New("the embedded NATS server is not running")
 	}
-	return b.server.InProcessConn()
+	return b.server, nil
+}
+
+// InProcessConn implements [nats.InProcessConnProvider].
+func (b *Broker) InProcessConn() (net.Conn, error) {
+	s, err := b.running()
+	if err != nil {
+		return nil, err
+	}
+	return s.InProcessConn()
 }
 
 func syncTree(dir string) error {

@@ -11,6 +11,8 @@ import (
 type logger struct {
 	log   *slog.Logger
 	fatal atomic.Pointer[error]
+	// unwritable is set once the server has given up writing, of which it tells only its log.
+	unwritable atomic.Bool
 }
 
 func (l *logger) failure() error {
@@ -25,10 +27,20 @@ func (l *logger) Fatalf(format string, v ...any) {
 	l.Errorf(format, v...)
 }
 
-func (l *logger) Errorf(format string, v ...any) { l.log.Error("NATS: " + fmt.Sprintf(format, v...)) }
+func (l *logger) Errorf(format string, v ...any) {
+	text := fmt.Sprintf(format, v...)
+	if strings.Contains(strings.ToLower(text), "critical write error") || strings.Contains(text, "resources, will be DISABLED") {
+		l.unwritable.Store(true)
+	}
+	if strings.Contains(text, "Authorization Violation") {
+		text += "; every node needs the same secret in [cluster]"
+	}
+	l.log.Error("NATS: " + text)
+}
 
 func (l *logger) Warnf(format string, v ...any) {
-	if !strings.HasPrefix(format, "Maximum payloads over") { // see maxPayload
+	// For the first see maxPayload. The second is about a configuration file, and there is none.
+	if !strings.HasPrefix(format, "Maximum payloads over") && !strings.HasPrefix(format, "Plaintext passwords") {
 		l.log.Warn("NATS: " + fmt.Sprintf(format, v...))
 	}
 }
