@@ -11,7 +11,7 @@ DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs demo test integration lint clean
+.PHONY: build dist docs demo test integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -42,6 +42,20 @@ test:
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
 integration:
 	go test -tags integration -run '^TestOutside' -timeout 15m $(TESTFLAGS) ./...
+
+# Each fuzz target in turn.
+FUZZTIME ?= 1m
+fuzz:
+	.ci/fuzz $(FUZZTIME)
+
+# Mixed traffic and faults, under which nothing may grow. Needs what integration needs.
+SOAKTIME ?= 20m
+soak:
+	go test -tags integration -run '^TestSoak' -timeout 0 -v ./gateway/internal/soak -duration $(SOAKTIME)
+
+# Shows that the ledger tests fail once a safeguard is taken out of the source. Needs root.
+mutants:
+	go test -tags integration -run '^TestMutant' -v ./gateway
 
 lint:
 	golangci-lint run ./...

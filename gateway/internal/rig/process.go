@@ -49,7 +49,7 @@ func (r *Rig) Start() {
 			r.T.Fatal("the gateway did not start")
 		}
 		found := readyLine.FindStringSubmatch(r.Log()[before:])
-		if found != nil {
+		if found != nil && r.member == nil {
 			r.SMPP, r.HTTP = found[1], found[2]
 		}
 		return found != nil
@@ -71,6 +71,28 @@ func (r *Rig) Crash() {
 	r.Kill()
 	r.Start()
 }
+
+// Pause freezes the gateway, with its sockets open, until [Rig.Resume].
+func (r *Rig) Pause() {
+	r.T.Helper()
+	Must(r.T, r.Process().Signal(syscall.SIGSTOP))
+}
+
+// Resume lets a paused gateway go on.
+func (r *Rig) Resume() {
+	r.T.Helper()
+	Must(r.T, r.Process().Signal(syscall.SIGCONT))
+}
+
+// Wipe kills the gateway and takes its data folder away, as a new disk does.
+func (r *Rig) Wipe() {
+	r.T.Helper()
+	r.Kill()
+	Must(r.T, os.RemoveAll(r.DataDir))
+}
+
+// Running reports whether the gateway was started, and has not been ended since.
+func (r *Rig) Running() bool { return r.process != nil }
 
 // Stop ends the gateway with SIGTERM, and expects a clean exit.
 func (r *Rig) Stop() {
@@ -101,12 +123,12 @@ func (r *Rig) finish() {
 		r.Kill()
 	}
 	log := r.Log()
-	for _, fault := range []string{"DATA RACE", "panic", Password} {
+	for _, fault := range []string{"DATA RACE", "panic", Password, clusterKey} {
 		if strings.Contains(log, fault) {
 			r.T.Errorf("the gateway's log holds %q", fault)
 		}
 	}
 	if r.T.Failed() {
-		r.T.Logf("the gateway's log:\n%s", log[max(len(log)-20_000, 0):])
+		r.T.Logf("the log of the gateway %s:\n%s", r.Node, log[max(len(log)-20_000, 0):])
 	}
 }

@@ -64,6 +64,11 @@ type Setup struct {
 	Carriers []string
 	// DataDir is the data folder. The default is a new one.
 	DataDir string
+
+	// The rest is for [NewCluster].
+	Cluster    string // keys of [cluster]. Unless they give a lease, it is [Lease].
+	NATS       *NATS  // external servers, in place of the embedded ones
+	Partitions bool   // whether the nodes are joined through proxies, which [Cluster.Cut] needs
 }
 
 // Rig is one gateway and its carriers.
@@ -74,9 +79,11 @@ type Rig struct {
 	DataDir  string
 	Carrier  *Carrier // the first
 	Carriers map[string]*Carrier
-	// SMPP and HTTP are the gateway's addresses. They change with each start.
+	// SMPP and HTTP are the gateway's addresses. They change with each start, but for a node of a cluster.
 	SMPP, HTTP string
+	Node       string // its id in a cluster
 
+	member  *member
 	process *process
 	log     syncBuffer
 }
@@ -95,10 +102,15 @@ func Start(t testing.TB, s Setup) *Rig {
 // New starts the carriers and writes the configuration, but does not start the gateway.
 func New(t testing.TB, s Setup) *Rig {
 	t.Helper()
-	r := &Rig{T: t, Dir: t.TempDir(), Carriers: make(map[string]*Carrier)}
+	return (&Rig{T: t, Carriers: make(map[string]*Carrier)}).prepare(s)
+}
+
+func (r *Rig) prepare(s Setup) *Rig {
+	r.T.Helper()
+	r.Dir = r.T.TempDir()
 	r.Config, r.DataDir = filepath.Join(r.Dir, "smsgw.toml"), cmp.Or(s.DataDir, filepath.Join(r.Dir, "data"))
 	r.Configure(s)
-	t.Cleanup(r.finish)
+	r.T.Cleanup(r.finish)
 	return r
 }
 
@@ -106,7 +118,11 @@ func New(t testing.TB, s Setup) *Rig {
 func (r *Rig) Configure(s Setup) {
 	r.T.Helper()
 	var text strings.Builder
-	fmt.Fprintf(&text, "data_dir = %q\nsmpp.listen = \"127.0.0.1:0\"\nhttp.listen = \"127.0.0.1:0\"\n", r.DataDir)
+	smpp, http, cluster := "127.0.0.1:0", "127.0.0.1:0", ""
+	if r.member != nil {
+		smpp, http, cluster = r.SMPP, r.HTTP, r.member.table(r.Node, s)
+	}
+	fmt.Fprintf(&text, "data_dir = %q\nsmpp.listen = %q\nhttp.listen = %q\n%s", r.DataDir, smpp, http, cluster)
 	fmt.Fprintf(&text, "[[operator]]\nname = %q\npassword = %q\n", Operator, Password)
 	fmt.Fprintf(&text, "[[account]]\nname = %q\npassword = %q\nnumbers = [%q]\n%s\n", App, Password, Number, s.Account)
 	fmt.Fprintf(&text, "[[account]]\nname = %q\npassword = %q\n", Other, Password)

@@ -1,0 +1,94 @@
+package rig
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// NATSConfig is what docs/nats.md asks of each server, for the cluster named smsgw.
+// A test replaces pieces of it to make a server that lacks something.
+const NATSConfig = `jetstream {
+  store_dir: /var/lib/nats
+  sync_interval: always
+}
+system_account: SYS
+accounts {
+  SYS { users: [{ user: sys, password: "sys-password" }] }
+  SMS {
+    jetstream: enabled
+    users: [{
+      user: smsgw, password: "sms-password"
+      permissions {
+        publish: ["smsgw.>", "$KV.>", "$JS.API.>", "$JS.ACK.>", "$JS.FC.>", "_INBOX.>"]
+        subscribe: ["smsgw.>", "_INBOX.>"]
+      }
+    }]
+  }
+}
+`
+
+// NATS is an existing NATS cluster, whose servers run in the test's own process.
+type NATS struct {
+	URLs, Monitors []string
+
+	t       testing.TB
+	configs []string
+	servers []*server.Server
+}
+
+// StartNATS starts a server for each configuration, such as [NATSConfig]. Several form a cluster.
+func StartNATS(t testing.TB, configs ...string) *NATS {
+	t.Helper()
+	n := &NATS{t: t, servers: make([]*server.Server, len(configs))}
+	var routes []string
+	for range configs {
+		routes = append(routes, "nats://"+ownAddress(t))
+	}
+	for i, text := range configs {
+		listen, monitor := ownAddress(t), ownAddress(t)
+		text = strings.Replace(text, "/var/lib/nats", fmt.Sprintf("%q", t.TempDir()), 1)
+		text += fmt.Sprintf("\nserver_name: n%d\nlisten: %q\nhttp: %q\n", i+1, listen, monitor)
+		if len(configs) > 1 {
+			text += fmt.Sprintf("cluster { name: rig, listen: %q, routes: %s }\n", strings.TrimPrefix(routes[i], "nats://"), list(routes))
+		}
+		n.URLs, n.Monitors, n.configs = append(n.URLs, "nats://"+listen), append(n.Monitors, "http://"+monitor), append(n.configs, text)
+		n.Start(i)
+		t.Cleanup(func() { n.Stop(i) })
+	}
+	return n
+}
+
+// Keys returns the keys of [cluster] that lead to the servers.
+func (n *NATS) Keys() string {
+	return fmt.Sprintf("nats = %s\nuser = \"smsgw\"\npassword = \"sms-password\"\n", list(n.URLs))
+}
+
+// Start starts a server that was stopped, with its data and its addresses.
+func (n *NATS) Start(i int) {
+	n.t.Helper()
+	options := &server.Options{NoSigs: true, NoLog: true}
+	Must(n.t, options.ProcessConfigString(n.configs[i]))
+	s, err := server.NewServer(options)
+	Must(n.t, err)
+	s.Start()
+	if n.servers[i] = s; !s.ReadyForConnections(Patience) {
+		n.t.Fatal("a NATS server did not start")
+	}
+}
+
+// Stop shuts a server down.
+func (n *NATS) Stop(i int) {
+	n.servers[i].Shutdown()
+	n.servers[i].WaitForShutdown()
+}
+
+// AwaitHealthy waits until every server has caught up, as an operator does within a rolling restart.
+func (n *NATS) AwaitHealthy() {
+	n.t.Helper()
+	for _, s := range n.servers {
+		Eventually(n.t, "NATS to be healthy", func() bool { return s.Healthz(nil).Error == "" })
+	}
+}
