@@ -15,6 +15,7 @@ func TestFaultsNeverShowASecret(t *testing.T) {
 		"password = QZ7777", "password = 7777QZ", "password = 77777777", "password = 7777-77-77", "password = 7777.7777e7777", `password = "QZ7777`,
 		`password = "77"QZ77"`, `password = "77\QZ77"`, `password = ["QZ7777"]`, "password = “QZ7777”", `pasword = "QZ7777"`, `password: "QZ7777"`,
 		"password = \"QZ7777\"\npassword = \"QZ7777\"", "password = \"QZ7777\"\npassword_file = \"x\"",
+		"[cluster]\nnats = ['nats://u:QZ7777@host']", "[cluster]\nnats = ['QZ7777@host']", "[cluster]\nsecret = 'QZ7777'",
 		"[elasticsearch]\naddresses = [\"https://u:QZ7777@host\"]", "[elasticsearch]\naddresses = [\"u:QZ7777@host\"]",
 	} {
 		_, err := config.Parse("smsgw.toml", []byte(sample+added+"\n"))

@@ -50,7 +50,7 @@ func (b *Broker) checkEmbedded(ctx context.Context) (warnings []string, err erro
 	if err != nil || b.cluster == nil {
 		return nil, err
 	}
-	conn, err := b.dial(nats.NoReconnect())
+	conn, err := b.dial(once)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (f *findings) fault(text string) {
 // visit logs in at each URL. It returns one of the connections, and whether any server has JetStream.
 func (b *Broker) visit(f *findings) (kept *nats.Conn, jetStream bool, err error) {
 	for _, address := range b.cluster.NATS {
-		conn, failure := b.dialExternal(address, b.gatewayUser(), nats.NoReconnect(), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+		conn, failure := b.dialExternal(address, b.gatewayUser(), once)
 		if failure != nil {
 			f.checkRefusal(address, failure, "user and password, token or credentials_file")
 			err = fmt.Errorf("%s: %w", address, failure)

@@ -42,6 +42,12 @@ func (b *Broker) Connect() (jetstream.JetStream, error) {
 	return jetstream.New(conn)
 }
 
+// once is the option for a connection that serves one question, and whose caller reports its errors.
+func once(o *nats.Options) error {
+	o.AllowReconnect, o.AsyncErrorCB = false, func(*nats.Conn, *nats.Subscription, error) {}
+	return nil
+}
+
 func (b *Broker) dial(options ...nats.Option) (*nats.Conn, error) {
 	switch {
 	case b.external():

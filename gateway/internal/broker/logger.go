@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // logger passes the server's warnings on, and keeps its fatal error in place of exiting.
@@ -13,6 +17,25 @@ type logger struct {
 	fatal atomic.Pointer[error]
 	// unwritable is set once the server has given up writing, of which it tells only its log.
 	unwritable atomic.Bool
+
+	mu     sync.Mutex
+	limits map[string]*rate.Limiter // by format
+}
+
+// maxFormats bounds the limits, since NATS builds some formats at run time.
+const maxFormats = 1000
+
+// admit thins out a line that repeats, such as that of a peer which is refused twice a second.
+func (l *logger) admit(format string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.limits == nil || len(l.limits) >= maxFormats {
+		l.limits = make(map[string]*rate.Limiter)
+	}
+	if l.limits[format] == nil {
+		l.limits[format] = rate.NewLimiter(rate.Every(5*time.Second), 20)
+	}
+	return l.limits[format].Allow()
 }
 
 func (l *logger) failure() error {
@@ -35,12 +58,14 @@ func (l *logger) Errorf(format string, v ...any) {
 	if strings.Contains(text, "Authorization Violation") {
 		text += "; every node needs the same secret in [cluster]"
 	}
-	l.log.Error("NATS: " + text)
+	if l.admit(format) {
+		l.log.Error("NATS: " + text)
+	}
 }
 
 func (l *logger) Warnf(format string, v ...any) {
 	// For the first see maxPayload. The second is about a configuration file, and there is none.
-	if !strings.HasPrefix(format, "Maximum payloads over") && !strings.HasPrefix(format, "Plaintext passwords") {
+	if !strings.HasPrefix(format, "Maximum payloads over") && !strings.HasPrefix(format, "Plaintext passwords") && l.admit(format) {
 		l.log.Warn("NATS: " + fmt.Sprintf(format, v...))
 	}
 }

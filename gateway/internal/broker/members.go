@@ -68,7 +68,7 @@ func ask[Request any](ctx context.Context, b *Broker, user, subject string, requ
 	if err != nil {
 		return err
 	}
-	conn, err := nats.Connect("", nats.InProcessServer(b), nats.UserInfo(user, b.key), nats.NoReconnect())
+	conn, err := nats.Connect("", nats.InProcessServer(b), nats.UserInfo(user, b.key), once)
 	if err != nil {
 		return err
 	}

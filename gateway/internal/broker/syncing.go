@@ -17,6 +17,7 @@ import (
 const (
 	// askAgainAfter is short, because a question that is asked during an election is never answered.
 	askAgainAfter = 2 * time.Second
+	pingVarz      = "$SYS.REQ.SERVER.PING.VARZ"
 	maxReport     = 1 << 20
 )
 
@@ -77,14 +78,14 @@ func (b *Broker) checkServers(ctx context.Context, f *findings) {
 func (b *Broker) askSystem(ctx context.Context, f *findings) (reports []report) {
 	c, urls := b.cluster, strings.Join(b.cluster.NATS, ",")
 	const keys = "system_user and system_password, or system_credentials_file"
-	conn, err := b.dialExternal(urls, user{name: c.SystemUser, password: c.SystemPassword, file: c.SystemCredentialsFile}, nats.NoReconnect())
+	conn, err := b.dialExternal(urls, user{name: c.SystemUser, password: c.SystemPassword, file: c.SystemCredentialsFile}, once)
 	if err != nil {
 		f.checkRefusal(urls, err, keys)
 		return nil
 	}
 	defer conn.Close()
 	replies, err := conn.SubscribeSync(conn.NewInbox())
-	if err != nil || conn.PublishRequest("$SYS.REQ.SERVER.PING.VARZ", replies.Subject, nil) != nil {
+	if err != nil || conn.PublishRequest(pingVarz, replies.Subject, nil) != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, askAgainAfter)
@@ -92,8 +93,8 @@ func (b *Broker) askSystem(ctx context.Context, f *findings) (reports []report) 
 	for servers := 1; len(reports) < servers; {
 		var reply struct{ Data report }
 		m, err := replies.NextMsgWithContext(ctx)
-		if errors.Is(err, nats.ErrNoResponders) {
-			f.fault("the NATS user for verifying is not in the system account; correct " + keys + " in [cluster]")
+		if errors.Is(err, nats.ErrNoResponders) || errors.Is(conn.LastError(), nats.ErrPermissionViolation) {
+			f.fault("the NATS user for verifying is not in the system account, or may not ask " + pingVarz + "; correct " + keys + " in [cluster]")
 		}
 		if err != nil {
 			break
