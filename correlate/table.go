@@ -16,17 +16,15 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
 
-const (
-	bucket        = "correlation"
-	bucketStream  = "KV_" + bucket
-	bucketSubject = "$KV." + bucket + "."
-	valueVersion  = 1
-)
+const valueVersion = 1
 
 // Table is the key-value bucket from a carrier's id to the messages that have a
 // part with that id. It is bounded by age and by count, sheds its oldest keys,
 // and is not synced, so a miss proves nothing: the caller must have a fallback.
-type Table struct{ js jetstream.JetStream }
+type Table struct {
+	js              jetstream.JetStream
+	stream, subject string
+}
 
 // Row is one entry of a [Table].
 type Row struct {
@@ -36,25 +34,42 @@ type Row struct {
 
 // OpenTable creates the bucket, or applies new bounds to it.
 func OpenTable(ctx context.Context, js jetstream.JetStream, maxAge time.Duration, maxKeys int) (*Table, error) {
-	// The bucket's stream is made by hand. The key-value API can neither bound
-	// it by count nor exempt it from the server's sync of every write.
-	_, err := js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name:              bucketStream,
-		Subjects:          []string{bucketSubject + ">"},
+	t, stream := describe(js, "correlation", maxAge, maxKeys)
+	stream.Storage, stream.PersistMode = jetstream.FileStorage, jetstream.AsyncPersistMode
+	if _, err := js.CreateOrUpdateStream(ctx, stream); err != nil {
+		return nil, fmt.Errorf("creating the correlation bucket: %w", err)
+	}
+	return t, nil
+}
+
+// OpenSharedTable does the same for the bucket of a cluster. That is in memory, because a replicated stream on file syncs every write.
+func OpenSharedTable(ctx context.Context, js jetstream.JetStream, bucket string, replicas int, maxAge time.Duration, maxKeys int) (*Table, error) {
+	t, stream := describe(js, bucket, maxAge, maxKeys)
+	stream.Storage, stream.Replicas = jetstream.MemoryStorage, replicas
+	if has, err := js.Stream(ctx, t.stream); err == nil && has.CachedInfo().Config.MaxAge == maxAge && has.CachedInfo().Config.MaxMsgs == stream.MaxMsgs {
+		return t, nil // a change needs more of the cluster than its use does
+	}
+	if _, err := js.CreateOrUpdateStream(ctx, stream); err != nil {
+		return nil, fmt.Errorf("creating the correlation bucket: %w", err)
+	}
+	return t, nil
+}
+
+// describe makes a bucket's stream by hand. The key-value API can neither bound
+// it by count nor exempt it from the server's sync of every write.
+func describe(js jetstream.JetStream, bucket string, maxAge time.Duration, maxKeys int) (*Table, jetstream.StreamConfig) {
+	t := &Table{js, "KV_" + bucket, "$KV." + bucket + "."}
+	return t, jetstream.StreamConfig{
+		Name:              t.stream,
+		Subjects:          []string{t.subject + ">"},
 		MaxMsgsPerSubject: 1,
 		MaxMsgs:           int64(maxKeys),
 		MaxAge:            maxAge,
 		Discard:           jetstream.DiscardOld,
-		Storage:           jetstream.FileStorage,
-		PersistMode:       jetstream.AsyncPersistMode,
 		AllowDirect:       true,
 		AllowRollup:       true,
 		DenyDelete:        true,
-	})
-	if err != nil {
-		return nil, fmt.Errorf("creating the correlation bucket: %w", err)
 	}
-	return &Table{js}, nil
 }
 
 // appendKey encodes both names, because a bucket's keys allow few characters.
@@ -66,9 +81,9 @@ func appendKey(b []byte, carrier, key string) []byte {
 // Put writes rows. Only the last is acknowledged, which costs half as much and
 // still keeps the writer from outrunning the server.
 func (t *Table) Put(ctx context.Context, rows []Row) error {
-	subject, value := []byte(bucketSubject), []byte{valueVersion}
+	subject, value := []byte(t.subject), []byte{valueVersion}
 	for i, row := range rows {
-		subject, value = appendKey(subject[:len(bucketSubject)], row.Carrier, row.Key), value[:1]
+		subject, value = appendKey(subject[:len(t.subject)], row.Carrier, row.Key), value[:1]
 		for _, id := range row.Messages {
 			value = binary.BigEndian.AppendUint64(value, uint64(id))
 		}
@@ -96,10 +111,10 @@ func (t *Table) Get(ctx context.Context, rows []*Row) error {
 	}
 	bySubject := make(map[string][]*Row, len(rows))
 	for _, row := range rows {
-		subject := string(appendKey([]byte(bucketSubject), row.Carrier, row.Key))
+		subject := string(appendKey([]byte(t.subject), row.Carrier, row.Key))
 		bySubject[subject] = append(bySubject[subject], row)
 	}
-	entries, err := jetstreamext.GetLastMsgsFor(ctx, t.js, bucketStream, slices.Collect(maps.Keys(bySubject)))
+	entries, err := jetstreamext.GetLastMsgsFor(ctx, t.js, t.stream, slices.Collect(maps.Keys(bySubject)))
 	if err != nil {
 		return fmt.Errorf("reading the correlation bucket: %w", err)
 	}

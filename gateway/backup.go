@@ -3,13 +3,16 @@ package gateway
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/gateway/internal/backup"
+	"github.com/smsgw/smsgw/gateway/internal/cluster"
 )
 
 // BackupSummary says what a backup holds.
@@ -54,17 +57,44 @@ func Restore(ctx context.Context, r io.Reader, dataDir string, log *slog.Logger)
 	return backup.Restore(ctx, r, dataDir, log)
 }
 
-func (g *Gateway) serveBackup(w http.ResponseWriter, r *http.Request) {
-	cut, err := g.storage.book.Cut(r.Context())
+// serveBackup writes this journal, or passes on the one that the request names.
+func (s *shard) serveBackup(w http.ResponseWriter, r *http.Request) {
+	if named := r.URL.Query().Get("journal"); named != "" && named != strconv.Itoa(int(s.book.Number)) {
+		s.relayBackup(w, r, named)
+		return
+	}
+	cut, err := s.book.Cut(r.Context())
 	if err != nil {
 		api.Problem(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
 		return
 	}
 	if err := errors.Join(backup.Write(r.Context(), patientWriter{w}, cut), cut.Close()); err != nil {
-		g.options.Log.Warn("a backup was not completed", "error", err)
+		s.api.Log.Warn("a backup was not completed", "error", err)
 		panic(http.ErrAbortHandler)
 	}
-	g.options.Log.Info("a backup was taken")
+	s.api.Log.Info("a backup was taken")
+}
+
+func (s *shard) relayBackup(w http.ResponseWriter, r *http.Request, named string) {
+	var response *http.Response
+	number, err := strconv.ParseUint(named, 10, 16)
+	if err != nil || s.api.Cluster == nil {
+		err = cluster.ErrUnknown
+	} else {
+		response, err = s.api.Cluster.Ask(r.Context(), uint16(number), r)
+	}
+	if errors.Is(err, cluster.ErrUnknown) {
+		api.Problem(w, http.StatusNotFound, fmt.Sprintf("there is no journal %q", named))
+		return
+	} else if err != nil {
+		api.Problem(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
+		return
+	}
+	defer func() { _ = response.Body.Close() }()
+	w.WriteHeader(response.StatusCode)
+	if _, err := io.Copy(patientWriter{w}, response.Body); err != nil {
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // patientWriter bounds each write, not the whole answer.

@@ -10,16 +10,16 @@ import (
 )
 
 // keepBudget removes the oldest closed messages whenever the store outgrows its budget.
-func (g *Gateway) keepBudget(ctx context.Context) {
+func (s *shard) keepBudget(ctx context.Context) {
 	for {
 		pause := time.Second
-		size, pinned := g.storage.store.Size()
-		budget := g.storage.folder.Budget(size, g.storage.maxSize.Load())
+		size, pinned := s.book.Store.Size()
+		budget := s.storage.folder.Budget(size, s.storage.maxSize.Load())
 		if size > budget && !pinned {
 			began := time.Now()
-			enough, err := g.shed(ctx, size, budget)
+			enough, err := s.shed(ctx, size, budget)
 			if err != nil && ctx.Err() == nil {
-				g.options.Log.Error("removing history to keep to the disk budget", "error", err)
+				s.api.Log.Error("removing history to keep to the disk budget", "error", err)
 			}
 			if !enough { // looking through open messages again at once would only cost time
 				pause = max(time.Minute, 10*time.Since(began))
@@ -34,19 +34,19 @@ func (g *Gateway) keepBudget(ctx context.Context) {
 }
 
 // shed aims a tenth below the budget, so that it is seldom needed. It reports whether there were enough closed messages.
-func (g *Gateway) shed(ctx context.Context, size, budget int64) (enough bool, err error) {
+func (s *shard) shed(ctx context.Context, size, budget int64) (enough bool, err error) {
 	stored := 0
-	err = g.storage.store.Records(0, math.MaxUint64, func(timeline.ID, []byte) bool { stored++; return ctx.Err() == nil })
+	err = s.book.Store.Records(0, math.MaxUint64, func(timeline.ID, []byte) bool { stored++; return ctx.Err() == nil })
 	if err != nil {
 		return false, err
 	}
 	excess := 1 + int(float64(stored)*(1-0.9*float64(budget)/float64(size)))
-	removed, next, err := g.engine.Purge(ctx, timeline.At(time.Now()), 0, excess)
+	removed, next, err := s.engine.Purge(ctx, timeline.At(time.Now()), 0, excess)
 	if err == nil {
-		err = g.storage.store.Reclaim(ctx)
+		err = s.book.Store.Reclaim(ctx)
 	}
-	size, _ = g.storage.store.Size()
-	log := g.options.Log.With("size", config.Size{Bytes: size}, "budget", config.Size{Bytes: budget})
+	size, _ = s.book.Store.Size()
+	log := s.api.Log.With("size", config.Size{Bytes: size}, "budget", config.Size{Bytes: budget})
 	if removed > 0 {
 		log.Warn("the store outgrew its disk budget, so the oldest closed messages were removed early",
 			"removed", removed, "up_to", next.Time().UTC())

@@ -18,16 +18,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/gateway/internal/apps"
 	"github.com/smsgw/smsgw/gateway/internal/auth"
 	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
+	"github.com/smsgw/smsgw/gateway/internal/cluster"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/hooks"
-	"github.com/smsgw/smsgw/gateway/internal/search"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
-	"github.com/smsgw/smsgw/index/local"
 )
 
 // drainFor bounds the wait for applications' answers when the gateway stops.
@@ -41,22 +37,33 @@ type Options struct {
 	Listeners []net.Listener
 	// Load reads the configuration again, for [Gateway.Reload].
 	Load func() (*config.Config, error)
+	// Version is what the other nodes of a cluster are told.
+	Version string
 }
 
 // Gateway is a recovered data folder and the edges around it.
 type Gateway struct {
 	options   Options
 	storage   *storage
-	engine    *engine.Engine
-	api       *api.API
+	gate      *auth.Gate
+	captures  *capture.Store
+	apps      *apps.Server
+	carriers  *carriers.Pool
 	listeners *listeners
 
-	mu      sync.Mutex // held for a reload
-	config  *config.Config
-	refused atomic.Pointer[error] // why the last reload failed, if it did
+	// It has one of these.
+	single *shard
+	node   *cluster.Node
+
+	mu       sync.Mutex // held for a reload
+	config   *config.Config
+	shards   map[*shard]struct{}
+	stopping bool
+	refused  atomic.Pointer[error] // why the last reload failed, if it did
 }
 
-// Open recovers the data folder and then listens. The caller must call [Gateway.Run].
+// Open recovers the data folder and then listens. A node of a cluster listens at once,
+// and refuses messages until it has joined. The caller must call [Gateway.Run].
 func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	for _, warning := range c.Warnings {
 		o.Log.Warn(warning)
@@ -65,24 +72,50 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{options: o, storage: s, config: c}
-	g.engine = engine.New(engine.Options{Book: s.book, Table: s.table, Room: s.folder.Room, Log: o.Log, Call: new(hooks.Caller).Call}, c)
-	gate, embedded := auth.New(c), &local.Index{DB: s.store.Reader(), Source: s.book, Decode: wire.Decode}
-	captures := capture.New(c)
-	g.api = &api.API{
-		Engine: g.engine, Search: &search.Service{Local: embedded}, Gate: gate, Folder: s.folder, Log: o.Log,
-		Apps: apps.New(c.SMPP, g.engine, embedded, gate, captures, o.Log), Carriers: carriers.New(g.engine, captures, o.Log), Captures: captures,
-	}
-	if c.Elasticsearch != nil {
-		g.api.Search.Exporter, err = search.NewExporter(c.Elasticsearch, s.store, o.Log)
+	g := &Gateway{options: o, storage: s, config: c, gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
+	if c.Cluster == nil {
+		err = g.openSingle(c)
+	} else {
+		err = g.openNode(ctx, c)
 	}
 	if err == nil {
 		g.listeners, err = listen(c, o.Listeners)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, g.close())
 	}
 	return g, nil
+}
+
+// alone is the core of a gateway that is no cluster.
+type alone struct {
+	*engine.Engine
+	apps.Desk
+}
+
+func (g *Gateway) openSingle(c *config.Config) error {
+	s := g.newShard(g.storage.book, g.storage.table, nil)
+	g.single = s
+	g.apps = apps.New(c.SMPP, alone{s.engine, s.desk}, g.gate, g.captures, g.options.Log)
+	g.carriers = carriers.New(s.engine, func() bool { return true }, g.captures, g.options.Log)
+	g.carriers.Hold(func(string, int) bool { return true })
+	return g.equip(s)
+}
+
+// home returns the shard that takes submits. A node of a cluster may have none.
+func (g *Gateway) home() *shard {
+	if g.node == nil {
+		return g.single
+	}
+	s, _ := g.node.Home().(*shard)
+	return s
+}
+
+func (g *Gateway) close() error {
+	if g.node != nil {
+		g.node.Close()
+	}
+	return g.storage.close()
 }
 
 // Addresses returns where the gateway listens for SMPP and HTTP without TLS, or "" where it does not.
@@ -102,35 +135,35 @@ func (g *Gateway) run(ctx context.Context) error {
 	core, stopCore := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopCore()
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return g.engine.Run(core) })
-	group.Go(func() error { g.keepBudget(running); return nil })
-	if x := g.api.Search.Exporter; x != nil {
-		group.Go(func() error { return x.Run(running) })
-	}
 	g.mu.Lock()
-	g.api.Carriers.Configure(g.config.Carriers)
+	g.carriers.Configure(g.config.Carriers)
 	g.mu.Unlock()
+	if g.node == nil {
+		group.Go(func() error { return g.single.Run(core) })
+	} else {
+		group.Go(func() error { return g.node.Run(core, g.carriers) })
+	}
 	web := g.serve(running, group)
 
 	<-running.Done()
-	g.engine.Drain()
 	drain, cancel := context.WithTimeout(core, drainFor)
 	defer cancel()
 	var edges sync.WaitGroup
+	g.mu.Lock()
+	g.stopping = true // a reload must not start binds again
+	for s := range g.shards {
+		s.engine.Drain()
+		edges.Go(func() { s.engine.FinishCalls(drain) })
+	}
+	g.mu.Unlock()
+	edges.Go(g.carriers.Close)
 	edges.Go(func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.config = nil // a reload must not start binds again
-		g.api.Carriers.Close()
-	})
-	edges.Go(func() {
-		if g.api.Apps.Shutdown(drain) != nil {
+		if g.apps.Shutdown(drain) != nil {
 			g.options.Log.Warn("an application did not answer everything before the unbind")
 		}
 	})
-	edges.Go(func() { g.engine.FinishCalls(drain) })
 	edges.Go(func() { web.shutdown(drain) })
 	edges.Wait()
 	stopCore()
-	return errors.Join(group.Wait(), g.storage.close())
+	return errors.Join(group.Wait(), g.close())
 }

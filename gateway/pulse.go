@@ -8,12 +8,16 @@ import (
 )
 
 // Pulse returns when the gateway last made progress, for a watchdog, and one line on how it stands.
-// Carriers have no part in the progress, and waiting for room on the disk counts: a restart would cure neither.
+// Carriers have no part in the progress, and waiting for room on the disk or for a cluster counts: a restart would cure none of them.
 func (g *Gateway) Pulse() (progress time.Time, status string) {
 	if g.storage.starved.Load() {
 		return time.Now(), "Refusing messages: the disk is full"
 	}
-	now := g.engine.Status()
+	home := g.home()
+	if home == nil {
+		return time.Now(), "Refusing messages: " + g.node.View().Trouble
+	}
+	now := home.engine.Status()
 	up, binds, backlog := 0, 0, int64(0)
 	for _, c := range now.Carriers {
 		if c.Health != route.Down {
@@ -21,7 +25,7 @@ func (g *Gateway) Pulse() (progress time.Time, status string) {
 		}
 	}
 	for _, a := range now.Accounts {
-		binds, backlog = binds+g.api.Apps.Binds(a.Name), backlog+a.Backlog
+		binds, backlog = binds+g.apps.Binds(a.Name), backlog+a.Backlog
 	}
 	if status = "Accepting messages"; !now.Accepting {
 		status = "Refusing messages: the disk is full or failing"

@@ -17,7 +17,7 @@ import (
 func (g *Gateway) Reload() (warnings []string, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.config == nil || g.options.Load == nil {
+	if g.stopping || g.options.Load == nil {
 		return nil, errors.New("the gateway is stopping, or has no file to read")
 	}
 	c, err := g.options.Load()
@@ -31,11 +31,16 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 	}
 	g.refused.Store(nil)
 	g.storage.configure(c.Storage)
-	g.api.Captures.Configure(c) // first, so that it knows of drop_text before such a message can come
-	g.engine.Configure(c)
-	g.api.Gate.Configure(c)
-	g.api.Apps.Configure(c)
-	g.api.Carriers.Configure(c.Carriers)
+	g.captures.Configure(c) // first, so that it knows of drop_text before such a message can come
+	for s := range g.shards {
+		s.engine.Configure(c)
+	}
+	if g.node != nil {
+		g.node.Configure(c)
+	}
+	g.gate.Configure(c)
+	g.apps.Configure(c)
+	g.carriers.Configure(c.Carriers)
 	if l := g.listeners.smppTLS; l != nil {
 		l.config.Store(c.SMPP.TLS.Config)
 	}
@@ -71,6 +76,7 @@ func needsRestart(old, c *config.Config) error {
 		{"http.listen", old.HTTP.Listen != c.HTTP.Listen},
 		{"http.tls.listen", address(old.HTTP.TLS) != address(c.HTTP.TLS)},
 		{"storage.correlation_keys", old.Storage.CorrelationKeys != c.Storage.CorrelationKeys},
+		{"[cluster]", !old.Cluster.Equal(c.Cluster)},
 		{"[elasticsearch]", !reflect.DeepEqual(old.Elasticsearch, c.Elasticsearch)},
 	} {
 		if setting.changed {

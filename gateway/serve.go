@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/compat"
 	"github.com/smsgw/smsgw/gateway/internal/console"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -34,16 +33,9 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 			return nil
 		})
 	}
-	network, control := g.api.Handlers()
-	console.Mount(network, g.api.Gate, g.options.Log)
-	control.HandleFunc("POST /reload", g.api.Audited(g.serveReload))
-	control.HandleFunc("GET /backup", g.api.Audited(g.serveBackup))
-	control.HandleFunc("/debug/pprof/", pprof.Index)
-	control.HandleFunc("/debug/pprof/profile", pprof.Profile)
-
 	w, l := new(web), g.listeners
-	dropIn := &compat.Edge{Engine: g.engine, Gate: g.api.Gate, Log: g.options.Log, Next: network}
-	public := w.server(ctx, dropIn, g.options.Log)
+	network, control := g.handlers()
+	public := w.server(ctx, network, g.options.Log)
 	public.WriteTimeout = api.MaxWait + 2*time.Minute
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {
@@ -53,12 +45,36 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 		start(public.Serve, l.httpTLS)
 	}
 	if l.smpp != nil {
-		start(g.api.Apps.Serve, l.smpp)
+		start(g.apps.Serve, l.smpp)
 	}
 	if l.smppTLS != nil {
-		start(g.api.Apps.Serve, l.smppTLS)
+		start(g.apps.Serve, l.smppTLS)
 	}
 	return w
+}
+
+// handlers serve through the home journal. A node of a cluster may be without one.
+func (g *Gateway) handlers() (network, control http.Handler) {
+	if g.node == nil {
+		return g.single.network, g.single.control
+	}
+	absentNetwork, absentControl := api.Absent(g.node, g.gate, g.options.Log)
+	console.Mount(absentNetwork, g.gate, g.options.Log)
+	addProfiles(absentControl)
+	absentControl.HandleFunc("POST /reload", g.serveReload)
+	either := func(absent http.Handler, pick func(*shard) http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if s := g.home(); s == nil || !s.serve(pick(s), w, r) {
+				absent.ServeHTTP(w, r)
+			}
+		})
+	}
+	return either(absentNetwork, func(s *shard) http.Handler { return s.network }), either(absentControl, func(s *shard) http.Handler { return s.control })
+}
+
+func addProfiles(control *http.ServeMux) {
+	control.HandleFunc("/debug/pprof/", pprof.Index)
+	control.HandleFunc("/debug/pprof/profile", pprof.Profile)
 }
 
 func (w *web) server(ctx context.Context, handler http.Handler, log *slog.Logger) *http.Server {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"sync/atomic"
 	"time"
@@ -16,15 +17,19 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/backup"
 	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/broker"
+	"github.com/smsgw/smsgw/gateway/internal/cluster"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
 	"github.com/smsgw/smsgw/gateway/internal/search"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 )
 
-// storage is everything in the data folder.
+// storage is the data folder.
 type storage struct {
 	folder *disk.Folder
+	export string // the outside index that its stores collect changes for
+
+	// Only a gateway that is no cluster has these.
 	store  *store.Store
 	broker *broker.Broker
 	book   *book.Book
@@ -32,13 +37,17 @@ type storage struct {
 
 	log     *slog.Logger
 	maxSize atomic.Int64
-	starved atomic.Bool // a write to the store is waiting for room
+	starved atomic.Bool // a write to a store is waiting for room
 }
 
 func openStorage(ctx context.Context, c *config.Config, log *slog.Logger) (*storage, error) {
-	s := &storage{log: log}
+	s := &storage{log: log, export: search.ExportName(c.Elasticsearch)}
 	return s, s.unlessStarved(ctx, 0, func(ctx context.Context) error {
-		if err := s.open(ctx, c, log); err != nil {
+		err := s.take(c)
+		if err == nil && c.Cluster == nil {
+			err = s.recover(ctx, c)
+		}
+		if err != nil {
 			return errors.Join(err, s.close())
 		}
 		s.configure(c.Storage)
@@ -51,18 +60,30 @@ func (s *storage) configure(c config.Storage) {
 	s.maxSize.Store(c.MaxSize.Bytes)
 }
 
-func (s *storage) open(ctx context.Context, c *config.Config, log *slog.Logger) (err error) {
-	if err := errors.Join(store.CheckFormat(c.DataDir), backup.CheckFinished(c.DataDir)); err != nil {
+func (s *storage) take(c *config.Config) (err error) {
+	if err = errors.Join(store.CheckFormat(c.DataDir), backup.CheckFinished(c.DataDir)); err == nil && c.Cluster == nil {
+		err = cluster.CheckSingle(c.DataDir)
+	}
+	if err != nil {
 		return &config.Error{Faults: []string{err.Error()}} // no restart cures it
 	}
-	if s.folder, err = disk.Open(c.DataDir, c.Storage.MinFree.Bytes); err != nil {
+	s.folder, err = disk.Open(c.DataDir, c.Storage.MinFree.Bytes)
+	return err
+}
+
+func (s *storage) openStore(dir string) (*store.Store, error) {
+	if err := errors.Join(store.CheckFormat(dir), os.MkdirAll(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	return store.Open(dir, store.Options{Log: s.log, DiskFull: s.awaitRoom, Export: s.export})
+}
+
+// recover opens the one journal of a gateway that is no cluster.
+func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
+	if s.store, err = s.openStore(c.DataDir); err != nil {
 		return err
 	}
-	s.store, err = store.Open(c.DataDir, store.Options{Log: log, DiskFull: s.awaitRoom, Export: search.ExportName(c.Elasticsearch)})
-	if err != nil {
-		return err
-	}
-	if s.broker, err = broker.Start(filepath.Join(c.DataDir, "journal"), log); err != nil {
+	if s.broker, err = broker.Start(filepath.Join(c.DataDir, "journal"), s.log); err != nil {
 		return err
 	}
 	j, err := s.openJournal(ctx)
@@ -70,7 +91,7 @@ func (s *storage) open(ctx context.Context, c *config.Config, log *slog.Logger) 
 		return err
 	}
 	repair := func() error { s.folder.Release(); return s.broker.Restart() }
-	if s.book, err = book.Open(ctx, book.Options{Journal: j, Store: s.store, Logger: log, Repair: repair}); errors.Is(err, journal.ErrGap) {
+	if s.book, err = book.Open(ctx, book.Options{Journal: j, Store: s.store, Logger: s.log, Repair: repair}); errors.Is(err, journal.ErrGap) {
 		return fmt.Errorf("%w; restore a backup", err)
 	} else if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"context"
 	"errors"
 	"strconv"
 	"sync/atomic"
@@ -11,51 +12,102 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/text"
 )
 
+// Inquiry is an account's request about messages that it has submitted. One of the three bodies is set.
+type Inquiry struct {
+	Account  string
+	Alphabet text.Alphabet
+	Query    *smpp.QuerySM
+	Cancel   *smpp.CancelSM
+	Replace  *smpp.ReplaceSM
+}
+
+// MessageID returns the id that it names. A cancel_sm may name none.
+func (q Inquiry) MessageID() string {
+	switch {
+	case q.Query != nil:
+		return q.Query.MessageID
+	case q.Replace != nil:
+		return q.Replace.MessageID
+	default:
+		return q.Cancel.MessageID
+	}
+}
+
+// Answer is how an inquiry ends.
+type Answer struct {
+	Status smpp.Status
+	Reason string
+	State  *smpp.QuerySMResp
+}
+
+// Desk answers inquiries about the messages of one journal.
+type Desk struct {
+	Engine *engine.Engine
+	Local  index.Searcher // finds the messages that a cancel_sm without an id means
+}
+
+type inquiry struct {
+	Desk
+	Inquiry
+}
+
+// Inquire calls done once any change is on the disk.
+func (d Desk) Inquire(ctx context.Context, about Inquiry, done func(Answer)) {
+	switch q := (inquiry{d, about}); {
+	case q.Query != nil:
+		done(q.query(q.Query))
+	case q.Replace != nil:
+		q.replace(q.Replace, done)
+	default:
+		q.cancel(ctx, q.Cancel, done)
+	}
+}
+
 // find returns the account's message with that id. A source that is given must be its sender (§4.8.1).
-func (b *bind) find(messageID string, source smpp.Address) (m *timeline.Message, seq byte, ok bool) {
+func (q inquiry) find(messageID string, source smpp.Address) (m *timeline.Message, seq byte, ok bool) {
 	id, seq, ok := timeline.ParseID(messageID)
 	if !ok {
 		return nil, 0, false
 	}
-	m, err := b.server.engine.Inspect(b.login.Name, id)
+	m, err := q.Engine.Inspect(q.Account, id)
 	ok = err == nil && m.Direction == timeline.Outbound && (source.Addr == "" || timeline.AddressKey(source.Addr) == m.From.Key())
 	return m, seq, ok && (seq == 0 || (int(seq) <= len(m.Segments) && m.Segments[seq-1].Present))
 }
 
-func (b *bind) query(r *smpp.Request, q *smpp.QuerySM) {
-	m, seq, ok := b.find(q.MessageID, q.Source)
+func (q inquiry) query(about *smpp.QuerySM) Answer {
+	m, seq, ok := q.find(about.MessageID, about.Source)
 	if !ok {
-		r.Refuse(smpp.StatusInvalidMessageID)
-		return
+		return Answer{Status: smpp.StatusInvalidMessageID}
 	}
 	state, code := m.State, m.Error
 	if seq > 0 {
 		state, code = m.Segments[seq-1].Outcome, m.Segments[seq-1].Error
 	}
-	response := &smpp.QuerySMResp{MessageID: q.MessageID, MessageState: wire.MessageState(state)}
+	response := &smpp.QuerySMResp{MessageID: about.MessageID, MessageState: wire.MessageState(state)}
 	if state.Final() && m.FinalAt != 0 {
 		response.FinalDate = smpp.AbsoluteTime(m.FinalAt.UTC())
 	}
 	if n, err := strconv.ParseUint(code, 10, 8); err == nil {
 		response.ErrorCode = byte(n)
 	}
-	r.Reply(response)
+	return Answer{State: response}
 }
 
 // cancel succeeds if it withdraws any of the messages that it names.
-func (b *bind) cancel(r *smpp.Request, c *smpp.CancelSM) {
-	ids, status := b.cancellable(c)
+func (q inquiry) cancel(ctx context.Context, c *smpp.CancelSM, done func(Answer)) {
+	ids, status := q.cancellable(ctx, c)
 	if len(ids) == 0 {
-		r.Refuse(status)
+		done(Answer{Status: status})
 		return
 	}
 	var left atomic.Int64
 	var cancelled atomic.Bool
 	left.Store(int64(len(ids)))
 	for _, id := range ids {
-		b.server.engine.Cancel(b.login.Name, id, func(err error) {
+		q.Engine.Cancel(q.Account, id, func(err error) {
 			cancelled.CompareAndSwap(false, err == nil)
 			if left.Add(-1) > 0 {
 				return
@@ -63,23 +115,23 @@ func (b *bind) cancel(r *smpp.Request, c *smpp.CancelSM) {
 			if cancelled.Load() {
 				err = nil
 			}
-			answer(r, err, smpp.StatusCancelFailed)
+			done(answer(err, smpp.StatusCancelFailed))
 		})
 	}
 }
 
 // cancellable returns the messages that a cancel_sm names: one by its id, all of
 // a submit_multi, or those from a sender to a recipient (§4.9.1).
-func (b *bind) cancellable(c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
-	q := index.Query{Account: b.login.Name, From: c.Source.Addr, To: c.Dest.Addr, Limit: index.MaxLimit}
+func (q inquiry) cancellable(ctx context.Context, c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
+	match := index.Query{Account: q.Account, From: c.Source.Addr, To: c.Dest.Addr, Limit: index.MaxLimit}
 	if c.MessageID != "" {
-		m, _, ok := b.find(c.MessageID, c.Source)
+		m, _, ok := q.find(c.MessageID, c.Source)
 		if !ok {
 			return nil, smpp.StatusInvalidMessageID
 		}
 		switch {
 		case m.Group == m.ID:
-			q.Group = m.Group
+			match.Group = m.Group
 		case c.Dest.Addr != "" && timeline.AddressKey(c.Dest.Addr) != m.To.Key():
 			return nil, smpp.StatusCancelFailed
 		default:
@@ -89,18 +141,18 @@ func (b *bind) cancellable(c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
 		return nil, smpp.StatusInvalidDest
 	}
 	var ids []timeline.ID
-	for _, q.State = range []timeline.State{timeline.Queued, timeline.Scheduled} {
-		for q.Cursor = 0; ; {
-			page, err := b.server.local.Search(b.session.Context(), q)
+	for _, match.State = range []timeline.State{timeline.Queued, timeline.Scheduled} {
+		for match.Cursor = 0; ; {
+			page, err := q.Local.Search(ctx, match)
 			if err != nil {
 				return nil, smpp.StatusSystemError
 			}
 			for _, found := range page.Messages {
-				if m, _, ok := b.find(found.ID, c.Source); ok && (c.ServiceType == "" || c.ServiceType == m.ServiceType) {
+				if m, _, ok := q.find(found.ID, c.Source); ok && (c.ServiceType == "" || c.ServiceType == m.ServiceType) {
 					ids = append(ids, m.ID)
 				}
 			}
-			if q.Cursor = page.Cursor; q.Cursor == 0 {
+			if match.Cursor = page.Cursor; match.Cursor == 0 {
 				break
 			}
 		}
@@ -108,32 +160,33 @@ func (b *bind) cancellable(c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
 	return ids, smpp.StatusCancelFailed
 }
 
-func (b *bind) replace(r *smpp.Request, with *smpp.ReplaceSM) {
-	m, _, ok := b.find(with.MessageID, with.Source)
+func (q inquiry) replace(with *smpp.ReplaceSM, done func(Answer)) {
+	m, _, ok := q.find(with.MessageID, with.Source)
 	switch {
 	case !ok:
-		r.Refuse(smpp.StatusInvalidMessageID)
+		done(Answer{Status: smpp.StatusInvalidMessageID})
 	case m.Group != 0: // it would change one recipient's message and not the others'
-		r.Refuse(smpp.StatusReplaceFailed)
+		done(Answer{Status: smpp.StatusReplaceFailed})
 	default:
-		zero := b.account.Load().Alphabet
-		change := func(e *timeline.Envelope) *wire.Refusal { return wire.ReadReplace(e, with, zero, time.Now()) }
-		b.server.engine.Replace(b.login.Name, m.ID, change, func(err error) { answer(r, err, smpp.StatusReplaceFailed) })
+		change := func(e *timeline.Envelope) *wire.Refusal { return wire.ReadReplace(e, with, q.Alphabet, time.Now()) }
+		q.Engine.Replace(q.Account, m.ID, change, func(err error) { done(answer(err, smpp.StatusReplaceFailed)) })
 	}
 }
 
-func answer(r *smpp.Request, err error, failed smpp.Status) {
+func answer(err error, failed smpp.Status) Answer {
 	owned, tooLate := errors.AsType[*engine.OwnerError](err)
 	switch refusal, refused := errors.AsType[*wire.Refusal](err); {
 	case err == nil:
-		r.Reply(nil)
+		return Answer{}
 	case refused:
-		r.Refuse(refusal.Status)
+		return Answer{Status: refusal.Status}
 	case tooLate:
-		r.RefuseWith(failed, owned.Error())
+		return Answer{Status: failed, Reason: owned.Error()}
 	case errors.Is(err, engine.ErrNotFound):
-		r.Refuse(smpp.StatusInvalidMessageID)
+		return Answer{Status: smpp.StatusInvalidMessageID}
+	case errors.Is(err, engine.ErrUnsure):
+		return Answer{Status: smpp.StatusQueueFull}
 	default:
-		r.Refuse(failed)
+		return Answer{Status: failed}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"log/slog"
 	"net/netip"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,16 +15,22 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/auth"
 	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
+// Core is what binds submit to and hear from: an engine or, in a cluster, what stands for them all.
+type Core interface {
+	Submit(account string, request []engine.Submission, done func(error))
+	Listen(account string, sender engine.Sender, tlvs bool) (detach func())
+	// Inquire has the [Desk] of the message's journal answer.
+	Inquire(ctx context.Context, q Inquiry, done func(Answer))
+}
+
 // Server serves applications' binds.
 type Server struct {
 	smpp.Server
-	engine   *engine.Engine
-	local    index.Searcher
+	core     Core
 	gate     *auth.Gate
 	captures *capture.Store
 	log      *slog.Logger
@@ -37,12 +44,13 @@ type bind struct {
 	server  *Server
 	session *smpp.Session
 	login   auth.Login // without its password
+	node    string     // that its system_type pins it to, if any
 	account atomic.Pointer[config.Account]
 }
 
-// New returns a server. local finds the messages that a cancel_sm without an id means.
-func New(c config.SMPP, e *engine.Engine, local index.Searcher, gate *auth.Gate, captures *capture.Store, log *slog.Logger) *Server {
-	s := &Server{engine: e, local: local, gate: gate, captures: captures, log: log, binds: make(map[string]map[*bind]struct{})}
+// New returns a server.
+func New(c config.SMPP, core Core, gate *auth.Gate, captures *capture.Store, log *slog.Logger) *Server {
+	s := &Server{core: core, gate: gate, captures: captures, log: log, binds: make(map[string]map[*bind]struct{})}
 	s.SystemID, s.Accept = "smsgw", s.accept
 	s.Trace = func(session *smpp.Session) smpp.Tap { return captures.Application(session).Tap }
 	s.BindTimeout, s.MaxSessions = c.BindTimeout.Duration, c.MaxConnections
@@ -68,6 +76,9 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 	}
 	login.Password = ""
 	b := &bind{server: s, session: session, login: login}
+	if node, pinned := strings.CutPrefix(request.SystemType, "@"); pinned {
+		b.node = node
+	}
 	b.account.Store(user.Account)
 	log := s.log.With("account", login.Name, "peer", peer)
 	if !s.enrol(b) {
@@ -77,7 +88,7 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 	s.captures.Admit(session, login.Name)
 	detach := func() {}
 	if request.Mode != smpp.Transmitter {
-		detach = s.engine.Listen(login.Name, session, request.InterfaceVersion >= smpp.Version34)
+		detach = s.core.Listen(login.Name, session, request.InterfaceVersion >= smpp.Version34)
 	}
 	log.Info("application bound", "mode", request.Mode)
 	context.AfterFunc(session.Context(), func() {

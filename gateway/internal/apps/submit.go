@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/engine"
@@ -21,11 +22,11 @@ func (b *bind) handle(r *smpp.Request) {
 	case *smpp.SubmitMulti:
 		b.submitMulti(r, body)
 	case *smpp.QuerySM:
-		b.query(r, body)
+		b.inquire(r, Inquiry{Query: body})
 	case *smpp.CancelSM:
-		b.cancel(r, body)
+		b.inquire(r, Inquiry{Cancel: body})
 	case *smpp.ReplaceSM:
-		b.replace(r, body)
+		b.inquire(r, Inquiry{Replace: body})
 	default:
 		r.Refuse(smpp.StatusInvalidCommand)
 	}
@@ -35,13 +36,31 @@ func (b *bind) read(m *smpp.SubmitSM) (s engine.Submission) {
 	s.Envelope, s.Refusal = wire.ReadSubmit(m, b.account.Load().Alphabet, time.Now())
 	s.Carrier, _ = m.TLVs.Text(wire.TagCarrier)
 	s.Policy, _ = m.TLVs.Text(wire.TagEscalation)
+	node, _ := m.TLVs.Text(wire.TagNode)
+	s.Node = cmp.Or(node, b.node)
 	return s
+}
+
+func (b *bind) inquire(r *smpp.Request, q Inquiry) {
+	q.Account, q.Alphabet = b.login.Name, b.account.Load().Alphabet
+	b.server.core.Inquire(b.session.Context(), q, func(a Answer) {
+		switch {
+		case a.Reason != "":
+			r.RefuseWith(a.Status, a.Reason)
+		case a.Status != smpp.StatusOK:
+			r.Refuse(a.Status)
+		case a.State != nil:
+			r.Reply(a.State)
+		default:
+			r.Reply(nil)
+		}
+	})
 }
 
 func (b *bind) submit(r *smpp.Request, m *smpp.SubmitSM) {
 	request := []engine.Submission{b.read(m)}
 	// Once we answer, the application forgets the message, so the write comes first.
-	b.server.engine.Submit(b.login.Name, request, func(err error) {
+	b.server.core.Submit(b.login.Name, request, func(err error) {
 		switch s := &request[0]; {
 		case err != nil:
 			r.Refuse(smpp.StatusQueueFull)
@@ -73,7 +92,7 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 			request[i].Refusal = wire.Refuse(smpp.StatusCannotSubmitToList, "the gateway has no distribution lists")
 		}
 	}
-	b.server.engine.Submit(b.login.Name, request, func(err error) {
+	b.server.core.Submit(b.login.Name, request, func(err error) {
 		if err != nil {
 			r.Refuse(smpp.StatusQueueFull)
 			return

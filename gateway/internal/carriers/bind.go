@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/capture"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -38,12 +37,11 @@ type BindState struct {
 // A bind is one connection that is made again whenever it ends.
 type bind struct {
 	config.Connection
-	engine   *engine.Engine
-	captures *capture.Store
-	carrier  string
-	number   int
-	mode     smpp.BindMode
-	log      *slog.Logger
+	pool    *Pool
+	carrier string
+	number  int
+	mode    smpp.BindMode
+	log     *slog.Logger
 
 	mu      sync.Mutex
 	now     BindState
@@ -122,11 +120,18 @@ func Client(c *config.Connection, mode smpp.BindMode) *smpp.Client {
 }
 
 func (b *bind) trace(session *smpp.Session) smpp.Tap {
-	kept := b.captures.Carrier(b.carrier, session)
+	kept := b.pool.captures.Carrier(b.carrier, session)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.capture = kept.ID
-	return kept.Tap
+	return func(pdus []byte, sent bool) {
+		// This is the last moment before the write. What a paused process had queued may since have been sent by another node.
+		if sent && !b.pool.leased() {
+			_ = session.Conn().Close() // the write then fails, and ends the session
+			return
+		}
+		kept.Tap(pdus, sent)
+	}
 }
 
 // hold binds once, and returns how long that lasted and why it ended.
@@ -141,13 +146,15 @@ func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) 
 	b.note(address, nil)
 	b.log.Info("carrier bound", "address", address)
 	if b.mode != smpp.Receiver {
-		detach = b.engine.Attach(b.carrier, b.number, session)
+		detach = b.pool.core.Attach(b.carrier, b.number, session)
 	}
 	select {
 	case <-session.Context().Done():
 	case <-ctx.Done():
 	}
-	detach()
+	if detach(); !b.pool.leased() {
+		session.Close() // another node is about to take this bind
+	}
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainFor)
 	defer cancel()
 	if err := session.Unbind(drain); err != nil {
@@ -167,7 +174,7 @@ func (b *bind) handle(r *smpp.Request) {
 	default:
 		return
 	}
-	b.engine.Deliver(b.carrier, pdu, func(c engine.Claim) {
+	b.pool.core.Deliver(b.carrier, pdu, func(c engine.Claim) {
 		if c.Taken {
 			r.Reply(nil)
 		} else {

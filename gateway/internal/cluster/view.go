@@ -2,7 +2,12 @@ package cluster
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"time"
+
+	"github.com/smsgw/smsgw/gateway/config"
 )
 
 // Errors of a request to another node.
@@ -53,4 +58,76 @@ type JournalView struct {
 	Home   string   `json:"home,omitempty" doc:"The node whose submits it takes. That of a retired node has none."`
 	Host   string   `json:"host,omitempty" doc:"The node that writes it now."`
 	Copies []string `json:"copies" nullable:"false" doc:"The live nodes that have its store."`
+}
+
+// View returns the cluster as this node last saw it.
+func (n *Node) View() View {
+	c := n.latest.Load()
+	n.mu.Lock()
+	v := View{Self: n.id, Trouble: n.trouble, Warnings: n.warnings, Nodes: []NodeView{}, Journals: []JournalView{}}
+	n.mu.Unlock()
+	switch own := c.Nodes[n.id]; {
+	case n.home.Load() != nil:
+		v.Trouble = ""
+	case n.Leased() && own != nil && own.Retiring:
+		v.Trouble = "this node is being retired"
+	case n.Leased():
+		v.Trouble = "this node has joined the cluster, and is getting its journal"
+	}
+	for _, node := range slices.Sorted(maps.Keys(c.Nodes)) {
+		v.Nodes = append(v.Nodes, c.describe(node))
+	}
+	for _, number := range c.numbers() {
+		j := c.Journals[number]
+		shown := JournalView{Number: number, Home: j.Home, Host: j.Host, Copies: []string{}}
+		for _, node := range slices.Sorted(maps.Keys(j.Keepers)) {
+			if c.alive(node) && j.Keepers[node].Mark != 0 {
+				shown.Copies = append(shown.Copies, node)
+			}
+		}
+		v.Journals = append(v.Journals, shown)
+	}
+	return v
+}
+
+func (c *chart) describe(node string) NodeView {
+	m := c.Nodes[node]
+	v := NodeView{ID: node, State: Joining, Since: m.Since, Version: m.Version, Journal: c.homeOf(node), Binds: []string{}}
+	switch home := c.Journals[v.Journal]; {
+	case m.Retiring:
+		v.State = Retiring
+	case m.Run == "":
+		v.State = Down
+	case home != nil && home.Host == node && home.Settled:
+		v.State = Up
+	}
+	for _, carrier := range slices.Sorted(maps.Keys(c.Binds)) {
+		for number, s := range c.Binds[carrier] {
+			if s.Holder == node {
+				v.Binds = append(v.Binds, fmt.Sprintf("%s/%d", carrier, number+1))
+			}
+		}
+	}
+	for i, table := range []string{"accounts", "carriers", "routes"} {
+		if m.Run != "" && c.differs(node, func(d config.Digests) string { return [...]string{d.Accounts, d.Carriers, d.Routes}[i] }) {
+			v.Differs = append(v.Differs, table)
+		}
+	}
+	return v
+}
+
+// differs reports whether at least as many live nodes agree on another digest as on this node's.
+func (c *chart) differs(node string, digest func(config.Digests) string) bool {
+	votes, own := make(map[string]int), digest(c.Nodes[node].Digests)
+	for _, m := range c.Nodes {
+		if m.Run != "" {
+			votes[digest(m.Digests)]++
+		}
+	}
+	for other, n := range votes {
+		if other != own && n >= votes[own] {
+			return true
+		}
+	}
+	return false
 }

@@ -21,6 +21,9 @@ const headroom = 4 << 10
 // ErrFenced reports that another writer has taken the journal over.
 var ErrFenced = errors.New("another process writes to the journal")
 
+// ErrUnwritten is in the error of a write that may succeed if it is tried again.
+var ErrUnwritten = errors.New("writing to the journal")
+
 // Spec names a journal's stream.
 type Spec struct {
 	Stream, Subject string
@@ -88,7 +91,7 @@ func (j *Journal) publish(ctx context.Context, message []byte) error {
 		err = j.compare(ctx, message)
 	}
 	if err != nil && !errors.Is(err, ErrFenced) {
-		return fmt.Errorf("writing to the journal: %w", err)
+		return fmt.Errorf("%w: %w", ErrUnwritten, err)
 	}
 	return err
 }

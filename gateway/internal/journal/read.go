@@ -7,11 +7,16 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
-// readTimeout bounds one request. A server that has just died answers none.
-const readTimeout = 2 * time.Second
+const (
+	// readTimeout bounds one request. A server that has just died answers none.
+	readTimeout = 2 * time.Second
+	// One request asks for this much.
+	fetchMessages = 256
+	fetchBytes    = 4 << 20
+)
 
 // ErrGap reports that a store cannot be brought up to date from the journal.
 var ErrGap = errors.New("the store and the journal are not from the same moment")
@@ -32,42 +37,47 @@ func (j *Journal) Read(ctx context.Context, from uint64, visit Visitor) (next ui
 		return from, fmt.Errorf("%w: the store needs frame %d, and the journal holds %d to %d", ErrGap, from, state.FirstSeq, j.last)
 	}
 	var frame joiner
-	for sequence := from; sequence <= j.last; sequence++ {
-		var entries []Entry
-		message, err := j.get(ctx, sequence)
-		if err == nil {
-			entries, err = frame.add(sequence, message)
-		}
-		if err == nil && frame.whole {
-			err = visit(frame.first, entries)
+	for sequence := from; sequence <= j.last; {
+		messages, err := j.fetch(ctx, sequence)
+		for i := 0; err == nil && i < len(messages); i++ {
+			var entries []Entry
+			if entries, err = frame.add(sequence, messages[i]); err == nil && frame.whole {
+				err = visit(frame.first, entries)
+			}
+			if err == nil {
+				if sequence++; frame.whole {
+					from = sequence
+				}
+			}
 		}
 		if err != nil {
 			return from, fmt.Errorf("replaying frame %d of the journal: %w", sequence, err)
-		}
-		if frame.whole {
-			from = sequence + 1
 		}
 	}
 	return from, nil
 }
 
-// get allows for a replica that does not have the message yet.
-func (j *Journal) get(ctx context.Context, sequence uint64) ([]byte, error) {
+// fetch returns some of the messages from a sequence on, and allows for a replica that does not have them yet.
+func (j *Journal) fetch(ctx context.Context, from uint64) (messages [][]byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	for {
-		stored, err := j.stream.GetMsg(ctx, sequence)
-		if err == nil {
-			return stored.Data, nil
-		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
+	for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		batch, err := jetstreamext.GetBatch(ctx, j.js, j.stream.CachedInfo().Config.Name, int(min(j.Next()-from, fetchMessages)),
+			jetstreamext.GetBatchSeq(from), jetstreamext.GetBatchMaxBytes(fetchBytes))
+		if err != nil {
 			return nil, err
 		}
-		select {
-		case <-time.After(5 * time.Millisecond):
-		case <-ctx.Done():
-			return nil, err
+		for m, err := range batch {
+			if err != nil || m.Sequence != from+uint64(len(messages)) {
+				break
+			}
+			messages = append(messages, m.Data)
+		}
+		if len(messages) > 0 {
+			return messages, nil
 		}
 	}
+	return nil, fmt.Errorf("no server has it: %w", ctx.Err())
 }
 
 // Replay reads the journal to its end, and then begins a new epoch with an

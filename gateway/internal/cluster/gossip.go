@@ -1,0 +1,46 @@
+package cluster
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+)
+
+const (
+	// A journal reports this often while it uses a rate, and otherwise at quietEvery.
+	// Until they hear of it, the others may use the same again; they pay that back afterwards.
+	reportEvery = 20 * time.Millisecond
+	quietEvery  = 200 * time.Millisecond
+)
+
+func (h *hosting) report() {
+	for last := (time.Time{}); pause(h.ctx, reportEvery); {
+		r := h.Engine().Report()
+		if len(r.Accounts)+len(r.Carriers) == 0 && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
+			continue
+		}
+		last = time.Now()
+		text, _ := json.Marshal(r)                                     // none of its types can fail
+		_ = h.term.talk.Conn().Publish(h.term.subject("report"), text) // a lost one lets a rate overshoot for a moment
+	}
+}
+
+func (n *Node) hear(m *nats.Msg) {
+	var r engine.Report
+	if json.Unmarshal(m.Data, &r) != nil {
+		return
+	}
+	for _, h := range n.hostings() {
+		h.Engine().Hear(r)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, w := range r.Wants {
+		if w.Node == n.id {
+			n.wanted[w.Carrier] = time.Now()
+		}
+	}
+}

@@ -1,0 +1,229 @@
+// Package cluster makes a gateway one node of several.
+//
+// A cluster is several journals. Each node has one of its own, into which it takes
+// submits, and keeps a copy of the next node's store, which it takes over when that
+// node's lease lapses. NATS does the consensus, the replication and the messaging.
+//
+// Its failure policy: a node that cannot renew its lease drops everything that it
+// held, and joins again as if it had been restarted. The journals fence whatever a
+// lease cannot, such as a process that was paused between a check and a write.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/smsgw/smsgw/correlate"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/broker"
+	"github.com/smsgw/smsgw/gateway/internal/disk"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/relay"
+	"github.com/smsgw/smsgw/gateway/internal/store"
+)
+
+// Options configure [Open].
+type Options struct {
+	Folder  *disk.Folder
+	Log     *slog.Logger
+	Version string
+	// OpenStore opens or creates the store in a folder.
+	OpenStore func(dir string) (*store.Store, error)
+	// Serve builds what runs a journal that the node has begun to host.
+	Serve func(*book.Book, *correlate.Table, engine.Peers) (Service, error)
+}
+
+// Service is a journal that is hosted here. Its handler serves the other nodes.
+type Service interface {
+	http.Handler
+	Engine() *engine.Engine
+	// Run returns once nothing uses the store any more.
+	Run(context.Context) error
+	// Drain waits for what is in flight, until ctx ends.
+	Drain(context.Context)
+	// Exported returns the time before which all that was stored is in Elasticsearch.
+	Exported() time.Time
+	// Decrees returns the opt-outs and holds that are in force.
+	Decrees(context.Context) ([]engine.Decree, error)
+}
+
+// Binds are the node's connections to carriers.
+type Binds interface {
+	// Hold keeps up the binds that it is told to, and unbinds the others.
+	Hold(holds func(carrier string, number int) bool)
+	// Open reports whether a bind may still have a socket.
+	Open(carrier string, number int) bool
+	// Wait returns once the binds that were let go have none.
+	Wait()
+}
+
+// Node is this process's part in a cluster.
+type Node struct {
+	Options
+	// Board is what the edges use in place of an engine.
+	Board *relay.Board
+
+	settings *config.Cluster
+	identity identity // changed only by Run
+	id       string
+	broker   *broker.Broker
+	// Each has a connection of its own, so that no burst on one delays a renewal or a frame.
+	charts, frames, tables, talk jetstream.JetStream
+	transport                    *http.Transport
+
+	born   time.Time
+	until  atomic.Int64 // the end of its lease, as a duration since born
+	latest atomic.Pointer[snapshot]
+	home   atomic.Pointer[hosting]
+	claims atomic.Pointer[jetstream.KeyValue]
+	member atomic.Bool // it has joined, in this run or an earlier one
+	nudge  chan struct{}
+	seen   map[string]sighting
+
+	mu       sync.Mutex
+	config   *config.Config
+	digests  config.Digests
+	hosted   map[uint16]*hosting
+	wanted   map[string]time.Time // by carrier: when messages last named this node
+	trouble  string
+	warnings []string
+}
+
+// A snapshot is a chart that this node has written, and no longer changes.
+type snapshot struct {
+	*chart
+	journals []uint16 // that may hold messages
+	home     uint16
+}
+
+// Open starts the node's NATS server, if it has one. It waits for no other node. The caller must call [Node.Run].
+func Open(ctx context.Context, c *config.Config, o Options) (n *Node, err error) {
+	n = &Node{
+		Options: o, settings: c.Cluster, born: time.Now(), nudge: make(chan struct{}, 1), trouble: "this node is starting",
+		seen: make(map[string]sighting), hosted: make(map[uint16]*hosting), wanted: make(map[string]time.Time),
+	}
+	n.latest.Store(&snapshot{chart: new(chart)})
+	n.Board, n.transport = relay.NewBoard(n, c), n.newTransport()
+	n.Configure(c)
+	spare := filepath.Join(c.DataDir, scratch)
+	if err := errors.Join(n.identify(c), os.RemoveAll(spare), os.MkdirAll(spare, 0o700)); err != nil {
+		return nil, err
+	}
+	n.id = n.identity.ID
+	n.member.Store(n.identity.Cluster != "")
+	if n.broker, err = broker.Join(c.Cluster, n.id, filepath.Join(c.DataDir, natsFolder), o.Log); err != nil {
+		return nil, err
+	}
+	for _, js := range []*jetstream.JetStream{&n.charts, &n.frames, &n.tables, &n.talk} {
+		if err == nil {
+			*js, err = n.broker.Connect()
+		}
+	}
+	if err == nil && !c.Cluster.Embedded() {
+		if _, lack := n.broker.Check(ctx); isRefusal(lack) {
+			err = lack
+		}
+	}
+	if err != nil {
+		n.broker.Close()
+		return nil, err
+	}
+	return n, nil
+}
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[*config.Error](err)
+	return ok
+}
+
+// Close stops the node's NATS server.
+func (n *Node) Close() { n.broker.Close() }
+
+// Configure follows a reload, after the engines.
+func (n *Node) Configure(c *config.Config) {
+	n.Board.Configure(c)
+	n.mu.Lock()
+	n.config, n.digests = c, c.Digests()
+	n.mu.Unlock()
+	for _, h := range n.hostings() {
+		h.refresh()
+	}
+	n.hurry()
+}
+
+// Run takes part in the cluster until ctx ends, and then hands over what the node held.
+func (n *Node) Run(ctx context.Context, binds Binds) error {
+	for {
+		t := &term{Node: n, binds: binds}
+		err := t.serve(ctx)
+		if _, fatal := errors.AsType[*fatalError](err); fatal || ctx.Err() != nil {
+			return err
+		}
+		n.setTrouble(err)
+		if !pause(ctx, beatEvery) {
+			return nil
+		}
+	}
+}
+
+// A fatalError is one that joining again would not cure.
+type fatalError struct{ error }
+
+func (e *fatalError) Unwrap() error { return e.error }
+
+func (n *Node) setTrouble(err error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.trouble != err.Error() {
+		n.trouble = err.Error()
+		n.Log.Warn("this node takes no messages until it has joined the cluster", "reason", err)
+	}
+}
+
+// hurry has the chart rewritten now.
+func (n *Node) hurry() {
+	select {
+	case n.nudge <- struct{}{}:
+	default:
+	}
+}
+
+// ID returns the node's id.
+func (n *Node) ID() string { return n.id }
+
+// Leased reports whether the node may still act for the cluster.
+func (n *Node) Leased() bool { return time.Since(n.born) < time.Duration(n.until.Load()) }
+
+// Journals implements [relay.Membership].
+func (n *Node) Journals() (all []uint16, home uint16) {
+	s := n.latest.Load()
+	return s.journals, s.home
+}
+
+// Home returns the service that takes this node's submits, or nil while there is none.
+func (n *Node) Home() Service {
+	if h := n.home.Load(); h != nil {
+		return h.Service
+	}
+	return nil
+}
+
+// pause reports false if ctx ends first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

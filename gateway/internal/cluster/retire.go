@@ -1,0 +1,73 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Retire has a node hand over its journals, its copies and its binds, and then leave for good. The node may be down.
+func (n *Node) Retire(ctx context.Context, node string) error {
+	least := 1
+	if n.settings.Embedded() {
+		least = n.settings.Replicas
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*askTimeout)
+	defer cancel()
+	bucket, err := n.charts.KeyValue(ctx, n.settings.Name+"_chart")
+	for err == nil {
+		if _, err = n.amend(ctx, bucket, new(uint64), func(c *chart) error { return c.retire(node, least) }); err == nil {
+			break
+		} else if errors.Is(err, jetstream.ErrKeyExists) && pause(ctx, jitter(beatEvery/20)) {
+			err = nil
+		}
+	}
+	for err == nil && n.Leased() && pause(ctx, beatEvery/20) { // so that the caller's next view shows it
+		if m := n.latest.Load().Nodes[node]; m == nil || m.Retiring {
+			break
+		}
+	}
+	return err
+}
+
+// removals are the retired nodes whose NATS servers this one is taking out of the cluster.
+type removals struct {
+	mu      sync.Mutex
+	busy    bool
+	removed []string
+}
+
+func (r *removals) done() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.removed)
+}
+
+// removeRetired takes out the server of a node on which nothing depends any more. The next beat then drops the node from the chart.
+func (t *term) removeRetired(c *chart) {
+	r := &t.removals
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.removed = slices.DeleteFunc(r.removed, func(node string) bool { return c.Nodes[node] == nil })
+	for node, m := range c.Nodes {
+		if r.busy || node == t.id || !m.Retiring || !c.idle(node) || slices.Contains(r.removed, node) {
+			continue
+		}
+		r.busy = true
+		t.workers.Go(func() {
+			err := t.broker.Remove(t.ctx, node)
+			if err != nil {
+				t.Log.Warn("a retirement is held up", "error", err)
+				pause(t.ctx, askTimeout)
+			}
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if r.busy = false; err == nil {
+				r.removed = append(r.removed, node)
+			}
+		})
+	}
+}

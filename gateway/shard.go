@@ -1,0 +1,153 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smsgw/smsgw/correlate"
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/apps"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/compat"
+	"github.com/smsgw/smsgw/gateway/internal/console"
+	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/hooks"
+	"github.com/smsgw/smsgw/gateway/internal/search"
+	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/index"
+	"github.com/smsgw/smsgw/index/local"
+)
+
+// lastWords is how long a request has to finish its answer once its journal has left the node.
+const lastWords = time.Second
+
+// A shard is one journal at work: its engine, and the handlers that serve it.
+// A gateway has one. A node of a cluster has its own, and those that it has taken over.
+type shard struct {
+	*Gateway
+	book   *book.Book
+	engine *engine.Engine
+	local  *local.Index
+	desk   apps.Desk
+	api    *api.API
+
+	network, control, peers http.Handler
+
+	ended context.Context
+	end   context.CancelFunc
+	users sync.RWMutex // each holds it for reading, so that the store is not closed under one
+}
+
+// newShard and equip are apart because a single gateway's edges need the engine, and its handlers the edges.
+func (g *Gateway) newShard(b *book.Book, table *correlate.Table, peers engine.Peers) *shard {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s := &shard{Gateway: g, book: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: wire.Decode}}
+	s.engine = engine.New(engine.Options{Book: b, Table: table, Room: g.storage.folder.Room, Log: b.Logger, Call: new(hooks.Caller).Call, Peers: peers}, g.config)
+	s.desk = apps.Desk{Engine: s.engine, Local: s.local}
+	s.ended, s.end = context.WithCancel(context.Background())
+	if g.shards[s] = struct{}{}; g.stopping {
+		s.engine.Drain()
+	}
+	return s
+}
+
+func (g *Gateway) equip(s *shard) (err error) {
+	log := s.book.Logger
+	s.api = &api.API{
+		Engine: s.engine, Search: &search.Service{Local: s.local}, Journal: s.book.Number,
+		Gate: g.gate, Folder: g.storage.folder, Log: log, Apps: g.apps, Carriers: g.carriers, Captures: g.captures,
+	}
+	if c := s.engine.Config().Elasticsearch; c != nil {
+		s.api.Search.Exporter, err = search.NewExporter(c, s.book.Store, log)
+	}
+	if g.node != nil {
+		s.api.Cluster = g.node
+		peers := http.NewServeMux()
+		peers.Handle("/", s.api.Peer())
+		peers.HandleFunc("GET /backup", s.serveBackup)
+		peers.HandleFunc("POST "+inquiryPath, s.serveInquiry)
+		s.peers = peers
+	}
+	network, control := s.api.Handlers()
+	console.Mount(network, g.gate, log)
+	control.HandleFunc("POST /reload", s.api.Audited(g.serveReload))
+	control.HandleFunc("GET /backup", s.api.Audited(s.serveBackup))
+	addProfiles(control)
+	s.network, s.control = &compat.Edge{Engine: s.engine, Gate: g.gate, Log: log, Next: network}, control
+	return err
+}
+
+// Run works until ctx ends or the book fails, and returns once nothing uses the store.
+func (s *shard) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.engine.Run(ctx) })
+	group.Go(func() error { s.keepBudget(ctx); return nil })
+	if x := s.api.Search.Exporter; x != nil {
+		group.Go(func() error { return x.Run(ctx) })
+	}
+	err := group.Wait()
+	s.end()
+	s.engine.FinishCalls(s.ended)
+	s.users.Lock() // for good
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.shards, s)
+	return err
+}
+
+// serve reports false if the shard has ended. If it does meanwhile, so does the request's context.
+func (s *shard) serve(handler http.Handler, w http.ResponseWriter, r *http.Request) bool {
+	if !s.users.TryRLock() {
+		return false
+	}
+	defer s.users.RUnlock()
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	cut := make(chan struct{})
+	stop := context.AfterFunc(s.ended, func() {
+		defer close(cut)
+		cancel()
+		control, last := http.NewResponseController(w), time.Now().Add(lastWords)
+		_, _ = control.SetReadDeadline(last), control.SetWriteDeadline(last) // they fail only if the caller has gone
+	})
+	defer func() {
+		if !stop() {
+			<-cut
+		}
+	}()
+	handler.ServeHTTP(w, r.WithContext(ctx))
+	return true
+}
+
+// The rest implements the cluster's Service.
+
+func (s *shard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.serve(s.peers, w, r) {
+		w.WriteHeader(http.StatusMisdirectedRequest)
+	}
+}
+
+func (s *shard) Engine() *engine.Engine { return s.engine }
+
+func (s *shard) Drain(ctx context.Context) {
+	for s.engine.Drain(); ctx.Err() == nil && !s.engine.Idle(); {
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func (s *shard) Exported() time.Time {
+	if x := s.api.Search.Exporter; x != nil {
+		return x.Horizon()
+	}
+	return time.Time{}
+}
+
+func (s *shard) Decrees(ctx context.Context) ([]engine.Decree, error) {
+	return s.engine.Decrees(s.local.All(ctx, index.Query{State: timeline.OptedOut}))
+}
