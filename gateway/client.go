@@ -32,6 +32,7 @@ var ErrNotRunning = errors.New("no gateway is running")
 type Client struct {
 	DataDir string
 	key     string // of one request, for idempotency
+	query   string // added to the path of one request
 }
 
 // Search takes the parameters of GET /v1/messages.
@@ -66,7 +67,7 @@ func call[Answer any](ctx context.Context, c Client, method, path string, body [
 
 // do returns a successful response, or the problem as an error.
 func (c Client) do(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, "http://smsgw"+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, "http://smsgw"+path+c.query, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

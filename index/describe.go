@@ -13,7 +13,12 @@ type Decoder func([]timeline.Content) (text string, binary []byte)
 
 // Describe folds a message's log into what is shown of it.
 func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
-	m := timeline.Message{ID: id}
+	return Fold(&timeline.Message{ID: id}, log, decode)
+}
+
+// Fold is [Describe] for a caller that needs the folded message too. m must have its id, and no events.
+func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
+	id := m.ID
 	var events []Event
 	var replies []Reply
 	for e, err := range timeline.Events(id, log) {
@@ -24,7 +29,7 @@ func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 		if err != nil {
 			return Message{}, fmt.Errorf("message %v: %w", id, err)
 		}
-		shown := describeEvent(&m, e)
+		shown := describeEvent(m, e)
 		shown.Event, shown.Corrected = kind.String(), before.Final() && m.State != before
 		events = append(events, shown)
 		if kind == timeline.KindReplied {
@@ -36,8 +41,8 @@ func Describe(id timeline.ID, log []byte, decode Decoder) (Message, error) {
 		ID: id.String(), Direction: m.Direction.String(), Account: m.Account,
 		From: m.From.String(), To: m.To.String(), Text: text, Data: hex.EncodeToString(binary), TextDropped: m.Redacted,
 		State: m.State.String(), Owner: m.Owner().String(), Error: timeline.Readable(m.Error),
-		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority),
-		Carrier: m.Carrier(), Parts: describeParts(&m),
+		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority), Node: timeline.Readable(m.Node),
+		Carrier: m.Carrier(), Parts: describeParts(m),
 		AcceptedAt: m.AcceptedAt.UTC(), SendAt: m.SendAt.UTC(), ExpiresAt: m.Expires.UTC(), FinalAt: m.FinalAt.UTC(),
 		Reference: m.ClientReference, ReplyCode: m.Code, RespondBy: m.RespondBy.UTC(),
 		ReplyTo: m.ReplyTo.OrNone(), EscalatedFrom: m.EscalatedFrom.OrNone(), Replies: replies, Timeline: events,

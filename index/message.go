@@ -22,6 +22,7 @@ type Message struct {
 	Group       string `json:"group" doc:"Shared by the messages of one request."`
 	ReplyTo     string `json:"reply_to,omitempty" doc:"On an inbound message: the message that it answers."`
 	Priority    int    `json:"priority,omitempty"`
+	Node        string `json:"node,omitempty" doc:"The node of the cluster that must send it, if it names one."`
 
 	Reference     string  `json:"reference,omitempty" doc:"The application's own reference."`
 	ReplyCode     string  `json:"reply_code,omitempty" doc:"The code in its text that a reply may quote."`

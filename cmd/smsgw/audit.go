@@ -26,6 +26,7 @@ func (cmd *auditCmd) Run(ctx context.Context, c *console) error {
 	if cmd.JSON {
 		return printJSON(c, log)
 	}
+	defer c.incomplete(log.Incomplete)
 	rows := [][]string{{"AT", "OPERATOR", "ANSWER", "ACTION"}}
 	for _, e := range log.Entries {
 		rows = append(rows, []string{localTime(e.At), e.Operator, http.StatusText(e.Status), e.Action})

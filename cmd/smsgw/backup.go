@@ -14,7 +14,8 @@ import (
 
 type backupCmd struct {
 	configFlag
-	File string `arg:"" help:"The file to write, or - for standard output. An earlier backup there is replaced once the new one is whole."`
+	File    string  `arg:"" help:"The file to write, or - for standard output. An earlier backup there is replaced once the new one is whole."`
+	Journal *uint16 `placeholder:"N" help:"In a cluster: the journal to save, as smsgw nodes lists them. The default is this node's."`
 }
 
 func (cmd *backupCmd) Help() string {
@@ -27,7 +28,14 @@ func (cmd *backupCmd) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	var summary gateway.BackupSummary
-	save := func(w io.Writer) (err error) { summary, err = client.Backup(ctx, w); return err }
+	save := func(w io.Writer) (err error) {
+		if cmd.Journal != nil {
+			summary, err = client.BackupJournal(ctx, *cmd.Journal, w)
+		} else {
+			summary, err = client.Backup(ctx, w)
+		}
+		return err
+	}
 	report := c.printf
 	switch out, isFile := c.out.(*os.File); {
 	case cmd.File == "-" && isFile && term.IsTerminal(int(out.Fd())):

@@ -59,6 +59,7 @@ func (cmd *bindsCmd) list(ctx context.Context, c *console, client gateway.Client
 	} else if cmd.JSON {
 		return printJSON(c, list)
 	}
+	defer c.incomplete(list.Incomplete)
 	if c.binds(list.Binds...); list.Cursor != "" {
 		c.printf("There are more; narrow the list with --name or --state, or raise --limit.\n")
 	}
@@ -69,7 +70,8 @@ func (c *console) binds(binds ...gateway.Bind) {
 	rows := [][]string{{"ID", "SIDE", "NAME", "MODE", "PEER", "OPENED", "PDUS", "STATE"}}
 	for _, b := range binds {
 		state := strings.TrimSuffix(b.State+": "+b.Reason, ": ")
-		rows = append(rows, []string{fmt.Sprint(b.ID), b.Side, b.Name, b.Mode, b.Peer, localTime(b.OpenedAt), fmt.Sprint(b.PDUs), state})
+		id := strings.TrimSuffix(fmt.Sprint(b.ID, " on ", b.Node), " on ")
+		rows = append(rows, []string{id, b.Side, b.Name, b.Mode, b.Peer, localTime(b.OpenedAt), fmt.Sprint(b.PDUs), state})
 	}
 	c.table(rows)
 }

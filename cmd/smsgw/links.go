@@ -12,6 +12,9 @@ func (c *console) links(status gateway.Status) {
 	for _, carrier := range status.Carriers {
 		for _, l := range carrier.Binds {
 			row := []string{fmt.Sprint(carrier.Name, " ", l.Number), fmt.Sprint(l.InFlight, " of ", l.Window), string(l.Limit), ""}
+			if l.Node != "" {
+				row[0] += " on " + l.Node
+			}
 			if l.LastRefusal != "" {
 				row[3] = localTime(l.LastRefusalAt) + " " + l.LastRefusal
 			}

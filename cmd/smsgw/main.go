@@ -50,6 +50,10 @@ type commands struct {
 	Unmatched unmatchedCmd `cmd:"" help:"List receipts that found no message, with the likely cause."`
 	Probe     probeCmd     `cmd:"" help:"Send a test message through a carrier, and print the settings that it needs."`
 
+	Nodes  nodesCmd  `cmd:"" help:"List the cluster's nodes and journals."`
+	Ping   pingCmd   `cmd:"" help:"Check that a node is alive, with a probe through its journal and queue."`
+	Retire retireCmd `cmd:"" help:"Take a node out of the cluster for good."`
+
 	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
 	Import  importCmd  `cmd:"" help:"Write a configuration from one of Kannel."`
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`

@@ -37,6 +37,7 @@ func (cmd *searchCmd) Run(ctx context.Context, c *console) error {
 	if cmd.JSON {
 		return printJSON(c, results)
 	}
+	defer c.incomplete(results.Incomplete)
 	rows := [][]string{{"ID", "ACCEPTED", "ACCOUNT", "FROM", "TO", "STATE", "CARRIER", "TEXT"}}
 	for _, m := range results.Messages {
 		rows = append(rows, []string{m.ID, localTime(m.AcceptedAt), m.Account, m.From, m.To, m.State, m.Carrier, shorten(cmp.Or(m.Text, m.Data, m.Timeline[0].Raw), 40)})

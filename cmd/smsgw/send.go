@@ -31,6 +31,7 @@ type sendCmd struct {
 	Priority   int      `help:"From 0 to 3."`
 	Reference  string   `help:"Your own reference."`
 	Carrier    string   `help:"The carrier, if the account may choose one."`
+	Node       string   `help:"The node of the cluster that must send it, if the account may choose one."`
 	Escalation string   `help:"An escalation policy from the configuration."`
 	Request    string   `placeholder:"FILE" help:"Send the JSON body in this file, or - for standard input, in place of the flags above."`
 
@@ -67,7 +68,7 @@ func (cmd *sendCmd) Run(ctx context.Context, c *console) error {
 func (cmd *sendCmd) body(c *console) ([]byte, error) {
 	d := gateway.Draft{
 		From: cmd.From, To: cmd.To, Text: cmd.Text, Validity: cmd.Validity, Priority: cmd.Priority,
-		Reference: cmd.Reference, Carrier: cmd.Carrier, Escalation: cmd.Escalation,
+		Reference: cmd.Reference, Carrier: cmd.Carrier, Node: cmd.Node, Escalation: cmd.Escalation,
 	}
 	switch {
 	case cmd.Request != "" && (cmd.At != "" || !reflect.DeepEqual(d, gateway.Draft{})):

@@ -40,6 +40,9 @@ func (c *console) message(m index.Message) {
 	if m.Owner != "none" {
 		state += ", waiting for the " + m.Owner
 	}
+	if m.Node != "" {
+		state += ", only through node " + m.Node
+	}
 	c.printf("%s  %s → %s  %s\n", m.ID, plain(m.From), plain(m.To), plain(state))
 	if content := cmp.Or(m.Text, m.Data); content != "" {
 		c.printf("  %s\n", plain(content))

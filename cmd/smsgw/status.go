@@ -23,16 +23,36 @@ func (cmd *statusCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	ledger, err := client.Ledger(ctx)
-	if err != nil {
-		return err
+	// The rest is worth showing while a journal is away, and the ledger cannot be had.
+	var ledger *gateway.Ledger
+	counts, failure := client.Ledger(ctx)
+	if failure == nil {
+		ledger, failure = &counts, imbalance(counts)
+	} else {
+		failure = fmt.Errorf("no ledger: %w", failure)
 	}
 	if cmd.JSON {
 		return errors.Join(printJSON(c, struct {
 			gateway.Status
-			Ledger gateway.Ledger `json:"ledger"`
-		}{status, ledger}), imbalance(ledger))
+			Ledger *gateway.Ledger `json:"ledger,omitempty"`
+		}{status, ledger}), failure)
 	}
+	if status.Nodes != nil {
+		view, err := client.Cluster(ctx)
+		if err != nil {
+			return err
+		}
+		c.cluster(view, status)
+	}
+	c.status(status)
+	if ledger != nil {
+		c.printf("\n")
+		c.ledger(*ledger)
+	}
+	return failure
+}
+
+func (c *console) status(status gateway.Status) {
 	if !status.Accepting {
 		c.printf("New messages are being refused: the disk is full or failing.\n\n")
 	}
@@ -56,9 +76,7 @@ func (cmd *statusCmd) Run(ctx context.Context, c *console) error {
 	}
 	c.printf("\n")
 	c.table(rows)
-	c.printf("\n")
-	c.ledger(ledger)
-	return imbalance(ledger)
+	c.incomplete(status.Incomplete)
 }
 
 func (c *console) ledger(l gateway.Ledger) {

@@ -25,6 +25,7 @@ func (cmd *unmatchedCmd) Run(ctx context.Context, c *console) error {
 	} else if cmd.JSON {
 		return printJSON(c, list)
 	}
+	defer c.incomplete(list.Incomplete)
 	if len(list.Receipts) == 0 {
 		c.printf("There are none.\n")
 	}

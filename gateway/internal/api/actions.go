@@ -121,6 +121,9 @@ func (a *API) actOn(ctx context.Context, in *selectionInput, states []timeline.S
 	if q.Until.IsZero() {
 		q.Until = time.Now().Add(time.Millisecond).Truncate(time.Millisecond).UTC()
 	}
+	if a.spans() {
+		return a.actOnAll(ctx, in.Count, q.Until)
+	}
 	var ids []timeline.ID
 	for _, q.State = range states {
 		if ids, err = a.collect(ctx, q, ids, pick); err != nil {
@@ -131,13 +134,17 @@ func (a *API) actOn(ctx context.Context, in *selectionInput, states []timeline.S
 	ids = slices.Compact(ids)
 	out := &selectionOutput{Selection{Matching: len(ids), Until: q.Until}}
 	if in.Count > 0 && len(ids) > in.Count {
-		return nil, huma.Error409Conflict(fmt.Sprintf("%d match now, which is more than %d; nothing was done", len(ids), in.Count))
+		return nil, tooMany(len(ids), in.Count)
 	} else if in.Count > 0 {
 		if out.Body.Done, err = act(ctx, ids); err != nil {
 			return nil, a.explain(ctx, err)
 		}
 	}
 	return out, nil
+}
+
+func tooMany(matching, count int) error {
+	return huma.Error409Conflict(fmt.Sprintf("%d match now, which is more than %d; nothing was done", matching, count))
 }
 
 // collect appends what pick takes from each local message that matches.

@@ -2,11 +2,16 @@
 //
 // The same routes are served on the network, behind basic authentication, and on
 // the control socket, where whoever can open the socket is an operator.
+//
+// In a cluster each journal has an API of its own. That of a node's home journal
+// takes the requests, and forwards each (forward.go) or gathers and merges every
+// journal's answer (gather.go). Those who are asked never ask further (peer.go).
 package api
 
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"log/slog"
 	"net/http"
 
@@ -52,6 +57,11 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 func (a *API) routes() http.Handler {
 	routes, described := describe()
 	a.addAudit(described)
+	if a.spans() {
+		described.UseMiddleware(a.forward)
+	} else if a.forPeers {
+		a.addPeerRoutes(described)
+	}
 	a.addMessages(described)
 	a.addSearch(described)
 	a.addActions(described)
@@ -67,6 +77,7 @@ func (a *API) routes() http.Handler {
 	a.addBinds(described)
 	a.addUnmatched(described)
 	a.addCluster(described)
+	a.addPing(described)
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		Problem(w, http.StatusNotFound, "there is no such route; /openapi.json lists them")
 	})
@@ -100,10 +111,16 @@ func (a *API) guard(routes http.Handler) (network, control *http.ServeMux) {
 	return network, control
 }
 
+const problemType = "application/problem+json"
+
 // Problem answers with an error as RFC 9457 describes.
 func Problem(w http.ResponseWriter, status int, detail string) {
-	w.Header().Set("Content-Type", "application/problem+json")
+	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(status)
+	writeProblem(w, status, detail)
+}
+
+func writeProblem(w io.Writer, status int, detail string) {
 	_ = json.NewEncoder(w).Encode(huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}) // the caller has gone
 }
 

@@ -22,6 +22,7 @@ const controlOperator = "control socket"
 
 // AuditEntry is one thing that an operator asked for.
 type AuditEntry struct {
+	ID       string    `json:"id"`
 	At       time.Time `json:"at"`
 	Operator string    `json:"operator"`
 	Action   string    `json:"action" doc:"The request. Of a number it has only the last digits, so that erasure need not touch it."`
@@ -32,6 +33,7 @@ type AuditEntry struct {
 type AuditLog struct {
 	Entries []AuditEntry `json:"entries" nullable:"false"`
 	Cursor  string       `json:"cursor,omitempty" doc:"Present when there may be more."`
+	Partial
 }
 
 // addAudit must come before any other route, all of which it covers.
@@ -116,6 +118,10 @@ func (a *API) listAudit(ctx context.Context, in *struct{ Paging }) (*struct{ Bod
 	if err = cmp.Or(operator(ctx), err); err != nil {
 		return nil, err
 	}
+	if a.spans() {
+		g, err := gather[AuditLog](ctx, a, a.journals(), callOf(ctx))
+		return &struct{ Body AuditLog }{mergeAudit(g, in.Limit)}, err
+	}
 	page, err := a.Search.Local.Search(ctx, index.Query{State: timeline.Audited, Limit: in.Limit, Cursor: cursor})
 	if err != nil {
 		return nil, a.internal(ctx, err)
@@ -123,7 +129,7 @@ func (a *API) listAudit(ctx context.Context, in *struct{ Paging }) (*struct{ Bod
 	log := AuditLog{Entries: []AuditEntry{}, Cursor: page.Cursor.OrNone()}
 	for _, m := range page.Messages {
 		asked, last := m.Timeline[0], m.Timeline[len(m.Timeline)-1]
-		log.Entries = append(log.Entries, AuditEntry{asked.At, asked.Account, asked.Reason, int(last.Status)})
+		log.Entries = append(log.Entries, AuditEntry{m.ID, asked.At, asked.Account, asked.Reason, int(last.Status)})
 	}
 	return &struct{ Body AuditLog }{log}, nil
 }

@@ -13,10 +13,14 @@ import (
 
 const pcapType = "application/vnd.tcpdump.pcap"
 
+// In a cluster, the last four digits of a connection's id are the number of its node's journal.
+const bindRadix = 10_000
+
 // Binds is one page of the SMPP connections that are open or have lately ended.
 type Binds struct {
 	Binds  []capture.Connection `json:"binds" nullable:"false"`
 	Cursor string               `json:"cursor,omitempty" doc:"Present when there are more."`
+	Partial
 }
 
 // Capture is the latest PDUs of one connection.
@@ -64,26 +68,72 @@ func (a *API) listBinds(ctx context.Context, in *bindsInput) (*struct{ Body Bind
 	if err := operator(ctx); err != nil {
 		return nil, err
 	}
-	fits := func(wanted, value string) bool { return wanted == "" || wanted == value }
-	list := Binds{Binds: []capture.Connection{}}
-	for _, c := range a.Captures.List() {
-		if !fits(in.Side, c.Side) || !fits(in.Name, c.Name) || !fits(in.State, c.State) || (in.Cursor != 0 && c.ID >= in.Cursor) {
-			continue
-		}
-		if len(list.Binds) == in.Limit {
-			list.Cursor = fmt.Sprint(list.Binds[in.Limit-1].ID)
-			break
-		}
-		list.Binds = append(list.Binds, c)
+	if a.spans() {
+		g, err := gather[Binds](ctx, a, a.nodes(), callOf(ctx))
+		return &struct{ Body Binds }{a.mergeBinds(g, in.Limit)}, err
 	}
-	return &struct{ Body Binds }{list}, nil
+	fits := func(wanted, value string) bool { return wanted == "" || wanted == value }
+	var all page[capture.Connection]
+	node := a.self()
+	for _, c := range a.Captures.List() {
+		if fits(in.Side, c.Side) && fits(in.Name, c.Name) && fits(in.State, c.State) && (in.Cursor == 0 || a.bindPosition(c) < in.Cursor) {
+			c.ID, c.Node = a.bindID(c.ID), node
+			all.items = append(all.items, c)
+		}
+	}
+	return &struct{ Body Binds }{bindsOn(mergePages([]page[capture.Connection]{all}, in.Limit, a.bindPosition))}, nil
+}
+
+func bindsOn(p page[capture.Connection]) Binds {
+	list := Binds{Binds: p.items}
+	if p.cursor != 0 {
+		list.Cursor = fmt.Sprint(p.cursor)
+	}
+	return list
+}
+
+// bindID makes a node's own count of its connections unique in the cluster. Zero stays none.
+func (a *API) bindID(own uint64) uint64 {
+	if a.Cluster == nil || own == 0 {
+		return own
+	}
+	return own*bindRadix + a.homeJournal()
+}
+
+// homeJournal is this node's, which a.Journal is not for one that was taken over.
+func (a *API) homeJournal() uint64 {
+	view := a.Cluster.View()
+	for _, n := range view.Nodes {
+		if n.ID == view.Self {
+			return uint64(n.Journal)
+		}
+	}
+	return uint64(a.Journal)
+}
+
+// bindPosition orders connections by age, which in a cluster their ids do not.
+func (a *API) bindPosition(c capture.Connection) uint64 {
+	if a.Cluster == nil {
+		return c.ID
+	}
+	return uint64(c.OpenedAt.UnixNano())
+}
+
+func (a *API) describeBind(b *capture.Bind) capture.Connection {
+	c := b.Describe()
+	c.ID, c.Node = a.bindID(c.ID), a.self()
+	return c
 }
 
 func (a *API) findBind(ctx context.Context, id uint64, allowed func(context.Context) error) (*capture.Bind, error) {
 	if err := allowed(ctx); err != nil {
 		return nil, err
 	}
-	if b := a.Captures.Get(id); b != nil {
+	own := id
+	if a.Cluster != nil {
+		own /= bindRadix
+	}
+	if b := a.Captures.Get(own); b != nil && a.bindID(own) == id {
 		return b, nil
 	}
 	return nil, huma.Error404NotFound("there is no bind with this id, or it ended too long ago")
@@ -97,7 +147,7 @@ func (a *API) getPDUs(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return &struct{ Body Capture }{Capture{b.Describe(), b.PDUs(in.Limit, hidesText(ctx))}}, nil
+	return &struct{ Body Capture }{Capture{a.describeBind(b), b.PDUs(in.Limit, hidesText(ctx))}}, nil
 }
 
 func (a *API) getPcap(ctx context.Context, in *BindParameter) (*pcapOutput, error) {
@@ -120,5 +170,5 @@ func (a *API) dropBind(ctx context.Context, in *BindParameter) (*struct{ Body ca
 	if !b.Drop(ctx) {
 		return nil, huma.Error409Conflict("this bind has ended already")
 	}
-	return &struct{ Body capture.Connection }{b.Describe()}, nil
+	return &struct{ Body capture.Connection }{a.describeBind(b)}, nil
 }

@@ -43,6 +43,9 @@ func (a *API) erase(ctx context.Context, in *struct{ RawBody []byte }) (*struct{
 	if !ok {
 		return nil, invalid("body.number", "this is not a number of up to 15 digits")
 	}
+	if a.spans() {
+		return a.eraseAll(ctx, in.RawBody)
+	}
 	// A receipt that was parked and then matched is found only by its state.
 	ids, err := a.idsOf(ctx, index.Query{To: number}, index.Query{From: number},
 		index.Query{To: number, State: timeline.Matched}, index.Query{From: number, State: timeline.Matched})

@@ -62,6 +62,8 @@ func (a *API) addLedger(api huma.API) {
 	}, func(ctx context.Context, _ *struct{}) (*struct{ Body Ledger }, error) {
 		if err := operator(ctx); err != nil {
 			return nil, err
+		} else if a.spans() {
+			return a.ledgerAll(ctx)
 		}
 		return showLedger(a.Engine.Ledger()), nil
 	})
@@ -70,6 +72,8 @@ func (a *API) addLedger(api huma.API) {
 	}, func(ctx context.Context, _ *struct{}) (*struct{ Body Ledger }, error) {
 		if err := admin(ctx); err != nil {
 			return nil, err
+		} else if a.spans() {
+			return a.ledgerAll(ctx)
 		}
 		l, err := a.Engine.Recount(ctx)
 		if err != nil {

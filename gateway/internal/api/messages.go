@@ -41,9 +41,16 @@ func (a *API) getMessage(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
+	id := parseID(in.ID)
+	if wait.holds != nil && a.spans() && id != 0 && id.Journal() != a.Journal {
+		m, err := a.awaitElsewhere(ctx, a.journal(id.Journal()), wait)
+		return &messageOutput{m}, err
+	}
 	m, err := a.find(ctx, in.ID)
 	if err == nil && wait.holds != nil {
-		a.await(ctx, []timeline.ID{parseID(in.ID)}, wait)
+		if a.await(ctx, []timeline.ID{id}, wait) && a.forPeers && ctx.Err() != nil {
+			return nil, unavailable("the journal is leaving this node") // the node that asks goes on at the next host
+		}
 		m, err = a.find(context.WithoutCancel(ctx), in.ID)
 	}
 	return &messageOutput{m}, err
@@ -84,8 +91,10 @@ func (a *API) find(ctx context.Context, typed string) (index.Message, error) {
 			return m, nil
 		}
 	}
-	return index.Message{}, huma.Error404NotFound("there is no message with this id")
+	return index.Message{}, errNoMessage()
 }
+
+func errNoMessage() error { return huma.Error404NotFound("there is no message with this id") }
 
 func invalid(location, message string) error {
 	return huma.Error422UnprocessableEntity(location+": "+message, &huma.ErrorDetail{Location: location, Message: message})

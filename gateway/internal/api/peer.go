@@ -1,11 +1,17 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/auth"
+	"github.com/smsgw/smsgw/gateway/internal/traffic"
+	"github.com/smsgw/smsgw/gateway/internal/unmatched"
 )
 
 // callerHeader carries a [caller] between nodes. Only [API.Peer] reads it.
@@ -18,6 +24,17 @@ type caller struct {
 	Role     string `json:"role,omitempty"`
 	HideText bool   `json:"hide_text,omitempty"`
 	ReadOnly bool   `json:"read_only,omitempty"`
+}
+
+func callerOf(u auth.User) string {
+	c := caller{ReadOnly: u.ReadOnly}
+	if u.Account != nil {
+		c.Account = u.Account.Name
+	} else if u.Operator != nil {
+		c.Operator, c.Role, c.HideText = u.Operator.Name, u.Operator.Role, u.Operator.HideText
+	}
+	encoded, _ := json.Marshal(c) // it has only strings and flags
+	return string(encoded)
 }
 
 func (c caller) user() auth.User {
@@ -43,5 +60,62 @@ func (a *API) Peer() http.Handler {
 			return
 		}
 		routes.ServeHTTP(w, as(r, c.user()))
+	})
+}
+
+// The routes that only nodes call, for what the public answers would not let them merge.
+const (
+	herePath     = "/peer/here"
+	requestPath  = "/peer/request"
+	searchPath   = "/peer/search"
+	standingPath = "/peer/standing"
+	tallyPath    = "/peer/tally"
+	straysPath   = "/peer/strays"
+	diagnosePath = "/peer/diagnose"
+)
+
+// maxPeerBody is room for the longest page of receipts.
+const maxPeerBody = 256 << 20
+
+func (a *API) addPeerRoutes(api huma.API) {
+	peerRoute(api, http.MethodGet, herePath, func(context.Context, *struct{}) (bool, error) { return true, nil })
+	peerRoute(api, http.MethodGet, standingPath, func(context.Context, *struct{}) (standing, error) { return a.standing(), nil })
+	peerRoute(api, http.MethodGet, requestPath, func(_ context.Context, in *struct {
+		Account string `query:"account"`
+		Key     string `query:"key"`
+	}) (bool, error) {
+		return a.Engine.HasRequest(in.Account, in.Key), nil
+	})
+	peerRoute(api, http.MethodGet, searchPath, func(ctx context.Context, in *struct {
+		SearchParameters
+		Words bool `query:"words"`
+	}) (Results, error) {
+		return a.searchHere(ctx, &in.SearchParameters, in.Words)
+	})
+	peerRoute(api, http.MethodGet, tallyPath, func(ctx context.Context, in *struct {
+		TrafficParameters
+		Now time.Time `query:"now"`
+	}) (traffic.Tally, error) {
+		q, err := in.query(ctx)
+		if err != nil {
+			return traffic.Tally{}, err
+		}
+		return a.Engine.Traffic().Tally(q, in.Now), nil
+	})
+	peerRoute(api, http.MethodGet, straysPath, a.strays)
+	peerRoute(api, http.MethodPost, diagnosePath, func(ctx context.Context, in *struct{ RawBody []byte }) ([]unmatched.Diagnosis, error) {
+		var list []stray
+		if err := json.Unmarshal(in.RawBody, &list); err != nil {
+			return nil, a.internal(ctx, err)
+		}
+		return a.diagnose(ctx, list)
+	})
+}
+
+func peerRoute[In, Answer any](api huma.API, method, path string, answer func(context.Context, *In) (Answer, error)) {
+	op := huma.Operation{OperationID: path, Method: method, Path: path, Hidden: true, MaxBodyBytes: maxPeerBody, SkipValidateBody: true}
+	huma.Register(api, op, func(ctx context.Context, in *In) (*struct{ Body Answer }, error) {
+		body, err := answer(ctx, in)
+		return &struct{ Body Answer }{body}, err
 	})
 }

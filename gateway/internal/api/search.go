@@ -52,7 +52,8 @@ type Paging struct {
 	Cursor string `query:"cursor" doc:"From the page before."`
 }
 
-type searchInput struct {
+// SearchParameters are those of a search.
+type SearchParameters struct {
 	Q string `query:"q" maxLength:"255" doc:"A number, a sender, our id, a carrier's id or a reference; failing those, words of the text."`
 	Filters
 	Paging
@@ -64,6 +65,7 @@ type Results struct {
 	Cursor       string          `json:"cursor,omitempty" doc:"Present when there may be more. Repeat the search with it."`
 	StoppedEarly bool            `json:"stopped_early,omitempty" doc:"The search reached its bound on work before the page was full."`
 	Source       string          `json:"source" enum:"local,elasticsearch"`
+	Partial
 }
 
 func readID(name, typed string) (timeline.ID, error) {
@@ -96,7 +98,14 @@ func (f *Filters) query(ctx context.Context) (q index.Query, err error) {
 	return q, err
 }
 
-func (a *API) search(ctx context.Context, in *searchInput) (Results, error) {
+func (a *API) search(ctx context.Context, in *SearchParameters) (Results, error) {
+	if a.spans() {
+		return a.searchAll(ctx, in)
+	}
+	return a.searchHere(ctx, in, true)
+}
+
+func (a *API) searchHere(ctx context.Context, in *SearchParameters, words bool) (Results, error) {
 	q, err := in.query(ctx)
 	if q.Limit = in.Limit; err == nil {
 		q.Cursor, err = readID("cursor", in.Cursor)
@@ -105,11 +114,11 @@ func (a *API) search(ctx context.Context, in *searchInput) (Results, error) {
 		return Results{}, err
 	}
 	// A search for words would tell a hidden text, one guess at a time.
-	found, err := a.Search.Box(ctx, q, strings.TrimSpace(in.Q), !hidesText(ctx))
+	found, err := a.Search.Box(ctx, q, strings.TrimSpace(in.Q), words && !hidesText(ctx))
 	if err != nil {
 		return Results{}, a.internal(ctx, err)
 	}
-	results := Results{append([]index.Message{}, found.Messages...), found.Cursor.OrNone(), found.StoppedEarly, found.Source}
+	results := Results{append([]index.Message{}, found.Messages...), found.Cursor.OrNone(), found.StoppedEarly, found.Source, Partial{}}
 	for i := range results.Messages {
 		if hidesText(ctx) {
 			results.Messages[i].DropText()
@@ -118,20 +127,27 @@ func (a *API) search(ctx context.Context, in *searchInput) (Results, error) {
 	return results, nil
 }
 
-func (a *API) searchMessages(ctx context.Context, in *searchInput) (*struct{ Body Results }, error) {
+func (a *API) searchMessages(ctx context.Context, in *SearchParameters) (*struct{ Body Results }, error) {
 	results, err := a.search(ctx, in)
 	return &struct{ Body Results }{results}, err
 }
 
-func (a *API) exportMessages(ctx context.Context, in *searchInput) (*huma.StreamResponse, error) {
+func (a *API) exportMessages(ctx context.Context, in *SearchParameters) (*huma.StreamResponse, error) {
 	in.Limit = index.MaxLimit
-	page, err := a.search(ctx, in)
+	next := func() (Results, error) { // a file is passed on, and would be taken for whole
+		page, err := a.search(ctx, in)
+		if err == nil && page.Incomplete != "" {
+			err = unavailable(page.Incomplete + ", and an export needs every journal; try again shortly")
+		}
+		return page, err
+	}
+	page, err := next()
 	if err != nil {
 		return nil, err
 	}
 	return csvResponse("messages.csv", func(write func(...string) error) error {
 		err := write("id", "direction", "account", "from", "to", "state", "error", "parts", "carrier", "carrier_ids", "reference", "accepted_at", "final_at", "text")
-		for rows, began := 0, time.Now(); err == nil; page, err = a.search(ctx, in) {
+		for rows, began := 0, time.Now(); err == nil; page, err = next() {
 			for _, m := range page.Messages {
 				if err := write(m.ID, m.Direction, m.Account, m.From, m.To, m.State, m.Error, strconv.Itoa(len(m.Parts)), m.Carrier,
 					strings.Join(m.CarrierIDs, " "), m.Reference, stamp(m.AcceptedAt), stamp(m.FinalAt), m.Text); err != nil {

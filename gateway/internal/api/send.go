@@ -39,6 +39,7 @@ type sendInput struct {
 	AccountParameter
 	DryRun  bool   `query:"dry_run" doc:"Check the request and show its parts and route, without sending."`
 	Key     string `header:"Idempotency-Key" maxLength:"255" doc:"A request that repeats this key sends nothing, and gets the first one's messages."`
+	Pin     string `header:"Smsgw-Node" maxLength:"64" doc:"The node that must send all of the request's messages, and their follow-ups."`
 	RawBody []byte
 }
 
@@ -79,7 +80,15 @@ func (a *API) send(ctx context.Context, in *sendInput) (*sendOutput, error) {
 	if refusal != nil {
 		return nil, problem(refusal)
 	}
+	if in.Key != "" && !in.DryRun && a.spans() {
+		if keeper, err := a.keeper(ctx, reader.Account.Name, in.Key); err != nil {
+			return nil, err
+		} else if keeper.journal != a.Journal {
+			return a.sendElsewhere(ctx, keeper, in)
+		}
+	}
 	out := &sendOutput{Status: http.StatusAccepted}
+	reader.Pin = in.Pin
 	order, refusal := reader.Read(d)
 	if in.DryRun && refusal == nil {
 		return a.dryRun(order)

@@ -20,6 +20,15 @@ type Status struct {
 	DiskFree  int64           `json:"disk_free"`
 	Carriers  []CarrierStatus `json:"carriers"`
 	Accounts  []AccountStatus `json:"accounts"`
+	Nodes     []NodeStatus    `json:"nodes,omitempty" doc:"In a cluster, where accepting and disk_free above are those of the node that answers."`
+	Partial
+}
+
+// NodeStatus is how one node of a cluster stands.
+type NodeStatus struct {
+	ID        string `json:"id"`
+	Accepting bool   `json:"accepting"`
+	DiskFree  int64  `json:"disk_free"`
 }
 
 // CarrierStatus is how one carrier stands.
@@ -34,6 +43,7 @@ type CarrierStatus struct {
 // Link is how one of a carrier's binds stands.
 type Link struct {
 	carriers.BindState
+	Node          string       `json:"node,omitempty" doc:"In a cluster: the one that holds it."`
 	Limit         engine.Limit `json:"limit" enum:"down,paused,failing,throttling,window,rate,idle,receiver" doc:"What keeps it from sending more now. An idle one has nothing to send."`
 	InFlight      int          `json:"in_flight"`
 	Window        int          `json:"window" doc:"As it is now; throttling narrows it for a while."`
@@ -55,14 +65,21 @@ func (a *API) addStatus(api huma.API) {
 	}, func(ctx context.Context, _ *struct{}) (*struct{ Body Status }, error) {
 		if err := operator(ctx); err != nil {
 			return nil, err
+		} else if a.spans() {
+			g, err := gather[standing](ctx, a, a.journals(), callOf(ctx).at(standingPath))
+			if err != nil {
+				return nil, err
+			}
+			return &struct{ Body Status }{mergeStatus(g)}, nil
 		}
 		return &struct{ Body Status }{a.Status()}, nil
 	})
 }
 
-// Status returns how the gateway stands.
-func (a *API) Status() Status {
-	now := a.Engine.Status()
+// Status returns how the gateway stands or, in a cluster, this journal and this node.
+func (a *API) Status() Status { return a.show(a.Engine.Status()) }
+
+func (a *API) show(now engine.Status) Status {
 	status := Status{Accepting: now.Accepting, DiskFree: a.Folder.Free()}
 	for _, c := range now.Carriers {
 		status.Carriers = append(status.Carriers, CarrierStatus{c.Name, c.Health.String(), c.InFlight, a.links(c), string(c.Hold)})
@@ -74,9 +91,10 @@ func (a *API) Status() Status {
 }
 
 func (a *API) links(c engine.CarrierStatus) []Link {
-	links := []Link{}
+	links, node := []Link{}, a.self()
 	for _, bind := range a.Carriers.Binds(c.Name) {
-		link, now := Link{BindState: bind, Limit: engine.LimitDown}, c.Links[bind.Number-1]
+		bind.ID = a.bindID(bind.ID)
+		link, now := Link{BindState: bind, Node: node, Limit: engine.LimitDown}, c.Links[bind.Number-1]
 		if bind.Mode != smpp.Receiver.String() {
 			link.Limit, link.InFlight, link.Window = cmp.Or(now.Limit, engine.LimitDown), now.InFlight, now.Window
 			link.LastRefusal, link.LastRefusalAt = now.Trouble.Reason, now.Trouble.At.UTC()

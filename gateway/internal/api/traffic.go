@@ -13,7 +13,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/traffic"
 )
 
-type trafficInput struct {
+// TrafficParameters are those of a chart.
+type TrafficParameters struct {
 	By      string `query:"by" enum:"carrier,account,country" doc:"What to give a series for each of."`
 	Carrier string `query:"carrier" maxLength:"64"`
 	Country string `query:"country" pattern:"^[A-Za-z]{2}$" patternDescription:"two letters, such as GB"`
@@ -23,7 +24,7 @@ type trafficInput struct {
 	AccountParameter
 }
 
-func (in *trafficInput) query() (q traffic.Query, err error) {
+func (in *TrafficParameters) query(ctx context.Context) (q traffic.Query, err error) {
 	q = traffic.Query{By: in.By, Carrier: in.Carrier, Country: strings.ToUpper(in.Country), Limit: in.Limit}
 	if q.Last, err = time.ParseDuration(in.Last); err != nil || q.Last < time.Minute || q.Last > traffic.Span {
 		return q, invalid("query.last", "use a duration from 1m to 24h")
@@ -34,19 +35,20 @@ func (in *trafficInput) query() (q traffic.Query, err error) {
 	if err != nil || q.Step <= 0 || q.Step > q.Last || q.Step%time.Minute != 0 || q.Last > q.Step*traffic.MaxPoints {
 		return q, invalid("query.step", fmt.Sprintf("use whole minutes, such as 5m, that give 1 to %d points", traffic.MaxPoints))
 	}
-	return q, nil
+	q.Account, err = within(ctx, in.Account)
+	return q, err
 }
 
 func (a *API) addTraffic(api huma.API) {
 	huma.Register(api, huma.Operation{
 		OperationID: "get-traffic", Method: http.MethodGet, Path: "/v1/traffic", Summary: "Chart outbound traffic over the last hours",
-	}, func(ctx context.Context, in *trafficInput) (*struct{ Body traffic.Chart }, error) {
-		q, err := in.query()
-		if err == nil {
-			q.Account, err = within(ctx, in.Account)
-		}
+	}, func(ctx context.Context, in *TrafficParameters) (*struct{ Body traffic.Chart }, error) {
+		q, err := in.query(ctx)
 		if err != nil {
 			return nil, err
+		} else if a.spans() {
+			chart, err := a.trafficAll(ctx, q, time.Now())
+			return &struct{ Body traffic.Chart }{chart}, err
 		}
 		return &struct{ Body traffic.Chart }{a.Engine.Traffic().Chart(q, time.Now())}, nil
 	})

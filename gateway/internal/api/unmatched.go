@@ -35,6 +35,7 @@ type UnmatchedReceipt struct {
 type Unmatched struct {
 	Receipts []UnmatchedReceipt `json:"receipts" nullable:"false"`
 	Cursor   string             `json:"cursor,omitempty" doc:"Present when there may be more."`
+	Partial
 }
 
 type unmatchedInput struct {
@@ -53,21 +54,60 @@ func (a *API) addUnmatched(api huma.API) {
 func (a *API) listUnmatched(ctx context.Context, in *unmatchedInput) (*struct{ Body Unmatched }, error) {
 	if err := operator(ctx); err != nil {
 		return nil, err
+	} else if a.spans() {
+		list, err := a.unmatchedAll(ctx, in.Limit)
+		return &struct{ Body Unmatched }{list}, err
 	}
-	q := index.Query{State: timeline.Unmatched, Carrier: in.Carrier, Limit: in.Limit, Cursor: parseID(in.Cursor)}
+	found, err := a.strays(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	causes, err := a.diagnose(ctx, found.Strays)
+	list := Unmatched{Receipts: []UnmatchedReceipt{}, Cursor: found.Cursor}
+	for i, cause := range causes {
+		found.Strays[i].Diagnosis = cause
+		list.Receipts = append(list.Receipts, found.Strays[i].UnmatchedReceipt)
+	}
+	return &struct{ Body Unmatched }{list}, err
+}
+
+// strays returns a page of this journal's receipts, without their causes.
+func (a *API) strays(ctx context.Context, in *unmatchedInput) (strays, error) {
+	cursor, err := readID("cursor", in.Cursor)
+	if err != nil {
+		return strays{}, err
+	}
+	q := index.Query{State: timeline.Unmatched, Carrier: in.Carrier, Limit: in.Limit, Cursor: cursor}
 	if in.Parked {
 		q.State = timeline.Parked
 	}
-	if in.Cursor != "" && q.Cursor == 0 {
-		return nil, invalid("query.cursor", "this is not an id that the gateway gave")
-	}
-	look := inquiry{API: a, doubted: make(map[timeline.ID]bool)}
 	page, err := a.Search.Local.Search(ctx, q)
-	list := Unmatched{Receipts: []UnmatchedReceipt{}, Cursor: page.Cursor.OrNone()}
+	list := strays{Cursor: page.Cursor.OrNone()}
 	for _, m := range page.Messages {
-		stray := look.inspect(m.ID)
-		if stray == nil {
-			continue
+		log, logErr := a.Search.Local.Source.Log(parseID(m.ID))
+		if err = cmp.Or(err, logErr); log == nil {
+			continue // it has been purged meanwhile
+		}
+		parked, closed := m.Timeline[0], m.Timeline[len(m.Timeline)-1]
+		if hidesText(ctx) {
+			parked.Raw = parked.Raw[:timeline.ReceiptFields([]byte(parked.Raw))]
+		}
+		shown := UnmatchedReceipt{ID: m.ID, At: m.AcceptedAt, Carrier: m.Carrier, CarrierID: parked.CarrierID, Handset: m.To, State: parked.State, Raw: parked.Raw}
+		list.Strays = append(list.Strays, stray{shown, log, cmp.Or(closed.Reason, parked.Reason)})
+	}
+	if err != nil {
+		return strays{}, a.internal(ctx, err)
+	}
+	return list, nil
+}
+
+// diagnose gives each receipt's likely cause, as far as this journal's messages show it.
+func (a *API) diagnose(ctx context.Context, list []stray) (causes []unmatched.Diagnosis, err error) {
+	look := inquiry{API: a, doubted: make(map[timeline.ID]bool)}
+	for _, s := range list {
+		receipt := &timeline.Message{ID: parseID(s.ID)}
+		if err := receipt.Fold(s.Log); err != nil {
+			return nil, a.internal(ctx, err)
 		}
 		history := unmatched.History{
 			Config: a.Engine.Config(), InDoubt: func(id timeline.ID) bool { return look.doubted[id] },
@@ -76,21 +116,15 @@ func (a *API) listUnmatched(ctx context.Context, in *unmatchedInput) (*struct{ B
 				if timeline.AddressKey(number) == "" {
 					return nil
 				}
-				return look.search(ctx, index.Query{To: number, Cursor: stray.ID})
+				return look.search(ctx, index.Query{To: number, Cursor: receipt.ID})
 			},
 		}
-		parked, closed := m.Timeline[0], m.Timeline[len(m.Timeline)-1]
-		if hidesText(ctx) {
-			parked.Raw = parked.Raw[:timeline.ReceiptFields([]byte(parked.Raw))]
-		}
-		list.Receipts = append(list.Receipts, UnmatchedReceipt{
-			m.ID, m.AcceptedAt, m.Carrier, parked.CarrierID, m.To, parked.State, parked.Raw, history.Diagnose(stray, cmp.Or(closed.Reason, parked.Reason)),
-		})
+		causes = append(causes, history.Diagnose(receipt, s.Reason))
 	}
-	if err = cmp.Or(err, look.err); err != nil {
-		return nil, a.internal(ctx, err)
+	if look.err != nil {
+		return nil, a.internal(ctx, look.err)
 	}
-	return &struct{ Body Unmatched }{list}, nil
+	return causes, nil
 }
 
 // An inquiry loads messages, and keeps its first error for the end.

@@ -103,6 +103,9 @@ func (a *API) usage(ctx context.Context, in *usageInput) (Usage, error) {
 	if err != nil || first.After(last) {
 		return u, invalid("query.from", "write a day that is not after the last, as 2027-01-05")
 	}
+	if a.spans() {
+		return a.usageAll(ctx, u)
+	}
 	sums, slot, day := make(map[UsageKey]*store.Usage), store.Slot(0), ""
 	// Some zones skip midnight, so a day's slots are found by their dates, with a day to spare at each end.
 	err = a.Engine.Usage(ctx, first.AddDate(0, 0, -1), last.AddDate(0, 0, 2), func(m store.Meter, row *store.Usage) error {

@@ -43,7 +43,8 @@ type Bind struct {
 
 // Connection describes a capture.
 type Connection struct {
-	ID       uint64    `json:"id" doc:"Counts from 1 at each start."`
+	ID       uint64    `json:"id" doc:"Counts from 1 at each start. In a cluster, four more digits give its node's journal."`
+	Node     string    `json:"node,omitempty" doc:"In a cluster: the one that has it."`
 	Side     string    `json:"side" enum:"application,carrier"`
 	Name     string    `json:"name" doc:"The account or the carrier. Empty if the peer named no account that exists."`
 	Mode     string    `json:"mode,omitempty"`

@@ -101,6 +101,7 @@ func (e *Edge) login(r *http.Request, name, password string) (draft.Reader, erro
 	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS})
 	if err == nil && user.Account != nil {
 		if reader, ok := e.Engine.Reader(user.Account.Name); ok {
+			reader.Pin = r.Header.Get(draft.PinHeader)
 			return reader, nil
 		}
 	}

@@ -52,6 +52,7 @@ func (e *Edge) jasmin(r *http.Request, body []byte) answer {
 	if err != nil {
 		return jasminError(http.StatusBadRequest, err.Error())
 	}
+	o.Message.Node = reader.Pin
 	ticket, err := e.Engine.Send(r.Context(), o, nil)
 	refusal, refused := errors.AsType[*wire.Refusal](err)
 	switch {

@@ -45,6 +45,7 @@ func (e *Edge) sendsms(r *http.Request, body []byte) answer {
 	if rejected != "" {
 		return answer{http.StatusBadRequest, string(rejected)}
 	}
+	o.Message.Node = reader.Pin
 	o.Ask, _ = reader.Policy("", o.Message.SendAt) // the account's own policy exists
 	if _, err := e.Engine.Send(r.Context(), &o.Order, nil); err != nil {
 		return kannelFailure(err)
@@ -104,6 +105,8 @@ func kannelFailure(err error) answer {
 		return answer{http.StatusInternalServerError, "Sending failed."}
 	case refusal.Status == smpp.StatusThrottled, refusal.Status == smpp.StatusQueueFull, refusal.Status == smpp.StatusSubmitFailed:
 		return answer{http.StatusServiceUnavailable, temporalFailure}
+	case refusal.Field == "node":
+		return answer{http.StatusForbidden, "Node not allowed, rejected: " + html.EscapeString(refusal.Reason)}
 	case refusal.Status == smpp.StatusInvalidSource:
 		return answer{http.StatusForbidden, "Sender not allowed for this account, rejected"}
 	default:

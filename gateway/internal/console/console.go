@@ -41,6 +41,8 @@ func pages() map[string]page {
 		"GET /binds":                  binds,
 		"GET /binds/{id}":             bind,
 		"GET /unmatched":              unmatched,
+		"GET /cluster":                nodes,
+		"POST /cluster/ping":          ping,
 		"GET /usage":                  usage,
 		"GET /audit":                  audit,
 		"GET /download/v1/{route...}": download,

@@ -17,7 +17,7 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"span": story.Span,
 		"tone": tone, "words": words, "capital": capital, "code": code, "shorten": shorten,
-		"statusText": http.StatusText, "fields": strings.Fields, "number": grouped[int64], "count": grouped[uint64],
+		"statusText": http.StatusText, "fields": strings.Fields, "join": strings.Join, "number": grouped[int64], "count": grouped[uint64],
 		"percent": percent, "seconds": seconds, "limit": limit, "gist": gist,
 		"ordinal": func(i int) int { return i + 1 },
 	}
@@ -26,11 +26,11 @@ func functions() template.FuncMap {
 // tone returns the class that colours a state. The state's name is always shown too.
 func tone(state string) string {
 	switch state {
-	case "delivered", "matched", "answered", "accepted", "acknowledged", "ready", "bound":
+	case "delivered", "matched", "answered", "accepted", "acknowledged", "ready", "bound", "up":
 		return "good"
 	case "undeliverable", "expired", "rejected", "deleted", "refused", "no_response", "declined", "failing", "down":
 		return "bad"
-	case "unknown", "unmatched", "parked", "missing", "partial_response", "slowed", "paused", "draining", "drained":
+	case "unknown", "unmatched", "parked", "missing", "partial_response", "slowed", "paused", "draining", "drained", "joining", "retiring":
 		return "warn"
 	case "scheduled", "queued", "sent", "received", "pending", "busy", "enroute":
 		return "open"

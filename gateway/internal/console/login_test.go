@@ -145,14 +145,14 @@ func TestEveryPageIsGuardedByItsHeadersAndLoadsNothingFromOutside(t *testing.T) 
 	}
 	fill := strings.NewReplacer("{$}", "", "binds/{id}", "binds/1", "{id}", id, "{action}", "drop-bind?name=1", "{route...}", "messages.csv")
 	for pattern := range pages() {
-		if path, ok := strings.CutPrefix(fill.Replace(pattern), "GET "); ok {
+		if path, ok := strings.CutPrefix(fill.Replace(pattern), "GET "); ok && path != "/cluster" {
 			check(admin, path, http.StatusOK)
 			check(tab{r: r}, path, http.StatusSeeOther)
 		}
 	}
 	check(tab{r: r}, "/login", http.StatusOK)
 	for path, status := range map[string]int{
-		"/messages/none": 404, "/assets/old.css": 404, "/download/v1/%2e%2e/metrics": 404, "/act/none?name=a": 404,
+		"/cluster": 404, "/messages/none": 404, "/assets/old.css": 404, "/download/v1/%2e%2e/metrics": 404, "/act/none?name=a": 404,
 		"/messages?since=noon": 422, "/messages?state=lost": 422, "/?tz=Mars": 422, "/?last=1y": 422, "/usage?zone=Mars": 422, "/binds/x": 422,
 	} {
 		check(admin, path, status)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
@@ -43,6 +44,9 @@ func message(v *visit) error {
 			return err
 		}
 		p.Holdups = holdups(status, m.Account)
+		if m.Node != "" && status.Nodes != nil && !slices.ContainsFunc(status.Nodes, func(n api.NodeStatus) bool { return n.ID == m.Node }) {
+			p.Holdups = append(p.Holdups, "Node "+m.Node+" does not answer.")
+		}
 	}
 	p.Steps = messageSteps(m, p.Request, v.zone)
 	return render(v, "message", p)

@@ -2,9 +2,13 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
@@ -18,6 +22,7 @@ type overviewPage struct {
 	By, Last string
 	Status   api.Status
 	Ledger   api.Ledger
+	NoLedger string // why
 	Traffic  traffic.Chart
 	Series   []series
 	Charts   []chart
@@ -29,7 +34,7 @@ func (p overviewPage) Minutes() int { return p.Traffic.StepSeconds / 60 }
 
 type silence struct{ Carrier, Evidence string }
 
-func overview(v *visit) (err error) {
+func overview(v *visit) error {
 	if !v.Operator() {
 		return v.redirect("/messages")
 	}
@@ -37,22 +42,29 @@ func overview(v *visit) (err error) {
 	query := v.params("carrier", "account", "country")
 	query.Set("by", p.By)
 	query.Set("last", p.Last)
-	if p.Traffic, err = get[traffic.Chart](v, "/v1/traffic", query); err != nil {
-		return err
+	// At once, because each waits a little for a node that is away.
+	var recent traffic.Chart
+	var asking errgroup.Group
+	asking.Go(into(&p.Traffic, v, "/v1/traffic", query))
+	asking.Go(into(&recent, v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}}))
+	asking.Go(into(&p.Status, v, "/v1/status", nil))
+	ledger, err := get[api.Ledger](v, "/v1/ledger", nil)
+	if r, refused := errors.AsType[*refusal](err); refused && r.Status == http.StatusServiceUnavailable {
+		p.NoLedger, err = r.Detail, nil
 	}
-	if p.Status, err = get[api.Status](v, "/v1/status", nil); err != nil {
-		return err
-	}
-	if p.Ledger, err = get[api.Ledger](v, "/v1/ledger", nil); err != nil {
-		return err
-	}
-	recent, err := get[traffic.Chart](v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}})
-	if err != nil {
+	if p.Ledger, err = ledger, cmp.Or(asking.Wait(), err); err != nil {
 		return err
 	}
 	p.Series, p.Silent = coloured(p.Traffic.Lines), silences(p.Status, recent)
 	p.Charts = charts(p.Traffic, p.Series, v.zone)
 	return render(v, "overview", p)
+}
+
+func into[Answer any](answer *Answer, v *visit, path string, query url.Values) func() error {
+	return func() (err error) {
+		*answer, err = get[Answer](v, path, query)
+		return err
+	}
 }
 
 // silences finds the carriers that are bound, but do not deliver.

@@ -34,7 +34,8 @@ type plan struct {
 	None []Draft `json:"none,omitempty"`
 	Some []Draft `json:"some,omitempty"`
 	// Template is set for a policy's follow-ups, in which {text}, {to} and {from} stand for the original's.
-	Template bool `json:"template,omitempty"`
+	Template bool   `json:"template,omitempty"`
+	Pin      string `json:"pin,omitempty"` // of the first request
 }
 
 func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refusal *wire.Refusal) {
@@ -81,6 +82,7 @@ func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *wire.
 }
 
 func (r Reader) newAsk(deadline timeline.Time, accept, decline []string, p plan) *Ask {
+	p.Pin = r.Pin
 	stored, _ := json.Marshal(p) // it has only strings, numbers and lists
 	return &Ask{deadline, timeline.Question{Accept: accept, Decline: decline, FollowUps: stored}, AccountHook(r.Account, config.GroupEvents)}
 }
@@ -145,7 +147,7 @@ func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *wire.Refusal) 
 		return nil, invalid("escalation", "the account has no escalation policy of that name")
 	}
 	deadline := max(timeline.At(r.Now), sendAt).Add(e.RespondBy.Duration)
-	return r.newAsk(deadline, e.Accept, e.Decline, plan{r.drafts(e.OnNoResponse), r.drafts(e.OnPartialResponse), true}), nil
+	return r.newAsk(deadline, e.Accept, e.Decline, plan{None: r.drafts(e.OnNoResponse), Some: r.drafts(e.OnPartialResponse), Template: true}), nil
 }
 
 // drafts spells out the whole chain, so that a later change of the configuration cannot break it.
@@ -173,6 +175,7 @@ func (r Reader) Due(stored []byte, outcome timeline.Outcome, original *timeline.
 	if err := json.Unmarshal(stored, &p); err != nil {
 		return nil, fmt.Errorf("reading stored follow-ups: %w", err)
 	}
+	r.Pin = p.Pin
 	drafts := map[timeline.Outcome][]Draft{timeline.NoResponse: p.None, timeline.PartialResponse: p.Some}[outcome]
 	if p.Template {
 		words, _ := wire.Decode(original.Contents())

@@ -35,6 +35,7 @@ type Draft struct {
 	Validity string `json:"validity,omitempty" example:"10m" doc:"How long it may take, from send_at or now; or the time until which it may."`
 	Priority int    `json:"priority,omitempty" minimum:"0" maximum:"3"`
 	Carrier  string `json:"carrier,omitempty" doc:"The carrier, if the account may choose one."`
+	Node     string `json:"node,omitempty" maxLength:"64" doc:"The node of the cluster that must send it, if the account may choose one."`
 
 	Reference   string `json:"reference,omitempty" maxLength:"255" doc:"Your own reference. It can be searched, and comes back in webhooks."`
 	CallbackURL string `json:"callback_url,omitempty" maxLength:"4096" doc:"Gets this request's webhooks, in place of the account's URL."`

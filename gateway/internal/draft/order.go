@@ -63,11 +63,15 @@ func (o *Order) Volume() int {
 	return each * len(o.To)
 }
 
+// PinHeader is the HTTP header that gives [Reader.Pin].
+const PinHeader = "Smsgw-Node"
+
 // Reader reads the drafts of one account at one moment.
 type Reader struct {
 	Config  *config.Config
 	Account *config.Account
 	Now     time.Time
+	Pin     string // the node that the client wants for all its messages, if any
 }
 
 // Read checks a draft and its follow-ups, apart from their routes.
@@ -148,11 +152,14 @@ func (r Reader) readTerms(o *Order, d *Draft) *wire.Refusal {
 		return invalid("priority", "use 0 to 3")
 	case len(d.Reference) > maxReference:
 		return invalid("reference", "it is longer than 255 bytes")
+	case d.Node != "" && r.Pin != "" && d.Node != r.Pin:
+		return invalid("node", "the "+PinHeader+" header names another")
 	case d.CallbackURL != "" && r.Account.WebhookSecret == "":
 		return invalid("callback_url", "the account has no webhook_secret to sign the calls with; ask the operator for one")
 	}
 	m := &o.Message
 	m.Priority, m.ClientReference, m.Hook = byte(d.Priority), d.Reference, AccountHook(r.Account, config.StatusEvents)
+	m.Node = cmp.Or(d.Node, r.Pin)
 	var refusal *wire.Refusal
 	if d.CallbackURL != "" {
 		m.Hook, refusal = Callback(r.Account, timeline.Webhook, d.CallbackURL)

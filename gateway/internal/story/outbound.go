@@ -86,6 +86,8 @@ func waiting(m *index.Message) string {
 		return "Carrier " + try.Carrier + " asked for it to be sent later. " + try.Meaning
 	case try.Event == "dispatched" || try.Event == "sent":
 		return "It is being submitted to carrier " + try.Carrier + "."
+	case m.Node != "":
+		return "It is stored, and waits for node " + m.Node + ", which it names. No other node sends it."
 	default:
 		return "It is stored, and waits for a carrier."
 	}

@@ -72,6 +72,8 @@ func nextStep(m *index.Message) string {
 		return "The gateway acts next: it looks for the message again."
 	case m.Owner != "none" && m.Direction == "inbound":
 		return "The gateway acts next: it passes the message on once it is whole."
+	case m.Owner != "none" && m.Node != "":
+		return "The gateway acts next: it sends the message as soon as node " + m.Node + " has a bind that can take it."
 	case m.Owner != "none":
 		return "The gateway acts next: it sends the message as soon as a carrier can take it."
 	case m.State == "unknown":

@@ -28,6 +28,7 @@ type Chart struct {
 	All         Line      `json:"all" doc:"Everything that the filters admit."`
 	Lines       []Line    `json:"series" nullable:"false" doc:"The busiest first."`
 	Omitted     int       `json:"omitted,omitempty" doc:"How many more series there are past the limit."`
+	Incomplete  string    `json:"incomplete,omitempty" doc:"Present if part of the cluster is left out of this answer: which part."`
 }
 
 // Line is the counts of one carrier, account or country.
@@ -57,16 +58,16 @@ type sum struct {
 	delays Histogram
 }
 
-func (s *sum) add(c *cell, ofCarrier bool) {
+func (s *sum) add(r *Row, ofCarrier bool) {
 	if ofCarrier {
-		s.Submitted, s.Failed = s.Submitted+uint64(c.offered), s.Failed+uint64(c.rerouted)
+		s.Submitted, s.Failed = s.Submitted+r.Offered, s.Failed+r.Rerouted
 	} else {
-		s.Submitted += uint64(c.accepted)
+		s.Submitted += r.Accepted
 	}
-	s.Delivered, s.Failed = s.Delivered+uint64(c.delivered), s.Failed+uint64(c.failed)
-	s.Sent, s.Missing = s.Sent+uint64(c.sent), s.Missing+uint64(c.sent-c.receipted)
-	for i, n := range &c.delays {
-		s.delays[i] += uint64(n)
+	s.Delivered, s.Failed = s.Delivered+r.Delivered, s.Failed+r.Failed
+	s.Sent, s.Missing = s.Sent+r.Sent, s.Missing+r.Missing
+	for i, n := range &r.Delays {
+		s.delays[i] += n
 	}
 }
 
@@ -79,34 +80,30 @@ func (s *sum) point(at timeline.Time) Point {
 	return p
 }
 
-// An entry is a copy of a cell, for reading without the lock.
-type entry struct {
-	at timeline.Time
-	cell
-}
-
 // Chart returns the counts up to now.
-func (s *Series) Chart(q Query, now time.Time) Chart {
-	step, points := timeline.Time(q.Step.Milliseconds()), int((q.Last+q.Step-1)/q.Step)
-	end := timeline.At(now)/step*step + step
-	start := end - timeline.Time(points)*step
-	var all []*entry
-	named, weight := make(map[string][]*entry), make(map[string]uint64)
-	since := s.scan(start, end, func(at timeline.Time, k key, c *cell) {
-		if (q.Carrier != "" && k.carrier != q.Carrier) || (q.Account != "" && k.account != q.Account) || (q.Country != "" && k.country != q.Country) {
-			return
+func (s *Series) Chart(q Query, now time.Time) Chart { return Draw(q, now, s.Tally(q, now)) }
+
+// Draw makes one chart of tallies that were taken for this query and moment.
+func Draw(q Query, now time.Time, tallies ...Tally) Chart {
+	start, step, points := q.axis(now)
+	var all []*Row
+	var since timeline.Time
+	named, weight := make(map[string][]*Row), make(map[string]uint64)
+	for _, t := range tallies {
+		if t.Since != 0 && (since == 0 || t.Since < since) {
+			since = t.Since
 		}
-		e := &entry{at, *c}
-		all = append(all, e)
-		if name, ok := k.name(q.By); ok {
-			named[name], weight[name] = append(named[name], e), weight[name]+uint64(c.accepted)+uint64(c.offered)
+		for _, r := range t.Rows {
+			if all = append(all, r); q.By != "" && (q.By != "carrier" || r.Name != "") {
+				named[r.Name], weight[r.Name] = append(named[r.Name], r), weight[r.Name]+r.Accepted+r.Offered
+			}
 		}
-	})
-	draw := func(name string, entries []*entry, ofCarrier bool) Line {
+	}
+	draw := func(name string, rows []*Row, ofCarrier bool) Line {
 		sums, total := make([]sum, points), sum{}
-		for _, e := range entries {
-			sums[(e.at-start)/step].add(&e.cell, ofCarrier)
-			total.add(&e.cell, ofCarrier)
+		for _, r := range rows {
+			sums[r.Point].add(r, ofCarrier)
+			total.add(r, ofCarrier)
 		}
 		line := Line{Name: name, Total: total.point(start)}
 		for i := range sums {
@@ -120,35 +117,4 @@ func (s *Series) Chart(q Query, now time.Time) Chart {
 		chart.Lines = append(chart.Lines, draw(name, named[name], q.Carrier != "" || q.By == "carrier"))
 	}
 	return chart
-}
-
-func (k key) name(by string) (string, bool) {
-	switch by {
-	case "carrier":
-		return k.carrier, k.carrier != ""
-	case "account":
-		return k.account, true
-	case "country":
-		return k.country, true
-	default:
-		return "", false
-	}
-}
-
-// scan visits the cells of a stretch, and returns since when there are any. It
-// holds the lock for a minute's cells at a time, because the engine waits for it.
-func (s *Series) scan(start, end timeline.Time, visit func(timeline.Time, key, *cell)) timeline.Time {
-	s.mu.Lock()
-	minutes, since := slices.Clone(s.minutes), max(s.began, s.shed)
-	s.mu.Unlock()
-	for _, m := range minutes {
-		if m.start >= start && m.start < end {
-			s.mu.Lock()
-			for k, c := range m.cells {
-				visit(m.start, k, c)
-			}
-			s.mu.Unlock()
-		}
-	}
-	return since
 }

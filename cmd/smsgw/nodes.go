@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/smsgw/smsgw/gateway"
+)
+
+type nodesCmd struct {
+	configFlag
+	JSON bool `help:"Print JSON, as the HTTP API does."`
+}
+
+func (cmd *nodesCmd) Run(ctx context.Context, c *console) error {
+	client, err := cmd.client()
+	if err != nil {
+		return err
+	}
+	view, err := client.Cluster(ctx)
+	if err != nil {
+		return err
+	} else if cmd.JSON {
+		return printJSON(c, view)
+	}
+	rows := [][]string{{"NODE", "STATE", "SINCE", "VERSION", "JOURNAL", "BINDS", "DIFFERS IN"}}
+	for _, n := range view.Nodes {
+		name := n.ID
+		if name == view.Self {
+			name += " (this)"
+		}
+		rows = append(rows, []string{name, string(n.State), localTime(n.Since), n.Version, fmt.Sprint(n.Journal), strings.Join(n.Binds, " "), strings.Join(n.Differs, ", ")})
+	}
+	c.table(rows)
+	rows = [][]string{{"JOURNAL", "HOME", "HOST", "COPIES"}}
+	for _, j := range view.Journals {
+		rows = append(rows, []string{fmt.Sprint(j.Number), cmp.Or(j.Home, "-"), cmp.Or(j.Host, "-"), strings.Join(j.Copies, " ")})
+	}
+	c.printf("\n")
+	c.table(rows)
+	if c.warnings(view.Warnings); view.Trouble != "" {
+		c.warnf("warning: this node takes no messages: %s\n", view.Trouble)
+	}
+	return nil
+}
+
+// cluster says in a few lines how the nodes stand.
+func (c *console) cluster(view gateway.ClusterView, status gateway.Status) {
+	c.printf("This is node %s, in a cluster of %d; smsgw nodes lists them.\n", view.Self, len(view.Nodes))
+	for _, n := range view.Nodes {
+		if n.State != "up" {
+			c.printf("Node %s is %s.\n", n.ID, n.State)
+		}
+		if n.Differs != nil {
+			c.printf("Node %s differs from the others in its %s.\n", n.ID, strings.Join(n.Differs, " and "))
+		}
+	}
+	for _, n := range status.Nodes {
+		if !n.Accepting && n.ID != view.Self {
+			c.printf("Node %s refuses new messages.\n", n.ID)
+		}
+	}
+	c.printf("\n")
+}
+
+// incomplete passes on which part of a cluster an answer leaves out, if any.
+func (c *console) incomplete(part string) {
+	if part != "" {
+		c.warnf("warning: this is incomplete: %s\n", part)
+	}
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway"
+)
+
+const retirePoll = 250 * time.Millisecond
+
+type retireCmd struct {
+	configFlag
+	Node string `arg:"" help:"The node, as smsgw nodes lists it."`
+}
+
+func (cmd *retireCmd) Help() string {
+	return "The other nodes take over its journal and its carrier binds. The command waits until that is done; interrupting it does not stop the retirement."
+}
+
+func (cmd *retireCmd) Run(ctx context.Context, c *console) error {
+	client, err := cmd.client()
+	if err != nil {
+		return err
+	}
+	view, err := client.Retire(ctx, cmd.Node)
+	if err != nil {
+		return err
+	}
+	for said := ""; err == nil; view, err = client.Cluster(ctx) {
+		i := slices.IndexFunc(view.Nodes, func(n gateway.NodeView) bool { return n.ID == cmd.Node })
+		if i < 0 {
+			c.printf("Node %s is retired. Stop it, if it still runs.\n", cmd.Node)
+			return nil
+		}
+		if left := remains(view, view.Nodes[i]); left != said {
+			c.printf("Node %s is retiring: %s.\n", cmd.Node, left)
+			said = left
+		}
+		select {
+		case <-time.After(retirePoll):
+		case <-ctx.Done():
+		}
+	}
+	return fmt.Errorf("the retirement goes on, and smsgw nodes shows it, but it can no longer be followed here: %w", err)
+}
+
+// remains says what a node has yet to hand over.
+func remains(view gateway.ClusterView, n gateway.NodeView) string {
+	var hosted, copies int
+	for _, j := range view.Journals {
+		if j.Host == n.ID {
+			hosted++
+		} else if slices.Contains(j.Copies, n.ID) {
+			copies++
+		}
+	}
+	var left []string
+	if hosted > 0 {
+		left = append(left, "hosts "+counted(hosted, "journal"))
+	}
+	if copies > 0 {
+		left = append(left, "keeps a copy of "+counted(copies, "journal"))
+	}
+	if len(n.Binds) > 0 {
+		left = append(left, "holds "+counted(len(n.Binds), "carrier bind"))
+	}
+	if left == nil {
+		return "it has handed everything over"
+	}
+	return "it still " + strings.Join(left, ", ")
+}
