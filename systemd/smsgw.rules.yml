@@ -64,6 +64,34 @@ groups:
         annotations:
           summary: Receipts from {{ $labels.carrier }} find no message. See smsgw unmatched.
 
+      - alert: SmsgwNodeDown
+        expr: smsgw_cluster_nodes{state="down"} > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: A node of the cluster is down. Start it again or retire it; see smsgw status.
+
+      - alert: SmsgwJournalWithoutHost
+        expr: smsgw_cluster_journals_without_host > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No node runs one of the cluster's journals, so its messages wait. See smsgw status.
+
+      - alert: SmsgwJournalWithoutSpare
+        expr: smsgw_cluster_journals_without_spare > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A journal's store is on only one live node. See smsgw status.
+
+      - alert: SmsgwNodesDiffer
+        expr: smsgw_cluster_nodes_differing > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The nodes' accounts, carriers or routes differ. Give them the same tables, and reload.
+
       - alert: SmsgwElasticsearchDown
         expr: smsgw_elasticsearch_up == 0
         for: 15m

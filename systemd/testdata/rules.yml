@@ -29,6 +29,11 @@ tests:
       - {series: 'up{job="smsgw"}', values: 1x29 0 1x29}
       - {series: smsgw_accepting, values: 1x28 0 _ 1x29}
       - {series: smsgw_oldest_waiting_seconds, values: 0x9 60+60x11 0x38}
+      - {series: 'smsgw_cluster_nodes{state="up"}', values: 3x29 2 3x29}
+      - {series: 'smsgw_cluster_nodes{state="down"}', values: 0x29 1 0x29}
+      - {series: smsgw_cluster_journals_without_host, values: 0x29 1 0x29}
+      - {series: smsgw_cluster_journals_without_spare, values: 0x29 2x3 0x26}
+      - {series: smsgw_cluster_nodes_differing, values: 0x9 1x5 0x44}
       - {series: smsgw_elasticsearch_up, values: 1x9 0x5 1x44}
       - {series: 'smsgw_carrier_connections_down{carrier="a"}', values: 0x9 1 1 0x48}
       - {series: 'smsgw_carrier_failing{carrier="a"}', values: 0x9 1 0x49}
@@ -52,6 +57,10 @@ tests:
       - {series: 'up{job="smsgw"}', values: 0x30}
       - {series: smsgw_accepting, values: 0x30}
       - {series: smsgw_elasticsearch_up, values: 0x30}
+      - {series: 'smsgw_cluster_nodes{state="down"}', values: 1x30}
+      - {series: smsgw_cluster_journals_without_host, values: 1x30}
+      - {series: smsgw_cluster_journals_without_spare, values: 1x30}
+      - {series: smsgw_cluster_nodes_differing, values: 1x30}
       - {series: 'smsgw_carrier_connections_down{carrier="a"}', values: 1x30}
       - {series: 'smsgw_carrier_failing{carrier="b"}', values: 1x30}
       - {series: 'smsgw_carrier_unmatched_total{carrier="c"}', values: 0+5x30}
@@ -65,6 +74,10 @@ tests:
           - {labels: '{alertname="SmsgwDown"}', value: 1}
           - {labels: '{alertname="SmsgwNotAccepting"}', value: 1}
           - {labels: '{alertname="SmsgwElasticsearchDown"}', value: 1}
+          - {labels: '{alertname="SmsgwNodeDown"}', value: 1}
+          - {labels: '{alertname="SmsgwJournalWithoutHost"}', value: 1}
+          - {labels: '{alertname="SmsgwJournalWithoutSpare"}', value: 1}
+          - {labels: '{alertname="SmsgwNodesDiffer"}', value: 1}
           - {labels: '{alertname="SmsgwCarrierDown", carrier="a"}', value: 1}
           - {labels: '{alertname="SmsgwCarrierFailing", carrier="b"}', value: 1}
           - {labels: '{alertname="SmsgwReceiptsUnmatched", carrier="c"}', value: 1}
