@@ -2,7 +2,6 @@ package rig
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -34,24 +33,26 @@ func NewLedger(r *Rig) *Ledger {
 		rig: r, outbox: make(chan *smpp.DeliverSM, 1<<20), accepted: make(map[string]int), refused: make(map[smpp.Status]int),
 		forwarded: make(map[int]int), told: make(map[string]uint32), inbound: make(map[string]bool),
 	}
-	r.Carrier.Handle(l.atCarrier)
+	r.Carrier.Handle(l.AtCarrier)
 	go l.sendOutbox(r.T.Context())
 	return l
 }
 
-func fate(n int) smpp.MessageState {
+// Fate returns the state that the carrier reports for the message with a number.
+func Fate(n int) smpp.MessageState {
 	if n%10 == 0 {
 		return smpp.StateUndeliverable
 	}
 	return smpp.StateDelivered
 }
 
-func (l *Ledger) atCarrier(s *Submit) {
+// AtCarrier accepts a submit, for a test that handles the carrier itself first.
+func (l *Ledger) AtCarrier(s *Submit) {
 	n, _ := strconv.Atoi(s.Text())
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.forwarded[n]++
-	l.outbox <- sim.Receipt(s.SubmitSM, s.Accept("").ID, fate(n), 0)
+	l.outbox <- sim.Receipt(s.SubmitSM, s.Accept("").ID, Fate(n), 0)
 	if n%20 == 1 && l.forwarded[n] == 1 {
 		l.inbound[s.Text()] = false
 		l.outbox <- &smpp.DeliverSM{Source: s.Dest, Dest: s.Source, ShortMessage: s.ShortMessage}
@@ -59,8 +60,9 @@ func (l *Ledger) atCarrier(s *Submit) {
 }
 
 // sendOutbox never repeats what the gateway has acknowledged, and always what it has not.
+// It takes the binds in turn, whichever a message came on.
 func (l *Ledger) sendOutbox(ctx context.Context) {
-	for ctx.Err() == nil {
+	for turn := 0; ctx.Err() == nil; turn++ {
 		select {
 		case <-ctx.Done():
 		case pdu := <-l.outbox:
@@ -69,7 +71,7 @@ func (l *Ledger) sendOutbox(ctx context.Context) {
 					time.AfterFunc(50*time.Millisecond, func() { l.outbox <- pdu })
 				}
 			}
-			if binds := l.rig.Carrier.Binds(); len(binds) == 0 || binds[len(binds)-1].Send(pdu, done) != nil {
+			if binds := l.rig.Carrier.Binds(); len(binds) == 0 || binds[turn%len(binds)].Send(pdu, done) != nil {
 				done(smpp.Result{Err: smpp.ErrClosed})
 			}
 		}
@@ -93,43 +95,6 @@ func (l *Ledger) bind() *Application {
 	a, err := l.rig.Dial(l.rig.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: App}, Handler: l.atApplication})
 	Must(l.rig.T, err)
 	return a
-}
-
-// Load binds, and submits until the gateway ends or stop is called.
-func (l *Ledger) Load() (stop func()) {
-	a := l.bind()
-	var senders sync.WaitGroup
-	for range 100 {
-		senders.Go(func() {
-			for a.Context().Err() == nil {
-				l.submit(a)
-			}
-		})
-	}
-	stop = func() { a.Close(); senders.Wait() }
-	l.rig.T.Cleanup(stop)
-	return stop
-}
-
-func (l *Ledger) submit(a *Application) {
-	l.mu.Lock()
-	l.serial++
-	n := l.serial
-	l.mu.Unlock()
-	result := a.Call(context.Background(), SMS(fmt.Sprintf("447700900%03d", n%1000), strconv.Itoa(n)))
-	if result.Outcome == smpp.Refused {
-		time.Sleep(20 * time.Millisecond) // as a client that is told to try again
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if response, ok := result.Body.(*smpp.SubmitSMResp); ok && result.Err == nil {
-		if _, twice := l.accepted[response.MessageID]; twice {
-			l.rig.T.Errorf("the id %s was given twice", response.MessageID)
-		}
-		l.accepted[response.MessageID] = n
-	} else if result.Outcome == smpp.Refused {
-		l.refused[result.Status]++
-	}
 }
 
 // Counts returns how many submits were accepted, and how many refused with each status.
@@ -159,7 +124,8 @@ type Balance struct {
 	Unsent, Untold, Mistold, InboundMissing int
 }
 
-func (l *Ledger) balance() Balance {
+// Balance returns how things stand now.
+func (l *Ledger) Balance() Balance {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	b := Balance{Accepted: len(l.accepted)}
@@ -169,7 +135,7 @@ func (l *Ledger) balance() Balance {
 			b.Unsent++
 		case l.told[id] == 0:
 			b.Untold++
-		case l.told[id] != 1<<fate(n):
+		case l.told[id] != 1<<Fate(n):
 			b.Mistold++
 		}
 	}
@@ -190,12 +156,12 @@ func (l *Ledger) Settle(mostRepeated int) {
 	t := l.rig.T
 	t.Helper()
 	defer l.bind().Close()
-	b := l.balance()
+	b := l.Balance()
 	defer func() { t.Logf("%+v", b) }()
 	for before := b; b.Unsent+b.Untold+b.InboundMissing > 0; before = b {
 		Eventually(t, "the rest of the ledger", func() bool {
 			time.Sleep(200 * time.Millisecond) // a balance holds up the carrier
-			b = l.balance()
+			b = l.Balance()
 			return b != before
 		})
 	}
