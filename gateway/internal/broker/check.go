@@ -56,7 +56,11 @@ func (b *Broker) checkEmbedded(ctx context.Context) (warnings []string, err erro
 	}
 	defer conn.Close()
 	if _, err := accountInfo(ctx, conn); err != nil {
-		return nil, fmt.Errorf("the cluster has no quorum yet, and its first start needs every peer; this node reaches %d of the others: %w", s.NumRemotes(), err)
+		lack := "the cluster has no quorum"
+		if info, err := s.Jsz(nil); err == nil && info.Streams == 0 {
+			lack += ", for which its first start needs every peer"
+		}
+		return nil, fmt.Errorf("%s; this node reaches %d of the others: %w", lack, s.NumRemotes(), err)
 	}
 	if info, err := s.Jsz(nil); err == nil && info.Meta != nil && info.Meta.Size < b.cluster.Replicas {
 		warnings = append(warnings, fmt.Sprintf("the cluster has %d nodes, and needs %d for its replicas; start more", info.Meta.Size, b.cluster.Replicas))
