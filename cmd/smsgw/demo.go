@@ -21,7 +21,8 @@ import (
 )
 
 type demoCmd struct {
-	Once bool `help:"Stop after printing the timelines."`
+	Once    bool `help:"Stop after printing the timelines."`
+	Cluster bool `help:"Run three nodes, each a process of its own."`
 }
 
 const (
@@ -57,6 +58,7 @@ password = %[3]q
 name = "sim"
 address = %[4]q
 system_id = "smsgw"
+binds = %[6]d
 window = 1000
 
 [[carrier]]
@@ -80,16 +82,18 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	var listeners [4]net.Listener
-	for i, port := range [...]string{"2775", "8775", "0", "0"} {
-		if listeners[i], err = net.Listen("tcp", "127.0.0.1:"+port); err != nil {
-			if listeners[i], err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
-				return err
-			}
-		}
+	carriers, err := demoListen("127.0.0.1", "0", "0")
+	if err != nil {
+		return err
+	} else if cmd.Cluster {
+		return cmd.runCluster(ctx, c, dir, carriers)
+	}
+	listeners, err := demoListen("127.0.0.1", "2775", "8775")
+	if err != nil {
+		return err
 	}
 	file, password := filepath.Join(dir, "smsgw.toml"), rand.Text()[:8]
-	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, listeners[2].Addr(), listeners[3].Addr())
+	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, carriers[0].Addr(), carriers[1].Addr(), 1)
 	if err := os.WriteFile(file, source, 0o600); err != nil {
 		return err
 	}
@@ -99,7 +103,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(c.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners[:2], Load: load})
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load})
 	if err != nil {
 		return err
 	}
@@ -109,8 +113,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return (&sim.Carrier{Delay: 300 * time.Millisecond}).Serve(carrier, listeners[2]) })
-	group.Go(func() error { return (&sim.Carrier{Delay: 2 * time.Second}).Serve(carrier, listeners[3]) })
+	serveDemoCarriers(carrier, group, carriers)
 	group.Go(func() error { defer stopCarrier(); return g.Run(ctx) })
 	group.Go(func() error {
 		if err := sendSamples(ctx, c, settings, password); err != nil || cmd.Once {
@@ -121,6 +124,25 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return simulateTraffic(ctx, settings, password)
 	})
 	return group.Wait()
+}
+
+// demoListen takes each port, or another if it is not free.
+func demoListen(host string, ports ...string) (listeners []net.Listener, _ error) {
+	for _, port := range ports {
+		l, err := net.Listen("tcp", host+":"+port)
+		if err != nil {
+			if l, err = net.Listen("tcp", host+":0"); err != nil {
+				return listeners, err
+			}
+		}
+		listeners = append(listeners, l)
+	}
+	return listeners, nil
+}
+
+func serveDemoCarriers(ctx context.Context, group *errgroup.Group, listeners []net.Listener) {
+	group.Go(func() error { return (&sim.Carrier{Delay: 300 * time.Millisecond}).Serve(ctx, listeners[0]) })
+	group.Go(func() error { return (&sim.Carrier{Delay: 2 * time.Second}).Serve(ctx, listeners[1]) })
 }
 
 // sendSamples plays an application: it binds, submits, and waits for its receipts.
