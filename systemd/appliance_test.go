@@ -48,6 +48,7 @@ func TestOutsideApplianceKeepsAMessageThroughItsWholeLife(t *testing.T) {
 	m.startWithMistake()
 	m.restore()
 	m.expectReceipt(id)
+	m.formCluster()
 	m.remove()
 }
 
@@ -164,6 +165,27 @@ func (m *machine) expectReceipt(id string) {
 		m.t.Fatal("the receipt never came")
 	}
 	m.expect("smsgw show "+id, "Still here", "delivered", "receipt")
+}
+
+// formCluster runs three copies of the unit, whose sandbox must let them find their ids and each other.
+func (m *machine) formCluster() {
+	m.run(`for n in 1 2 3; do
+		sed "s|smsgw serve|& --config /etc/smsgw/$n.toml|; s|^StateDirectory=.*|&-$n|" /usr/lib/systemd/system/smsgw.service >/etc/systemd/system/node$n.service
+		cat >/etc/smsgw/$n.toml <<-END
+			data_dir = "/var/lib/smsgw-$n"
+			smpp.listen = ""
+			http.listen = ""
+			[cluster]
+			listen = "0.0.0.0:622$n"
+			peers = ["localhost:6221", "localhost:6222", "localhost:6223"]
+			secret = "0123456789abcdef"
+		END
+		done
+		systemctl daemon-reload; systemctl start node1 node2 node3`)
+	for _, unit := range []string{"node1", "node2", "node3"} {
+		m.await("systemctl show --value --property StatusText "+unit, "Accepting messages")
+	}
+	m.run("systemctl stop node1 node2 node3; ! systemctl is-failed node1 node2 node3")
 }
 
 func (m *machine) remove() {
