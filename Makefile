@@ -11,7 +11,7 @@ DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs demo test integration fuzz soak mutants lint clean
+.PHONY: build dist docs demo demo-cluster test test-cluster integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -35,9 +35,18 @@ docs:
 demo: build
 	bin/smsgw demo
 
+demo-cluster: build
+	bin/smsgw demo --cluster
+
 # Needs nothing but Go.
 test:
 	go test $(TESTFLAGS) ./...
+
+# Three nodes under load, through every fault in turn. Needs nothing but Go. SEED repeats a run's choices.
+SEED ?= 0
+ROUNDS ?= 3
+test-cluster:
+	go test -tags integration -run '^TestFaults$$' -timeout 0 -count 1 -v ./gateway/internal/faults -seed $(SEED) -rounds $(ROUNDS)
 
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
 integration:
@@ -55,7 +64,7 @@ soak:
 
 # Shows that the ledger tests fail once a safeguard is taken out of the source. Needs root.
 mutants:
-	go test -tags integration -run '^TestMutant' -v ./gateway
+	go test -tags integration -run '^TestMutant' -timeout 30m -v ./gateway ./gateway/internal/faults
 
 lint:
 	golangci-lint run ./...
