@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/store"
 )
 
 // purgeBatch is how many messages are removed in one frame.
@@ -17,7 +19,7 @@ func (e *Engine) purgeRegularly(ctx context.Context) {
 		e.book.Unlock()
 		if time.Since(last) >= retention.PurgeEvery.Duration {
 			last = time.Now()
-			if _, _, err := e.Purge(ctx, timeline.At(last.Add(-retention.History.Duration)), 0, 0); err != nil && ctx.Err() == nil {
+			if err := e.purgeExported(ctx, last.Add(-retention.History.Duration)); err != nil && ctx.Err() == nil {
 				e.log.Error("purging old messages", "error", err)
 			}
 		}
@@ -29,6 +31,20 @@ func (e *Engine) purgeRegularly(ctx context.Context) {
 	}
 }
 
+// purgeExported spares what the exporter has yet to send, so that an outage of its index loses nothing.
+func (e *Engine) purgeExported(ctx context.Context, cutoff time.Time) error {
+	waiting, err := e.book.Store.ChangesAfter(store.Changes{}, 1)
+	if err != nil {
+		return err
+	}
+	// A message is stored at most one residence after it has become final.
+	if final := waiting.UpTo.Add(-book.Residence); len(waiting.IDs) > 0 && final.Before(cutoff) {
+		cutoff = final
+	}
+	_, _, err = e.Purge(ctx, timeline.At(cutoff), 0, 0)
+	return err
+}
+
 // Purge removes, oldest first, messages that became final before cutoff and wait
 // for nothing. It starts at an id and, if limit is not zero, stops after
 // that many. It returns how many it removed, and the id to go on from.
@@ -37,7 +53,7 @@ func (e *Engine) Purge(ctx context.Context, cutoff timeline.Time, from timeline.
 		var old []timeline.ID
 		examined := 0
 		err := e.book.Store.Records(from, timeline.FirstID(cutoff), func(id timeline.ID, log []byte) bool {
-			if m := (timeline.Message{ID: id}); m.Fold(log) == nil && m.Agenda() == (timeline.Agenda{}) && m.FinalAt < cutoff {
+			if m := (timeline.Message{ID: id}); m.Fold(log) == nil && m.Dues() == (timeline.Dues{}) && m.FinalAt < cutoff {
 				old = append(old, id)
 			}
 			from, examined = id+1, examined+1
