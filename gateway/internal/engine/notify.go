@@ -71,10 +71,11 @@ func (e *Engine) notify(t *turn, lane *book.Lane) {
 		e.call(t, lane, a)
 		return
 	}
-	for a != nil && lane.Due() <= t.now {
-		rx := a.receiver()
-		if rx == nil {
-			return
+	for rx := (*Receiver)(nil); a != nil && lane.Due() <= t.now; {
+		if rx == nil || rx.used >= a.Window { // binds take turns by the frame, so that a frame's notices leave in one write
+			if rx = a.receiver(); rx == nil {
+				return
+			}
 		}
 		r := e.nextOwed(t, lane)
 		if r == nil {
