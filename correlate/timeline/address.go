@@ -46,14 +46,13 @@ func AddressKey(typed string) string {
 // in front, with spaces, dashes, dots or brackets, and with a "(0)" after the
 // country code. It reports false for anything else.
 func Number(typed string) (digits string, ok bool) {
-	if strings.ContainsFunc(typed, notDigit) {
+	if !allDigits(typed) {
 		if strings.ContainsRune(typed, '+') || strings.HasPrefix(typed, "00") {
 			typed = strings.Replace(typed, "(0)", "", 1)
 		}
-		typed = strings.TrimPrefix(strings.Map(dropSeparator, typed), "+")
-	}
-	if typed == "" || strings.ContainsFunc(typed, notDigit) {
-		return "", false
+		if typed = strings.TrimPrefix(strings.Map(dropSeparator, typed), "+"); !allDigits(typed) {
+			return "", false
+		}
 	}
 	if len(typed) > 8 { // a short code may begin with zeros of its own
 		typed = strings.TrimPrefix(typed, "00")
@@ -67,7 +66,14 @@ func Dialable(typed string) (digits string, ok bool) {
 	return digits, ok && len(digits) <= 15
 }
 
-func notDigit(r rune) bool { return r < '0' || r > '9' }
+func allDigits(s string) bool {
+	for i := range len(s) {
+		if s[i] < '0' || s[i] > '9' {
+			return false
+		}
+	}
+	return s != ""
+}
 
 func dropSeparator(r rune) rune {
 	switch {

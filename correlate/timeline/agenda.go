@@ -49,40 +49,60 @@ func (m *Message) Agenda() (agenda Agenda) {
 
 // Entry returns m's place in the lane for one task.
 func (m *Message) Entry(task Task) Entry {
-	switch a := m.Current(); {
-	case task == Send && m.State == Queued && (a == nil || a.Next(Waiting) >= 0):
-		lane := Lane{Task: Send, Priority: m.Priority, Account: m.Account, Route: m.Route, Avoid: m.Avoid, Node: m.Node}
-		if a.Begun() {
-			lane.Carrier, lane.Bind = a.Carrier, a.Bind
-		}
-		return Entry{lane, max(m.AcceptedAt, m.SendAt, m.RetryAt)}
-	case task == Send && m.State == Probing:
-		return Entry{Lane{Task: Send, Priority: ProbePriority}, m.AcceptedAt}
-	case task == Notify && m.Notified < len(m.Notices):
-		lane := Lane{Task: Notify, Account: m.Account}
-		if m.Hook != nil {
-			lane.Route = m.Hook.Lane
-		}
-		return Entry{lane, max(m.Notices[m.Notified].At, m.noticeAt)}
-	case task == Timer && m.State == Awaiting: // apart, so that no wave of expiries delays a page
-		return Entry{Lane{Task: Timer, Priority: 1}, min(cmp.Or(m.Tally.decidedAt, m.RespondBy), m.RespondBy)}
-	case task == Timer:
-		if due := m.timer(); due != 0 {
-			return Entry{Lane{Task: Timer}, due}
-		}
-	case task == Flight:
-		for i := range m.Attempts {
-			if m.Attempts[i].Next(InFlight) >= 0 {
-				return Entry{Lane{Task: Flight}, m.AcceptedAt}
-			}
-		}
+	if due := m.Dues()[task]; due != 0 {
+		return Entry{m.Lane(task), due}
 	}
 	return Entry{}
+}
+
+// Dues are the times of an agenda. Only for [Send] can the lane change while the time stays.
+type Dues [tasks]Time
+
+// Dues is [Message.Agenda] without the lanes, which cost far more to make and to compare.
+func (m *Message) Dues() (dues Dues) {
+	if a := m.Current(); m.State == Queued && (a == nil || a.Next(Waiting) >= 0) {
+		dues[Send] = max(m.AcceptedAt, m.SendAt, m.RetryAt)
+	} else if m.State == Probing {
+		dues[Send] = m.AcceptedAt
+	}
+	if m.Notified < len(m.Notices) {
+		dues[Notify] = max(m.Notices[m.Notified].At, m.noticeAt)
+	}
+	dues[Timer] = m.timer()
+	for i := range m.Attempts {
+		if m.Attempts[i].Next(InFlight) >= 0 {
+			dues[Flight] = m.AcceptedAt
+		}
+	}
+	return dues
+}
+
+// Lane returns the lane in which m waits, if it waits for that task.
+func (m *Message) Lane(task Task) Lane {
+	lane := Lane{Task: task}
+	switch {
+	case task == Send && m.State == Probing:
+		lane.Priority = ProbePriority
+	case task == Send:
+		lane.Priority, lane.Account, lane.Route, lane.Avoid, lane.Node = m.Priority, m.Account, m.Route, m.Avoid, m.Node
+		if a := m.Current(); a.Begun() {
+			lane.Carrier, lane.Bind = a.Carrier, a.Bind
+		}
+	case task == Notify:
+		if lane.Account = m.Account; m.Hook != nil {
+			lane.Route = m.Hook.Lane
+		}
+	case task == Timer && m.State == Awaiting: // apart, so that no wave of expiries delays a page
+		lane.Priority = 1
+	}
+	return lane
 }
 
 func (m *Message) timer() Time {
 	var due Time
 	switch a := m.Current(); {
+	case m.State == Awaiting:
+		return min(cmp.Or(m.Tally.decidedAt, m.RespondBy), m.RespondBy)
 	case m.State == Parked:
 		due = m.RetryAt
 	case m.State == Scheduled:

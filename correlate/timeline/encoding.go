@@ -100,8 +100,6 @@ func (e *Event) set(f field, base Time) {
 		e.Outcome = Outcome(f.uint)
 	case 30:
 		e.Others = append(e.Others, ID(f.uint))
-	case fieldEnvelope:
-		e.Envelope = new(Envelope)
 	default:
 		if e.Envelope != nil {
 			e.Envelope.set(f, e.At)
@@ -111,7 +109,10 @@ func (e *Event) set(f field, base Time) {
 
 // Events yields the events in a log. Their byte slices point into it, and each
 // event is overwritten by the next. It ends with [ErrCorrupt] if the log is not whole.
-func Events(id ID, log []byte) iter.Seq2[*Event, error] {
+func Events(id ID, log []byte) iter.Seq2[*Event, error] { return events(id, log, nil) }
+
+// events reads the envelope of a log that opens with an acceptance into accepted, unless that is nil.
+func events(id ID, log []byte, accepted *Envelope) iter.Seq2[*Event, error] {
 	return func(yield func(*Event, error) bool) {
 		var e Event
 		for len(log) > 0 {
@@ -120,11 +121,18 @@ func Events(id ID, log []byte) iter.Seq2[*Event, error] {
 			case !ok, f.number != fieldKind && e.Kind == 0, f.number == fieldKind && (f.uint == 0 || f.uint >= uint64(kindEnd)):
 				yield(nil, ErrCorrupt)
 				return
+			case f.number == fieldEnvelope && e.Kind == KindAccepted && accepted != nil:
+				e.Envelope, accepted = accepted, nil
+			case f.number == fieldEnvelope:
+				e.Envelope = new(Envelope)
 			case f.number != fieldKind:
 				e.set(f, id.Time())
 			case e.Kind != 0 && !yield(&e, nil):
 				return
 			default:
+				if e.Kind != 0 {
+					accepted = nil
+				}
 				e = Event{Kind: Kind(f.uint)}
 			}
 			log = rest
@@ -137,7 +145,11 @@ func Events(id ID, log []byte) iter.Seq2[*Event, error] {
 
 // Fold applies the events in a log to m, which then shares the log's memory.
 func (m *Message) Fold(log []byte) error {
-	for e, err := range Events(m.ID, log) {
+	var envelope *Envelope
+	if m.Events == 0 {
+		envelope = &m.Envelope // where it would be copied to
+	}
+	for e, err := range events(m.ID, log, envelope) {
 		if err == nil {
 			_, err = m.Apply(e)
 		}

@@ -73,7 +73,7 @@ func foldAtRandom(t *rapid.T, seen map[string]bool) {
 		t.Fatal(err)
 	}
 	for step := range timeline.Time(150) {
-		e, before := drawEvent(t, m, start+step), m.State
+		e, before, agenda := drawEvent(t, m, start+step), m.State, m.Agenda()
 		kind, err := m.Apply(e)
 		if err == nil {
 			log, seen[kind.String()], seen[m.State.String()] = e.Append(log, someID), true, true
@@ -94,6 +94,11 @@ func foldAtRandom(t *rapid.T, seen map[string]bool) {
 			correctable = m.State == timeline.Unknown || m.State == timeline.Expired
 		}
 		checkNotices(t, m)
+		for task, entry := range m.Agenda() {
+			if was := agenda[task]; timeline.Task(task) != timeline.Send && entry.Due == was.Due && entry != was {
+				t.Fatalf("%v moved it from %+v to %+v, which Dues does not show", e.Kind, was, entry)
+			}
+		}
 		if idle := m.Agenda() == (timeline.Agenda{}); idle && (m.Owner() != timeline.Nobody || m.Notified < len(m.Notices)) {
 			t.Fatalf("after %v it waits for nothing, though it is not done: %+v", e.Kind, m)
 		}

@@ -1,7 +1,9 @@
 package book
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -16,23 +18,23 @@ const (
 	maxAged = 4096
 )
 
-// written is a record in a batch, and the lanes that must hear of it when the batch lands.
-type written struct {
-	record   *Record
-	unlisted []timeline.Entry
+// A listing is a place that its lane must hear of once the store has it.
+type listing struct {
+	lane  timeline.Lane
+	place store.Place
 }
 
 // storeBehind adds to the open batch the urgent records, those that changed
 // before cutoff, and as many more as keep memory within its bounds.
 func (b *Book) storeBehind(cutoff timeline.Time) {
 	m := &b.memory
+	slices.SortFunc(m.urgent, func(x, y *Record) int { return cmp.Compare(x.ID, y.ID) }) // Pebble takes ascending keys fastest
 	for _, r := range m.urgent {
 		if r.urgent = false; r.changedIn != 0 {
 			b.put(r)
 		}
 	}
-	clear(m.urgent)
-	m.urgent = m.urgent[:0]
+	m.urgent = emptied(m.urgent)
 	// A change that seems to lie ahead was made before the clock was set back.
 	aged := func(r *Record) bool { return r.changedAt <= cutoff || r.changedAt > cutoff.Add(2*Residence) }
 	for n := 0; m.oldest != nil && (aged(m.oldest) || m.changes > maxResident || m.bytes > maxResidentBytes); n++ {
@@ -58,17 +60,14 @@ func (b *Book) put(r *Record) {
 }
 
 func (b *Book) writing(r *Record) {
-	w := written{record: r}
-	if r.unlisted != 0 {
-		for task, entry := range r.Agenda() {
-			if entry.Due != 0 && r.unlisted&(1<<task) != 0 {
-				w.unlisted = append(w.unlisted, entry)
-			}
+	for task, due := range r.Dues() {
+		if due != 0 && r.unlisted&(1<<task) != 0 {
+			b.open.listings = append(b.open.listings, listing{r.Lane(timeline.Task(task)), store.Place{Due: due, ID: r.ID}})
 		}
 	}
 	r.unlisted = 0
 	r.writes++
-	b.open.written = append(b.open.written, w)
+	b.open.written = append(b.open.written, r)
 }
 
 // landAll commits batches in order, so that the journal's writer never waits for Pebble.
@@ -88,12 +87,11 @@ func (b *Book) landAll(landing <-chan *turn) {
 
 // landedAll lets go of the records that the store now has.
 func (b *Book) landedAll(t *turn) {
-	for _, w := range t.written {
-		r := w.record
-		for _, entry := range w.unlisted {
-			b.lane(entry.Lane).stored(store.Place{Due: entry.Due, ID: r.ID})
-			b.Wake()
-		}
+	for _, l := range t.listings {
+		b.lane(l.lane).stored(l.place)
+		b.Wake()
+	}
+	for _, r := range t.written {
 		if r.writes--; r.writes == 0 && r.changedIn == 0 {
 			b.memory.drop(r)
 		}
@@ -108,7 +106,7 @@ func (b *Book) landedAll(t *turn) {
 // storeNow commits the open batch. The writer is not running, and the open frame is empty.
 func (b *Book) storeNow() error {
 	t := b.open
-	b.open, _ = b.spare.Get().(*turn)
+	b.open = b.newTurn()
 	if b.failure != nil {
 		return b.failure
 	}

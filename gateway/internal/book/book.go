@@ -29,7 +29,7 @@ const (
 	// Residence is the longest that a change waits to be stored. It bounds the replay after a crash.
 	Residence = 10 * time.Second
 	// maxResident bounds the changed messages in memory, and maxResidentBytes their logs.
-	maxResident      = 400_000
+	maxResident      = 250_000
 	maxResidentBytes = 128 << 20
 	// fullFrame is the size past which new messages wait for the next frame.
 	fullFrame = 1 << 20
@@ -75,10 +75,13 @@ type Book struct {
 	memory memory
 	lanes  map[timeline.Lane]*Lane
 
+	// In a replay, how many events the store has of messages that are further on there, so that each is read once.
+	skipping map[timeline.ID]int
+
 	sequence uint64 // that the open frame will get
 	counted  uint64 // the last frame that had been counted before this run
 	open     *turn
-	spare    sync.Pool
+	spare    chan *turn // emptied, with their buffers
 	wake     chan struct{}
 	sealed   sync.Cond // when a frame is sealed, or the book stalls or stops
 
@@ -94,17 +97,6 @@ type Book struct {
 	unsaved  int       // the bytes journaled since the last checkpoint
 }
 
-// A turn is what is collected between two writes to the journal.
-type turn struct {
-	frame   journal.Frame
-	answers []func(error)
-	effects []func()
-	stored  []func() // to run when the batch has landed
-	cuts    []*Cut   // to take when it is sealed
-	batch   store.Batch
-	written []written
-}
-
 // Open recovers the state from the store and the journal. It takes no lock.
 func Open(ctx context.Context, o Options) (*Book, error) {
 	b, err := Load(o)
@@ -117,7 +109,7 @@ func Open(ctx context.Context, o Options) (*Book, error) {
 // New returns a message without events. It exists once one is recorded.
 func (b *Book) New(now timeline.Time) *Record {
 	b.lastID = b.lastID.Next(now, b.Number)
-	return newRecord(b.lastID)
+	return b.newRecord(b.lastID)
 }
 
 // Record applies an event to a message and adds it to the open frame. It returns

@@ -9,10 +9,9 @@ import (
 	"github.com/smsgw/smsgw/index/local"
 )
 
-// InMemory returns the messages that got a part with this carrier key while they
-// were in memory, and perhaps others. The result is valid until the next change.
-func (b *Book) InMemory(carrierKey string) []timeline.ID {
-	return b.memory.aliases[b.memory.hash(carrierKey)]
+// InMemory adds to ids the messages that got a part with this carrier key while they were in memory, and perhaps others.
+func (b *Book) InMemory(ids []timeline.ID, carrierKey string) []timeline.ID {
+	return b.memory.aliases.appendTo(ids, b.memory.hash(carrierKey))
 }
 
 // WithHandle yields the records that have a handle, newest first.
@@ -20,7 +19,7 @@ func (b *Book) WithHandle(handle string) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		ids, err := local.WithHandle(b.Store.Reader(), handle)
 		b.fail(err)
-		ids = append(ids, b.memory.aliases[b.memory.hash(handle)]...)
+		ids = b.memory.aliases.appendTo(ids, b.memory.hash(handle))
 		slices.Sort(ids)
 		for _, id := range slices.Backward(slices.Compact(ids)) {
 			if r := b.Get(id); r != nil && slices.Contains(slices.Collect(r.Handles), handle) && !yield(r) {
@@ -70,12 +69,12 @@ func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
 	b.Lock()
 	defer b.Unlock()
 	if q.CarrierID != "" {
-		return slices.Clone(b.InMemory(timeline.CarrierKey(q.CarrierID)))
+		return b.InMemory(nil, timeline.CarrierKey(q.CarrierID))
 	}
 	for _, s := range m.summaries {
 		if (q.To == "" || s.to == to) && (q.From == "" || s.from == from) && (q.Account == "" || s.account == account) &&
 			(q.ReplyTo == 0 || s.group == uint32(q.ReplyTo>>12)) && (q.Reference == "" || s.reference == reference) &&
-			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= low && s.id < high {
+			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= max(low, 1) && s.id < high {
 			ids = append(ids, s.id)
 		}
 	}

@@ -53,18 +53,18 @@ func (b *Book) Lanes(now timeline.Time) iter.Seq[*Lane] {
 
 // list gives r its place in a lane. One that is far off, or for which there is
 // no room, is left for the lane to find in the store.
-func (b *Book) list(r *Record, entry timeline.Entry, now timeline.Time) {
-	if b.lanes == nil || entry.Lane.Task == timeline.Flight {
+func (b *Book) list(r *Record, task timeline.Task, due, now timeline.Time) {
+	if b.lanes == nil || task == timeline.Flight {
 		return // lanes are read from the store after recovery, and only then does Flight matter
 	}
-	if entry.Due <= now.Add(2*Residence) {
-		if l := b.lane(entry.Lane); len(l.near) < maxNear {
-			l.insert(store.Place{Due: entry.Due, ID: r.ID})
+	if due <= now.Add(2*Residence) {
+		if l := b.lane(r.Lane(task)); len(l.near) < maxNear {
+			l.insert(store.Place{Due: due, ID: r.ID})
 			return
 		}
 		b.memory.hurry(r)
 	}
-	r.unlisted |= 1 << entry.Lane.Task
+	r.unlisted |= 1 << task
 }
 
 // Relist puts back a message that was taken from its lane with [Lane.Skip].

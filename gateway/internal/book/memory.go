@@ -3,7 +3,6 @@ package book
 import (
 	"cmp"
 	"hash/maphash"
-	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
@@ -12,14 +11,16 @@ import (
 type memory struct {
 	seed      maphash.Seed
 	records   map[timeline.ID]*Record
-	summaries []summary                // one for each record, packed so that a search can scan them all
-	aliases   map[uint64][]timeline.ID // by the hash of a carrier key or a handle
-	byHandset [1 << 16]*Record         // chains of outbound messages, by the hash of their recipient
+	summaries []summary        // one for each record, packed so that a search can scan them all
+	vacant    []int            // the slots among them that have no record
+	aliases   aliases          // by the hash of a carrier key or a handle
+	byHandset [1 << 16]*Record // chains of outbound messages, by the hash of their recipient
 
 	oldest, newest *Record // the changed ones
 	changes, bytes int
 	urgent         []*Record // to be stored with the open frame
 	idle           []*Record // to be made dormant when it is sealed
+	blanks         []*timeline.Message
 }
 
 type summary struct {
@@ -28,9 +29,6 @@ type summary struct {
 	state                               timeline.State
 }
 
-// maxAliases bounds the messages in memory under one carrier id.
-const maxAliases = 1024
-
 func (m *memory) hash(s string) uint64 { return maphash.String(m.seed, s) }
 
 func (m *memory) hold(r *Record) {
@@ -38,11 +36,16 @@ func (m *memory) hold(r *Record) {
 		return
 	}
 	m.records[r.ID] = r
-	m.summaries = append(m.summaries, summary{
+	if last := len(m.vacant) - 1; last >= 0 {
+		r.slot, m.vacant = m.vacant[last], m.vacant[:last]
+	} else {
+		m.summaries = append(m.summaries, summary{})
+		r.slot = len(m.summaries)
+	}
+	m.summaries[r.slot-1] = summary{
 		id: r.ID, to: uint32(m.hash(r.To.Key())), from: uint32(m.hash(r.From.Key())),
 		account: uint32(m.hash(r.Account)), group: uint32(cmp.Or(r.Group, r.ReplyTo) >> 12), reference: uint32(m.hash(r.ClientReference)),
-	})
-	r.slot = len(m.summaries)
+	}
 	if r.Direction == timeline.Outbound {
 		m.chain(r, &m.byHandset[uint16(m.summaries[r.slot-1].to)])
 	}
@@ -65,7 +68,7 @@ func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64)
 
 	for _, id := range [...]string{e.CarrierID, e.TextID} {
 		if id != "" {
-			m.alias(m.hash(timeline.CarrierKey(id)), r.ID)
+			m.aliases.add(m.hash(timeline.CarrierKey(id)), r.ID)
 		}
 	}
 	if s := &m.summaries[r.slot-1]; e.Kind == timeline.KindRouted && r.Direction == timeline.Inbound {
@@ -74,7 +77,7 @@ func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64)
 	if r.Events == 1 {
 		for handle := range r.Handles {
 			r.handles = append(r.handles, m.hash(handle))
-			m.alias(m.hash(handle), r.ID)
+			m.aliases.add(m.hash(handle), r.ID)
 		}
 	}
 }
@@ -90,11 +93,34 @@ func (m *memory) hurry(r *Record) {
 func (m *memory) lull() {
 	for _, r := range m.idle {
 		if r.changedIn != 0 && r.Message != nil && r.State == timeline.Sent {
-			r.Message = nil
+			m.unfold(r)
 		}
 	}
-	clear(m.idle)
-	m.idle = m.idle[:0]
+	m.idle = emptied(m.idle)
+}
+
+// maxBlanks bounds the messages that wait to be used again.
+const maxBlanks = 8192
+
+// blank returns a message without events. Messages are the bulk of what is
+// allocated, and one that has just been given up is still in the processor's cache.
+func (m *memory) blank(id timeline.ID) *timeline.Message {
+	last := len(m.blanks) - 1
+	if last < 0 {
+		return &timeline.Message{ID: id}
+	}
+	message := m.blanks[last]
+	m.blanks[last], m.blanks, message.ID = nil, m.blanks[:last], id
+	return message
+}
+
+// unfold leaves r with only its log.
+func (m *memory) unfold(r *Record) {
+	if r.final = r.State.Final(); len(m.blanks) < maxBlanks {
+		*r.Message = timeline.Message{}
+		m.blanks = append(m.blanks, r.Message)
+	}
+	r.Message = nil
 }
 
 // unchanged takes r out of the list of changed records.
@@ -116,31 +142,17 @@ func (m *memory) unchanged(r *Record) {
 func (m *memory) drop(r *Record) {
 	delete(m.records, r.ID)
 	m.unchain(r)
-	last := len(m.summaries) - 1
-	if moved := m.summaries[last]; moved.id != r.ID {
-		m.summaries[r.slot-1], m.records[moved.id].slot = moved, r.slot
+	m.summaries[r.slot-1].id, m.vacant, r.slot = 0, append(m.vacant, r.slot), 0
+	if len(m.records) == 0 {
+		m.summaries, m.vacant = m.summaries[:0], m.vacant[:0]
 	}
-	m.summaries, r.slot = m.summaries[:last], 0
 	for id := range r.CarrierIDs {
-		m.unalias(m.hash(timeline.CarrierKey(id)), r.ID)
+		m.aliases.remove(m.hash(timeline.CarrierKey(id)), r.ID)
 	}
 	for _, hash := range r.handles {
-		m.unalias(hash, r.ID)
+		m.aliases.remove(hash, r.ID)
 	}
-}
-
-func (m *memory) alias(hash uint64, id timeline.ID) {
-	if ids := m.aliases[hash]; !slices.Contains(ids, id) {
-		m.aliases[hash] = append(ids[max(len(ids)+1-maxAliases, 0):], id)
-	}
-}
-
-func (m *memory) unalias(hash uint64, id timeline.ID) {
-	if ids := slices.DeleteFunc(m.aliases[hash], func(other timeline.ID) bool { return other == id }); len(ids) > 0 {
-		m.aliases[hash] = ids
-	} else {
-		delete(m.aliases, hash)
-	}
+	m.unfold(r)
 }
 
 func (m *memory) chain(r *Record, head **Record) {

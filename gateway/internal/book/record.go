@@ -9,7 +9,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/store"
 )
 
-// Record is a message and its log. It may be used only until the lock is released.
+// Record is a message and its log. It may be used only until the lock is released,
+// after which its Message may become that of another.
 type Record struct {
 	*timeline.Message // nil while it is dormant; [Book.Get] never returns it so
 	ID                timeline.ID
@@ -27,12 +28,13 @@ type Record struct {
 	chained        **Record // what points to it there
 	unlisted       uint8    // a bit for each task whose lane must find it in the store
 	urgent, erased bool
+	final          bool // its state was, when it last became dormant
 }
 
-func newRecord(id timeline.ID) *Record { return &Record{Message: &timeline.Message{ID: id}, ID: id} }
+func (b *Book) newRecord(id timeline.ID) *Record { return &Record{Message: b.memory.blank(id), ID: id} }
 
 // NewWatch returns the watch of a group, without events.
-func (b *Book) NewWatch(group timeline.ID) *Record { return newRecord(group.Watch()) }
+func (b *Book) NewWatch(group timeline.ID) *Record { return b.newRecord(group.Watch()) }
 
 // WatchOf returns the watch that counts a message's answer, or nil.
 func (b *Book) WatchOf(r *Record) *Record {
@@ -69,7 +71,7 @@ func (b *Book) Get(id timeline.ID) *Record {
 // rouse folds a dormant record's log. It returns nil if the log is corrupt.
 func (b *Book) rouse(r *Record) *Record {
 	if r.Message == nil {
-		r.Message = &timeline.Message{ID: r.ID}
+		r.Message = b.memory.blank(r.ID)
 		if err := r.Fold(r.log); err != nil {
 			b.fail(fmt.Errorf("loading message %v: %w", r.ID, err))
 			return nil
@@ -80,7 +82,12 @@ func (b *Book) rouse(r *Record) *Record {
 
 // MayAwait reports whether a part may still await its receipt. Unlike the rest
 // of a record, it can be asked after the lock has been released and taken again.
-func (r *Record) MayAwait(attempt, part int) bool { return r.Message == nil || r.Awaits(attempt, part) }
+func (r *Record) MayAwait(attempt, part int) bool {
+	if r.Message == nil {
+		return !r.final
+	}
+	return r.Awaits(attempt, part)
+}
 
 // Log returns a message's events, or nil if there is none. It takes the lock itself.
 func (b *Book) Log(id timeline.ID) ([]byte, error) {
@@ -106,7 +113,7 @@ func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded 
 	if r.Redacted {
 		e = e.Redacted()
 	}
-	agenda, tally, bill := r.Agenda(), store.TallyOf(r.Message), billOf(r.Message)
+	dues, queue, tally, bill := r.Dues(), r.Lane(timeline.Send), store.TallyOf(r.Message), billOf(r.Message)
 	if kind, err = r.Apply(e); err != nil {
 		return 0, nil, err
 	}
@@ -123,16 +130,13 @@ func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded 
 	if encoded = r.log[length:]; kind == timeline.KindRedacted {
 		err = b.redact(r)
 	}
-	complete := true
-	for task, entry := range r.Agenda() {
-		if entry.Due != 0 {
-			complete = false
-			if entry != agenda[task] {
-				b.list(r, entry, e.At)
-			}
+	now := r.Dues()
+	for i, due := range now {
+		if task := timeline.Task(i); due != 0 && (due != dues[task] || (task == timeline.Send && r.Lane(task) != queue)) {
+			b.list(r, task, due, e.At)
 		}
 	}
-	if complete {
+	if now == (timeline.Dues{}) {
 		b.memory.hurry(r)
 	} else if e.Kind == timeline.KindSent {
 		b.memory.idle = append(b.memory.idle, r)

@@ -16,12 +16,12 @@ func Load(o Options) (*Book, error) {
 	mark, err := o.Store.Mark()
 	o.Number, o.Timeout = cmp.Or(o.Number, mark.LastID.Journal(), 1), cmp.Or(o.Timeout, 10*time.Second)
 	b := &Book{
-		Options: o, counts: o.Store.Counts(), open: new(turn), wake: make(chan struct{}, 1), progress: time.Now(),
-		memory: memory{seed: maphash.MakeSeed(), records: make(map[timeline.ID]*Record), aliases: make(map[uint64][]timeline.ID)},
+		Options: o, counts: o.Store.Counts(), open: new(turn), spare: make(chan *turn, spareTurns), wake: make(chan struct{}, 1), progress: time.Now(),
+		memory: memory{seed: maphash.MakeSeed(), records: make(map[timeline.ID]*Record), aliases: newAliases()},
 		lastID: mark.LastID, counted: mark.Counted, totals: mark.Totals, tainted: mark.Tainted, sequence: mark.Replay,
+		skipping: make(map[timeline.ID]int),
 	}
 	b.sealed.L = &b.Mutex
-	b.spare.New = func() any { return new(turn) }
 	return b, err
 }
 
@@ -30,7 +30,7 @@ func (b *Book) Lead(ctx context.Context) error {
 	if err := b.Journal.Replay(ctx, b.sequence, b.replayFrame); err != nil {
 		return err
 	}
-	b.sequence = b.Journal.Next()
+	b.sequence, b.skipping = b.Journal.Next(), nil
 	// The flush also takes back the claim that the store is whole, before that stops being true.
 	if err := b.storeAll(false); err != nil {
 		return err
@@ -65,6 +65,14 @@ func (b *Book) replayFrame(sequence uint64, entries []journal.Entry) error {
 // replay applies an event unless the store has it already, and then sets now to its time.
 func (b *Book) replay(entry journal.Entry, now *timeline.Time) error {
 	b.lastID = max(b.lastID, entry.Message)
+	if events, ok := b.skipping[entry.Message]; ok {
+		if len(entry.Event) == 0 || entry.Position >= events-1 {
+			delete(b.skipping, entry.Message)
+		}
+		if len(entry.Event) > 0 && entry.Position < events {
+			return nil
+		}
+	}
 	r := b.Get(entry.Message)
 	switch {
 	case entry.Message == 0:
@@ -78,8 +86,11 @@ func (b *Book) replay(entry journal.Entry, now *timeline.Time) error {
 	case r == nil && (entry.Position > 0 || len(entry.Event) == 0):
 		return nil // it has been purged since
 	case r == nil:
-		r = newRecord(entry.Message)
+		r = b.newRecord(entry.Message)
 	case entry.Position < r.Events:
+		if entry.Position < r.Events-1 {
+			b.skipping[r.ID] = r.Events
+		}
 		return nil
 	case entry.Position > r.Events:
 		return fmt.Errorf("event %d follows event %d", entry.Position+1, r.Events)

@@ -25,7 +25,7 @@ func (b *Book) Forget(r *Record) bool {
 // Complete reports whether nothing more is expected of a record.
 func (b *Book) Complete(r *Record) bool {
 	w := b.WatchOf(r)
-	return r.State.Final() && r.Agenda() == (timeline.Agenda{}) && (w == nil || w.State.Final())
+	return r.State.Final() && r.Dues() == (timeline.Dues{}) && (w == nil || w.State.Final())
 }
 
 // Erase removes a message in any state, and has [Book.Scrub] clear it from the files.

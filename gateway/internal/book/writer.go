@@ -134,7 +134,7 @@ func (b *Book) seal(plan Planner, last bool) (t *turn, again time.Time, err erro
 		b.take(c)
 	}
 	b.storeBehind(timeline.At(now.Add(-Residence)))
-	b.open, _ = b.spare.Get().(*turn)
+	b.open = b.newTurn()
 	b.sealed.Broadcast()
 	return t, again, b.failure
 }
@@ -174,14 +174,4 @@ func (b *Book) stall(stalled bool) {
 	defer b.Unlock()
 	b.stalled, b.progress = stalled, time.Now()
 	b.sealed.Broadcast()
-}
-
-func (b *Book) recycle(t *turn) {
-	clear(t.answers)
-	clear(t.effects)
-	clear(t.written)
-	t.answers, t.effects, t.written = t.answers[:0], t.effects[:0], t.written[:0]
-	t.stored, t.cuts = nil, nil
-	t.frame.Reset()
-	b.spare.Put(t)
 }

@@ -66,7 +66,7 @@ func (e *Engine) dueRows(rows []correlate.Row) []correlate.Row {
 		u := e.unfiled[0]
 		e.unfiled[0], e.unfiled = unfiled{}, e.unfiled[1:]
 		if u.record.MayAwait(u.attempt, u.part) {
-			ids := slices.Clone(e.book.InMemory(u.key))
+			ids := e.book.InMemory(nil, u.key)
 			if !slices.Contains(ids, u.record.ID) {
 				ids = append(ids, u.record.ID)
 			}

@@ -66,7 +66,7 @@ func (l *lookup) find(key string) (messages []*timeline.Message) {
 			messages = append(messages, r.Message)
 		}
 	}
-	for _, id := range l.book.InMemory(key) {
+	for _, id := range l.book.InMemory(make([]timeline.ID, 0, 4), key) {
 		offer(id)
 	}
 	for _, lead := range l.leads {
@@ -84,7 +84,7 @@ func (l *lookup) record() *book.Record {
 // source returns the first place that had the match.
 func (l *lookup) source() Source {
 	m := l.found.Message
-	if !slices.Contains(l.book.InMemory(timeline.CarrierKey(m.Attempts[l.found.Attempt].Parts[l.found.Part].CarrierID)), m.ID) {
+	if len(l.leads) > 0 && !slices.Contains(l.book.InMemory(nil, timeline.CarrierKey(m.Attempts[l.found.Attempt].Parts[l.found.Part].CarrierID)), m.ID) {
 		if i := slices.IndexFunc(l.leads, func(lead lead) bool { return lead.id == m.ID }); i >= 0 {
 			return l.leads[i].source
 		}

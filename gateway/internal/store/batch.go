@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -26,27 +25,25 @@ type Batch struct {
 }
 
 type op struct {
-	head       uint64 // the first octets of its key, which mostly decide the order
-	start, end int    // in Batch.keys
+	family     [2]byte // the first octets of its key
 	remove     bool
+	start, end int // in Batch.keys
 	value      []byte
 }
 
 func (b *Batch) key(o op) []byte { return b.keys[o.start:o.end] }
 
 func (b *Batch) add(key, value []byte, remove bool) {
-	var head [8]byte
-	copy(head[:], key)
-	b.ops = append(b.ops, op{binary.BigEndian.Uint64(head[:]), len(b.keys), len(b.keys) + len(key), remove, value})
+	b.ops = append(b.ops, op{[2]byte(key), remove, len(b.keys), len(b.keys) + len(key), value})
 	b.keys = append(b.keys, key...)
 }
 
 // derive adds or removes every key that follows from m's state.
 func (b *Batch) derive(m *timeline.Message, remove bool) {
 	local.Keys(m, b.scratch[:0], func(key []byte) { b.add(key, nil, remove) })
-	for _, entry := range m.Agenda() {
-		if entry.Due != 0 {
-			b.add(appendPlace(appendLane(b.scratch[:0], entry.Lane), Place{entry.Due, m.ID}), nil, remove)
+	for task, due := range m.Dues() {
+		if due != 0 {
+			b.add(appendPlace(appendLane(b.scratch[:0], m.Lane(timeline.Task(task))), Place{due, m.ID}), nil, remove)
 		}
 	}
 }
@@ -115,26 +112,9 @@ func (s *Store) Commit(b *Batch) error {
 	}
 	b.add([]byte(markKey), mark, false)
 
-	// In order, each insertion into the memtable starts from the one before. Of equal keys, the later must win.
-	slices.SortFunc(b.ops, func(x, y op) int {
-		if x.head != y.head {
-			return cmp.Compare(x.head, y.head)
-		}
-		if order := bytes.Compare(b.key(x), b.key(y)); order != 0 {
-			return order
-		}
-		return x.start - y.start
-	})
 	batch := s.db.NewBatch()
-	for _, o := range b.ops {
-		if o.remove {
-			err = batch.Delete(b.key(o), nil)
-		} else {
-			err = batch.Set(b.key(o), o.value, nil)
-		}
-		if err != nil {
-			return err
-		}
+	if err := b.writeTo(batch); err != nil {
+		return err
 	}
 	if err := batch.Commit(pebble.NoSync); err != nil {
 		return fmt.Errorf("writing to the store: %w", err)
@@ -143,4 +123,27 @@ func (s *Store) Commit(b *Batch) error {
 	clear(b.counts)
 	b.keys, b.ops, b.changed = b.keys[:0], b.ops[:0], b.changed[:0]
 	return batch.Close()
+}
+
+// writeTo keeps each family's keys together. Most families ascend with the messages'
+// ids, and then each insertion into the memtable starts from the one before.
+func (b *Batch) writeTo(batch *pebble.Batch) (err error) {
+	families := make([][2]byte, 0, 32)
+	for i := range b.ops {
+		if family := b.ops[i].family; !slices.Contains(families, family) {
+			families = append(families, family)
+		}
+	}
+	for _, family := range families {
+		for i := 0; i < len(b.ops) && err == nil; i++ {
+			switch o := &b.ops[i]; {
+			case o.family != family:
+			case o.remove:
+				err = batch.Delete(b.key(*o), nil)
+			default:
+				err = batch.Set(b.key(*o), o.value, nil)
+			}
+		}
+	}
+	return err
 }
