@@ -3,7 +3,9 @@ package correlate
 import (
 	"fmt"
 	"math/big"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
@@ -49,7 +51,7 @@ func (f Form) responseKey(id string) string {
 	from, to := 10, 16
 	switch f {
 	case HexToDecimal:
-		if strings.ContainsAny(id, "xX") { // it says that it is not decimal
+		if strings.ContainsFunc(id, unicode.IsLetter) { // even a "0x" says that it is not decimal
 			return ""
 		}
 	case DecimalToHex:
@@ -59,6 +61,9 @@ func (f Form) responseKey(id string) string {
 	}
 	if key == "" || len(key) > maxNumericID || key[0] == '-' || key[0] == '+' {
 		return ""
+	}
+	if n, err := strconv.ParseUint(key, from, 64); err == nil { // most fit, and big.Int is slow
+		return strconv.FormatUint(n, to)
 	}
 	n, ok := new(big.Int).SetString(key, from)
 	if !ok {

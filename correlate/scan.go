@@ -72,10 +72,17 @@ const (
 
 func isOneOf(set string, b byte) bool { return strings.IndexByte(set, b) >= 0 }
 
-func isKeyByte(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' || b == '_' || b == '-' }
+// Letters and digits are most of a receipt, and are told from these sets without a search.
+func isBlank(b byte) bool       { return b <= ' ' && isOneOf(blanks, b) }
+func isPunctuation(b byte) bool { return (b < '0' || b == ';' || b > 'z') && isOneOf(punctuation, b) }
+func isPadding(b byte) bool     { return b == ' ' || b == '\t' || b == '"' || b == '\'' }
 
+func isLetter(b byte) bool  { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+func isKeyByte(b byte) bool { return isLetter(b) || b == '_' || b == '-' }
+
+// hasPrefixFold takes a prefix whose second octet is a small letter, and tries that first.
 func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+	return len(s) >= len(prefix) && s[1]|0x20 == prefix[1] && strings.EqualFold(s[:len(prefix)], prefix)
 }
 
 // keyAt reads the word at line[at]. It returns the key that the word is, if a
@@ -92,16 +99,16 @@ func keyAt(line string, at int) (key, int) {
 		end += len(" code")
 	}
 	colon := end
-	for colon < len(line) && isOneOf(" \t\"'", line[colon]) {
+	for colon < len(line) && isPadding(line[colon]) {
 		colon++
 	}
-	if colon == len(line) || !isOneOf(":=", line[colon]) {
+	if colon == len(line) || (line[colon] != ':' && line[colon] != '=') {
 		return keyNone, end
 	}
 	var folded [16]byte
 	word := folded[:0]
 	for i := at; i < end && len(word) < len(folded); i++ {
-		if !isOneOf("_- ", line[i]) {
+		if isLetter(line[i]) {
 			word = append(word, line[i]|0x20)
 		}
 	}
@@ -134,7 +141,7 @@ func keyNamed(word []byte) key {
 // the next key. An empty value must not swallow the key that follows it.
 func valueAt(line string, at int, phrase bool) (string, int) {
 	start := at
-	for start < len(line) && isOneOf(" \t\"'", line[start]) {
+	for start < len(line) && isPadding(line[start]) {
 		start++
 	}
 	if start > at && isKey(line, start) {
@@ -151,14 +158,17 @@ func valueAt(line string, at int, phrase bool) (string, int) {
 // punctuation, so that ends a word only if a blank, a key or nothing comes next.
 func wordEnd(line string, start int) int {
 	end := start
-	for end < len(line) && !isOneOf(blanks, line[end]) && !glued(line[end:]) {
-		next := len(line) - len(strings.TrimLeft(line[end:], punctuation))
+	for end < len(line) && !isBlank(line[end]) && !glued(line[end:]) {
+		next := end
+		for next < len(line) && isPunctuation(line[next]) {
+			next++
+		}
 		switch {
 		case line[end] == '}' && line[start] == '{':
 			return end + 1
 		case next == end:
 			end++
-		case next == len(line) || isOneOf(blanks, line[next]) || isKey(line, next):
+		case next == len(line) || isBlank(line[next]) || isKey(line, next):
 			return end
 		default:
 			end = next
@@ -174,7 +184,7 @@ func isKey(line string, at int) bool {
 
 // glued reports whether line opens with a standard key. Some carriers leave out the spaces between fields.
 func glued(line string) bool {
-	if !isOneOf("sdet", line[0]|0x20) {
+	if first := line[0] | 0x20; first != 's' && first != 'd' && first != 'e' && first != 't' {
 		return false
 	}
 	for _, k := range [...]string{"sub:", "dlvrd:", "submit date:", "submitdate:", "done date:", "donedate:", "stat:", "err:", "text:"} {

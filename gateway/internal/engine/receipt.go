@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// resolveBatch keeps within [correlate.MaxGet], at six keys for a receipt.
-	resolveBatch = 128
+	// maxResolved bounds the receipts that are looked up under one hold of the lock.
+	maxResolved = 512
 	// tableTimeout bounds a read of the table. The store has whatever the table would have said.
 	tableTimeout = 250 * time.Millisecond
 )
@@ -54,7 +54,7 @@ func (e *Engine) takeReceipt(a *arrival) {
 func (e *Engine) resolve(ctx context.Context) {
 	for ctx.Err() == nil {
 		e.book.Lock()
-		batch := e.arrivals[:min(len(e.arrivals), resolveBatch)]
+		batch, rows := nextBatch(e.arrivals)
 		e.book.Unlock()
 		if len(batch) == 0 {
 			select {
@@ -62,12 +62,6 @@ func (e *Engine) resolve(ctx context.Context) {
 			case <-ctx.Done():
 			}
 			continue
-		}
-		var rows []*correlate.Row
-		for _, a := range batch {
-			for i := range a.rows {
-				rows = append(rows, &a.rows[i])
-			}
 		}
 		read, cancel := context.WithTimeout(ctx, tableTimeout)
 		err := e.table.Get(read, rows)
@@ -83,6 +77,19 @@ func (e *Engine) resolve(ctx context.Context) {
 		e.arrivals = e.arrivals[len(batch):]
 		e.book.Unlock()
 	}
+}
+
+// nextBatch returns the first arrivals, as many as one read of the table can serve, and their rows.
+func nextBatch(arrivals []*arrival) (batch []*arrival, rows []*correlate.Row) {
+	for n, a := range arrivals {
+		if n == maxResolved || len(rows)+len(a.rows) > correlate.MaxGet {
+			return arrivals[:n], rows
+		}
+		for i := range a.rows {
+			rows = append(rows, &a.rows[i])
+		}
+	}
+	return arrivals, rows
 }
 
 // settle applies or parks a receipt, unless it is a handset's message after all, or its terms leave it to another journal.
