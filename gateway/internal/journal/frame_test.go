@@ -73,21 +73,32 @@ func TestFrameInPiecesIsReadWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+// FuzzFrame gives one reader three messages. What it makes of them must survive being written again, in pieces of any size.
 func FuzzFrame(f *testing.F) {
 	var seed Frame
 	seed.Add(Entry{1, 300, []byte("event")})
-	f.Add(whole(&seed, 1))
-	f.Fuzz(func(t *testing.T, frame []byte) {
-		entries, err := read(frame)
-		if err != nil {
-			return
-		}
-		var rewritten Frame
-		for _, e := range entries {
-			rewritten.Add(e)
-		}
-		if again, err := read(whole(&rewritten, 1)); err != nil || !reflect.DeepEqual(again, entries) {
-			t.Fatalf("%v is rewritten as %v (%v)", entries, again, err)
+	first, next := seed.piece(1, 0, 10)
+	last, _ := seed.piece(1, next, 10)
+	f.Add(whole(&seed, 1), first, last, byte(3))
+	f.Fuzz(func(t *testing.T, a, b, c []byte, size byte) {
+		var j joiner
+		for i, message := range [][]byte{a, b, c} {
+			entries, err := j.add(uint64(i), message)
+			if err != nil {
+				return
+			}
+			var rewritten Frame
+			for _, e := range entries {
+				rewritten.Add(e)
+			}
+			var again []Entry
+			for reader, start := new(joiner), 0; err == nil && !reader.whole; {
+				message, start = rewritten.piece(1, start, int(size)+1)
+				again, err = reader.add(0, message)
+			}
+			if err != nil || !reflect.DeepEqual(again, entries) {
+				t.Fatalf("%v is rewritten as %v (%v)", entries, again, err)
+			}
 		}
 	})
 }
