@@ -57,12 +57,12 @@ func newSide(t *testing.T) (*side, string) {
 func TestOutsideImportOfKannelBehavesAsKannelDoes(t *testing.T) {
 	t.Parallel()
 	kannel, conf := newSide(t)
-	kannel.sendsms = startKannel(t, conf)
+	kannel.sendsms = boxes{}.start(t, conf)
 
 	ours, conf := newSide(t)
 	r := rig.New(t, rig.Setup{})
 	rig.Must(t, os.Remove(r.Config))
-	if out, err := r.Run("import", "--output", r.Config, r.Write("kannel.conf", fmt.Sprintf(kannelBoxes, "0", "0", "0")+conf)); err != nil {
+	if out, err := r.Run("import", "--output", r.Config, r.Write("kannel.conf", fmt.Sprintf(kannelBoxes, "0", "0", "", "0")+conf)); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	r.Start()

@@ -43,7 +43,7 @@ func TestOutsideKannelSendsAndGetsReportsAndReplies(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { calls <- r.URL.Query().Get("said") }))
 	t.Cleanup(site.Close)
 	r := rig.Start(t, rig.Setup{})
-	sendsms := startKannel(t, fmt.Sprintf(kannelAsClient, portOf(r.SMPP), site.URL))
+	sendsms := boxes{}.start(t, fmt.Sprintf(kannelAsClient, portOf(r.SMPP), site.URL))
 
 	for _, c := range []struct {
 		text, coding string

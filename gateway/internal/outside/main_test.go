@@ -38,7 +38,7 @@ type daemon struct {
 	output bytes.Buffer
 }
 
-func startDaemon(t *testing.T, name string, args ...string) *daemon {
+func startDaemon(t testing.TB, name string, args ...string) *daemon {
 	t.Helper()
 	d, cmd := new(daemon), exec.CommandContext(t.Context(), name, args...)
 	cmd.Stdout, cmd.Stderr = d, d
@@ -63,7 +63,7 @@ func (d *daemon) String() string {
 	return d.output.String()
 }
 
-func listen(t *testing.T) net.Listener {
+func listen(t testing.TB) net.Listener {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	rig.Must(t, err)

@@ -8,8 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
-	"os/exec"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -26,22 +25,8 @@ const (
 	benchClients = 128
 )
 
-// benchKannel is Kannel at its fastest: no log, no receipts, and wide windows.
-const benchKannel = `group = core
-admin-interface = 127.0.0.1
-admin-port = %s
-admin-password = secret
-smsbox-interface = 127.0.0.1
-smsbox-port = %s
-smsbox-max-pending = 1000
-dlr-storage = internal
-%s
-group = smsbox
-bearerbox-host = 127.0.0.1
-sendsms-interface = 127.0.0.1
-sendsms-port = %s
-
-group = sendsms-user
+// benchKannel is Kannel at its fastest: no receipts, and wide windows.
+const benchKannel = `group = sendsms-user
 username = app
 password = secret
 
@@ -68,17 +53,23 @@ func BenchmarkHTTPSendsBesideKannel(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			sendsms, post := requests(c.recipients)
 			carrier := rig.NewCarrier(b)
-			kannel := sendRate(b, quietKannel(b, carrier, c.store), carrier, sendsms, c.recipients)
+			kannel := boxes{core: "smsbox-max-pending = 1000\n", quiet: true}
+			if c.store { // which it does not sync
+				kannel.core += "store-type = file\nstore-location = " + filepath.Join(b.TempDir(), "store") + "\n"
+			}
+			web, err := url.Parse(kannel.start(b, fmt.Sprintf(benchKannel, portOf(carrier.Address))))
+			rig.Must(b, err)
+			theirs := sendRate(b, web.Host, carrier, sendsms, c.recipients)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(kannel, "kannel/s")
+			b.ReportMetric(theirs, "kannel/s")
 			for _, way := range [][2]string{{"sendsms", sendsms}, {"json", post}} {
 				r := rig.Start(b, rig.Setup{Carrier: "window = 1000"})
 				rate := sendRate(b, r.HTTP, r.Carrier, way[1], c.recipients)
 				r.Stop()
-				if b.ReportMetric(rate, way[0]+"/s"); rate < 2*kannel { // a failure hides the metrics
-					b.Errorf("%s sends %.0f a second, which is not twice Kannel's %.0f", way[0], rate, kannel)
+				if b.ReportMetric(rate, way[0]+"/s"); rate < 2*theirs { // a failure hides the metrics
+					b.Errorf("%s sends %.0f a second, which is not twice Kannel's %.0f", way[0], rate, theirs)
 				} else {
-					b.Logf("%s sends %.0f a second, and Kannel %.0f", way[0], rate, kannel)
+					b.Logf("%s sends %.0f a second, and Kannel %.0f", way[0], rate, theirs)
 				}
 			}
 		})
@@ -95,35 +86,6 @@ func requests(recipients int) (sendsms, post string) {
 	return "GET /cgi-bin/sendsms?username=app&password=secret&from=15555550100&to=" + strings.Join(to, "+") + "&text=Your+code+is+481516. HTTP/1.1\r\nHost: gateway\r\n\r\n",
 		fmt.Sprintf("POST /v1/messages HTTP/1.1\r\nHost: gateway\r\nAuthorization: Basic YXBwOnNlY3JldA==\r\n"+
 			"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(strings.ReplaceAll(body, "%03[1]d", "000")), body)
-}
-
-// quietKannel returns the address of sendsms.
-func quietKannel(b *testing.B, carrier *rig.Carrier, store bool) string {
-	var ports [3]string
-	var held [3]net.Listener
-	for i := range held {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		rig.Must(b, err)
-		held[i], ports[i] = l, portOf(l.Addr().String())
-	}
-	for _, l := range held {
-		rig.Must(b, l.Close())
-	}
-	file := filepath.Join(b.TempDir(), "kannel.conf")
-	storage := ""
-	if store { // which it does not sync
-		storage = "store-type = file\nstore-location = " + filepath.Join(b.TempDir(), "store") + "\n"
-	}
-	rig.Must(b, os.WriteFile(file, fmt.Appendf(nil, benchKannel, ports[0], ports[1], storage, ports[2], portOf(carrier.Address)), 0o600))
-	status, web := "http://127.0.0.1:"+ports[0]+"/status.txt?password=secret", "127.0.0.1:"+ports[2]
-	for _, box := range [][2]string{{"bearerbox", "(online "}, {"smsbox", "smsbox:"}} {
-		cmd := exec.CommandContext(b.Context(), "/usr/sbin/"+box[0], "-v", "4", file)
-		rig.Must(b, cmd.Start())
-		b.Cleanup(func() { _ = cmd.Wait() }) // the end of the benchmark killed it
-		rig.Eventually(b, box[0], func() bool { return strings.Contains(fetch(status), box[1]) })
-	}
-	rig.Eventually(b, "sendsms", func() bool { return fetch("http://"+web) != "" })
-	return web
 }
 
 // sendRate writes requests by hand, to leave the machine to the gateway.
