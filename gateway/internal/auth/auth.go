@@ -24,8 +24,8 @@ import (
 // The ways in which a login fails. Peers are not told which; the log is.
 var (
 	ErrPassword    = errors.New("unknown name or wrong password")
-	ErrAddress     = errors.New("the address is not in the account's allow_from")
-	ErrCertificate = errors.New("the client certificate does not have the account's certificate_name")
+	errAddress     = errors.New("the address is not in the account's allow_from")
+	errCertificate = errors.New("the client certificate does not have the account's certificate_name")
 	ErrTooMany     = errors.New("too many failed logins")
 )
 
@@ -146,14 +146,14 @@ func (u User) Admits(l Login) error {
 	case a == nil:
 		return nil
 	case !a.Admits(l.From):
-		return ErrAddress
+		return errAddress
 	case a.CertificateName == "":
 		return nil
 	case l.TLS == nil || len(l.TLS.VerifiedChains) == 0:
-		return ErrCertificate
+		return errCertificate
 	}
 	if leaf := l.TLS.VerifiedChains[0][0]; leaf.Subject.CommonName != a.CertificateName && !slices.Contains(leaf.DNSNames, a.CertificateName) {
-		return ErrCertificate
+		return errCertificate
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 )
 
-// Keyword returns the first word of a text in upper case, without punctuation around it.
-func Keyword(text string) string {
+// keywordOf returns the first word of a text in upper case, without punctuation around it.
+func keywordOf(text string) string {
 	for word := range strings.FieldsSeq(text) {
 		return strings.ToUpper(strings.TrimFunc(word, unicode.IsPunct))
 	}
@@ -19,7 +19,7 @@ func Keyword(text string) string {
 // Inbound returns the account that gets a message to a number, or "". The
 // closest number wins, and on one number a keyword wins over none.
 func Inbound(accounts []config.Account, to, text string) string {
-	keyword := Keyword(text)
+	keyword := keywordOf(text)
 	best, bestScore := "", 0
 	for i := range accounts {
 		a := &accounts[i]
@@ -28,7 +28,7 @@ func Inbound(accounts []config.Account, to, text string) string {
 			continue
 		}
 		if len(a.Keywords) > 0 {
-			if !slices.ContainsFunc(a.Keywords, func(k string) bool { return Keyword(k) == keyword }) {
+			if !slices.ContainsFunc(a.Keywords, func(k string) bool { return keywordOf(k) == keyword }) {
 				continue
 			}
 			// A keyword without a number beats only the catch-all "*".
