@@ -13,14 +13,11 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/store"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
-	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/index/elastic"
 )
 
 const (
 	bulkMessages = 1000
-	bulkBytes    = 2 << 20 // of logs, which grow about fivefold as JSON
 	idlePoll     = 200 * time.Millisecond
 	maxBackoff   = 5 * time.Second
 	callTimeout  = time.Minute
@@ -116,49 +113,6 @@ func (x *Exporter) expire(ctx context.Context) {
 	if err := x.index.Expire(call, time.Now().Add(-x.config.Retention.Duration)); err != nil && ctx.Err() == nil {
 		x.log.Warn("old Elasticsearch indices could not be deleted", "error", err)
 	}
-}
-
-// export returns once each message has been taken or rejected for good.
-func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
-	slices.Sort(ids)
-	// A write to a day that has expired would bring its index back.
-	oldest := timeline.FirstID(timeline.At(time.Now().Add(-x.config.Retention.Duration)))
-	ids = slices.DeleteFunc(slices.Compact(ids), func(id timeline.ID) bool { return id < oldest })
-	for len(ids) > 0 && ctx.Err() == nil {
-		var bulk []index.Message
-		for size := 0; len(ids) > 0 && size < bulkBytes; ids = ids[1:] {
-			log, err := x.store.Log(ids[0])
-			if err != nil {
-				return err
-			} else if log == nil {
-				continue // purged meanwhile
-			}
-			m, err := index.Describe(ids[0], log, wire.Decode)
-			if err != nil {
-				return err
-			}
-			if folded := (timeline.Message{ID: ids[0]}); folded.Fold(log) == nil && folded.DropText {
-				m.DropText() // its files would keep a text long after the document had lost it
-			}
-			if isTraffic(m) {
-				bulk, size = append(bulk, m), size+len(log)
-			}
-		}
-		x.persist(ctx, func(ctx context.Context) error {
-			if len(bulk) == 0 {
-				return nil
-			}
-			outcome := x.index.Put(ctx, bulk)
-			if len(outcome.Rejected) > 0 {
-				x.log.Error("Elasticsearch rejects documents; they stay searchable only locally", "count", len(outcome.Rejected), "first", outcome.Rejected[0])
-			}
-			x.rejected.Add(uint64(len(outcome.Rejected)))
-			x.exported.Add(uint64(len(bulk) - len(outcome.Retry) - len(outcome.Rejected)))
-			bulk = outcome.Retry
-			return outcome.Cause
-		})
-	}
-	return ctx.Err()
 }
 
 // Erase deletes the documents to or from a number, but for some. The local store must have lost them already.

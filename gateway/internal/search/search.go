@@ -1,8 +1,8 @@
 // Package search serves queries from the local store or from Elasticsearch, and keeps Elasticsearch fed.
 //
 // Neither is on the delivery path. The exporter works from a list of changed
-// messages in the store, so an outage holds nothing up and loses nothing. Until
-// it is over, searches are answered locally.
+// messages in the store, which retention spares, so an outage holds nothing up and
+// loses nothing while the disk has room. Until it is over, searches are answered locally.
 package search
 
 import (
@@ -80,18 +80,15 @@ func (s *Service) Get(ctx context.Context, id timeline.ID) (index.Message, bool,
 	case err != nil:
 		return index.Message{}, false, err
 	case log != nil:
-		m, err := index.Describe(id, log, s.Local.Decode)
-		return m, err == nil && isTraffic(m), err
+		m := &timeline.Message{ID: id}
+		shown, err := index.Fold(m, log, s.Local.Decode)
+		return shown, err == nil && m.Direction.IsTraffic(), err
 	case s.Exporter == nil || !s.Exporter.Healthy():
 		return index.Message{}, false, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
 	return s.Exporter.index.Get(ctx, id)
-}
-
-func isTraffic(m index.Message) bool {
-	return m.Direction == timeline.Outbound.String() || m.Direction == timeline.Inbound.String() || m.Direction == timeline.Stray.String()
 }
 
 // Timeline returns the events of any record in the local store.
