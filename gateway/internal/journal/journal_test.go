@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/smsgw/smsgw/gateway/internal/broker"
@@ -104,6 +106,30 @@ func TestTrimKeepsWhatIsNeededAndAGapIsNeverSkipped(t *testing.T) {
 	for _, from := range []uint64{101, j.Next() + 1} {
 		_, _, err = takeOver(t, js, from)
 		rig.Contains(t, fmt.Sprint(err), journal.ErrGap.Error())
+	}
+}
+
+// A gap makes a node throw its store away, and that may be the only one left.
+func TestReplicaThatIsBehindIsNotTakenForAGap(t *testing.T) {
+	t.Parallel()
+	servers := rig.StartNATS(t, rig.NATSConfig, rig.NATSConfig, rig.NATSConfig)
+	servers.AwaitHealthy()
+	conn, err := nats.Connect(servers.URLs[0], nats.UserInfo("smsgw", "sms-password"))
+	rig.Must(t, err)
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	rig.Must(t, err)
+	var j *journal.Journal
+	rig.Eventually(t, "the stream", func() bool {
+		j, err = journal.Open(t.Context(), js, journal.Spec{Stream: "J", Subject: "smsgw.j", Replicas: 3}, 100)
+		return err == nil
+	})
+	for from, gap := range map[uint64]bool{99: true, 101: false} {
+		rig.Eventually(t, "an answer", func() bool {
+			_, err = j.Read(t.Context(), from, nil)
+			return err == nil || strings.Contains(err.Error(), "the store needs")
+		})
+		rig.Equal(t, "whether it fails, and for good", [2]bool{err != nil, errors.Is(err, journal.ErrGap)}, [2]bool{true, gap})
 	}
 }
 

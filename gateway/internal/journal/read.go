@@ -33,6 +33,10 @@ func (j *Journal) Read(ctx context.Context, from uint64, visit Visitor) (next ui
 	if err != nil {
 		return from, err
 	}
+	if from > state.LastSeq+1 && j.stream.CachedInfo().Config.Replicas > 1 {
+		// A server that was cut off answers from its own copy until it learns of the new leader.
+		return from, fmt.Errorf("the store needs frame %d, and the server that answered has the journal only up to %d", from, state.LastSeq)
+	}
 	if j.last = state.LastSeq; from < max(state.FirstSeq, 1) || from > j.Next() {
 		return from, fmt.Errorf("%w: the store needs frame %d, and the journal holds %d to %d", ErrGap, from, state.FirstSeq, j.last)
 	}
