@@ -165,5 +165,10 @@ func (g *Gateway) run(ctx context.Context) error {
 	edges.Go(func() { web.shutdown(drain) })
 	edges.Wait()
 	stopCore()
-	return errors.Join(group.Wait(), g.close())
+	err := group.Wait()
+	if errors.Is(err, cluster.ErrRetired) {
+		g.options.Log.Info(err.Error())
+		err = nil
+	}
+	return errors.Join(err, g.close())
 }

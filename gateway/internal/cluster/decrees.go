@@ -83,12 +83,15 @@ func (h *hosting) publish(decrees []engine.Decree) error {
 	return nil
 }
 
-// proclaim has the journals that can be reached catch up at once, so that a caller finds its decree in force on every node.
+// proclaim has the other journals that can be reached catch up at once, so that a caller finds its decree in force on every node.
 func (h *hosting) proclaim() {
 	ctx, cancel := context.WithTimeout(h.ctx, askTimeout)
 	defer cancel()
 	var calls sync.WaitGroup
-	for _, number := range h.term.latest.Load().journals {
+	for _, number := range h.term.latest.Load().numbers() {
+		if number == h.number {
+			continue
+		}
 		calls.Go(func() {
 			request, _ := http.NewRequestWithContext(ctx, http.MethodGet, enactPath, nil) // the method and the path are valid
 			if response, err := h.term.Ask(ctx, number, request); err == nil {
@@ -109,6 +112,7 @@ func (h *hosting) settle() error {
 		if err != nil {
 			return err
 		}
+		h.proclaim()
 	}
 	return h.enact(h.ctx)
 }

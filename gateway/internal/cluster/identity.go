@@ -34,6 +34,7 @@ type identity struct {
 	ID      string `json:"id"`
 	Folder  string `json:"folder"`
 	Cluster string `json:"cluster,omitempty"` // once it has joined
+	Retired bool   `json:"retired,omitempty"`
 
 	brings origin
 }
@@ -81,6 +82,8 @@ func (n *Node) identify(c *config.Config) error {
 	switch named := c.Cluster.Node; {
 	case err != nil:
 		return err
+	case id.Retired:
+		return refuse("%v", ErrRetired)
 	case id.Cluster != "" && named != "" && named != id.ID:
 		return refuse("%s belongs to node %s, so cluster.node cannot be %q; a node keeps its id: add a new one, and retire this", c.DataDir, id.ID, named)
 	case id.ID == "" || (named != "" && named != id.ID):

@@ -181,7 +181,8 @@ func (k *keeper) open(ctx context.Context) (err error) {
 // follow returns nil once the book leads.
 func (k *keeper) follow(ctx context.Context, b *book.Book, j *journal.Journal) error {
 	f := &book.Follower{Book: b, Read: j.Read}
-	for scrubbed, forgotten := time.Now(), (time.Time{}); ; {
+	scrubbed, worked, forgotten := time.Now(), time.Now(), time.Time{}
+	for {
 		began, lead := time.Now(), k.mayHost()
 		var err error
 		if lead {
@@ -193,9 +194,10 @@ func (k *keeper) follow(ctx context.Context, b *book.Book, j *journal.Journal) e
 		switch {
 		case b.Failure() != nil:
 			return &fatalError{fmt.Errorf("journal %d: %w", k.number, b.Failure())}
-		case errors.Is(err, journal.ErrGap):
+		case errors.Is(err, journal.ErrGap), err != nil && time.Since(worked) > patience:
 			return err
 		case err == nil:
+			worked = time.Now()
 			k.note(func(s *standing) { s.known, s.begun, s.Current = true, true, lead || time.Since(began) < currentWithin })
 			if lead {
 				return nil

@@ -23,6 +23,7 @@ func TestMessageWhoseTargetIsAwayIsSentByNoOther(t *testing.T) {
 	open := transmitter(c).Submit(rig.SMS("447700900001", "open"))
 	s := cl.Carrier.Take()
 	c.Await(open, "sent")
+	c.Sync()
 
 	c.Kill()
 	t.Log("a receipt for the dead node's message is acknowledged, and reaches it after the takeover")
@@ -75,8 +76,9 @@ func TestApplianceGrowsIntoAClusterAndIsRetiredWithoutLosingItsData(t *testing.T
 	d := cl.Add()
 	awaitCopies(b, 4)
 	rig.Equal(t, "the status", b.Do(rig.Operator, http.MethodPost, "/v1/nodes/a/retire", "").Status, http.StatusAccepted)
-	_ = a.Wait() // it ends by itself, and says why
-	rig.Contains(t, a.Log(), "has been retired")
+	rig.Must(t, a.Wait())
+	out, _ = a.Run("serve")
+	rig.Contains(t, out, "has been retired")
 	awaitCopies(b, 3)
 	out, _ = single.Run("serve")
 	rig.Contains(t, out, "belongs to node a of a cluster")
@@ -85,6 +87,7 @@ func TestApplianceGrowsIntoAClusterAndIsRetiredWithoutLosingItsData(t *testing.T
 	for _, r := range cl.Nodes[1:] {
 		r.Stop()
 		r.Start()
+		r.AwaitReady()
 		awaitCopies(r, 3)
 	}
 	app = d.Bind()

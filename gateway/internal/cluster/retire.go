@@ -71,3 +71,16 @@ func (t *term) removeRetired(c *chart) {
 		})
 	}
 }
+
+// retired keeps a node that has been let go from coming back. One that
+// learns of it only at a start has by then shown its server to the others again.
+func (t *term) retired(ctx context.Context) error {
+	id := t.identity
+	id.Retired = true
+	if err := id.write(t.Folder.Path); err != nil {
+		return err
+	} else if t.latest.Load().ID != "" {
+		return ErrRetired
+	}
+	return errors.Join(refuse("%v", ErrRetired), t.broker.Remove(ctx, t.id))
+}

@@ -100,7 +100,10 @@ func (t *term) renew(ctx context.Context) {
 		case errors.Is(err, errEvicted):
 			lose(err)
 			return
-		case errors.Is(err, ErrRetired), isRefusal(err):
+		case errors.Is(err, ErrRetired):
+			lose(&fatalError{t.retired(ctx)})
+			return
+		case isRefusal(err):
 			lose(&fatalError{err})
 			return
 		case err != nil && !t.joined:
