@@ -2,6 +2,7 @@ package book
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -15,8 +16,9 @@ type Follower struct {
 	// Read is that of the journal.
 	Read func(ctx context.Context, from uint64, visit journal.Visitor) (next uint64, err error)
 
-	savedAt time.Time
-	saved   uint64
+	savedAt  time.Time
+	saved    uint64
+	scrubbed atomic.Bool // the last rewrite has succeeded
 }
 
 // Follow folds the frames that have been written since it was last called. After an
@@ -55,21 +57,25 @@ func (f *Follower) save(ctx context.Context) error {
 	return b.checkpoint(ctx)
 }
 
-// Scrub is [Book.Scrub] for this copy of the store.
-func (f *Follower) Scrub(ctx context.Context) error {
+// Scrub is [Book.Scrub] for this copy of the store, in two steps. The one that it
+// returns can take minutes, so it may run beside anything but the store's closing.
+func (f *Follower) Scrub(ctx context.Context) (rewrite func() error, err error) {
 	b := f.Book
-	if b.tainted == 0 {
-		return nil
+	if f.scrubbed.Swap(false) {
+		b.tainted = b.freshTaint
 	}
-	if err := b.storeAll(false); err != nil {
-		return err
-	} else if err := b.checkpoint(ctx); err != nil {
-		return err
-	} else if err := b.Store.Rewrite(ctx, b.tainted); err != nil {
-		return err
+	from := b.tainted
+	if b.freshTaint = 0; from == 0 {
+		return func() error { return nil }, nil
 	}
-	b.tainted, b.freshTaint = 0, 0
-	return nil
+	if err = b.storeAll(false); err == nil {
+		err = b.checkpoint(ctx)
+	}
+	return func() error {
+		err := b.Store.Rewrite(ctx, from)
+		f.scrubbed.Store(err == nil)
+		return err
+	}, err
 }
 
 // Failure returns what has made the book unusable, if anything has.

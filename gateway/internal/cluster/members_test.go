@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -98,4 +99,28 @@ func TestApplianceGrowsIntoAClusterAndIsRetiredWithoutLosingItsData(t *testing.T
 	cl.Carrier.Next().Accept("other").Report(smpp.StateDelivered)
 	app.ExpectReceipt(queued, smpp.StateDelivered)
 	rig.Equal(t, "whether a node lost its lease", strings.Contains(b.Log()+d.Log(), "ended its lease"), false)
+}
+
+func TestBackupsOfEachJournalMakeANewCluster(t *testing.T) {
+	t.Parallel()
+	cl := rig.StartCluster(t, rig.Setup{})
+	awaitCopies(cl.Nodes[0], 3)
+	later := rig.SMS("447700900001", "later")
+	later.ScheduleDeliveryTime = "000001000000000R"
+	var ids []string
+	for i, r := range cl.Nodes {
+		ids = append(ids, transmitter(r).Submit(later))
+		_, err := cl.Nodes[0].Run("backup", "--journal", fmt.Sprint(view(r).Nodes[i].Journal), filepath.Join(r.Dir, "backup"))
+		rig.Must(t, err)
+	}
+	for _, r := range cl.Nodes {
+		r.Wipe()
+		_, err := r.Run("restore", filepath.Join(r.Dir, "backup"))
+		rig.Must(t, err)
+	}
+	cl.Start()
+	awaitCopies(cl.Nodes[0], 3)
+	for _, id := range ids {
+		transmitter(cl.Nodes[0]).Expect(&smpp.CancelSM{MessageID: id}, smpp.StatusOK)
+	}
 }

@@ -212,7 +212,7 @@ func (n *Node) Journals() (all []uint16, home uint16) {
 
 // Home returns the service that takes this node's submits, or nil while there is none.
 func (n *Node) Home() Service {
-	if h := n.home.Load(); h != nil {
+	if h := n.home.Load(); h != nil && n.Leased() {
 		return h.Service
 	}
 	return nil

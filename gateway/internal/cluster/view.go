@@ -67,7 +67,7 @@ func (n *Node) View() View {
 	v := View{Self: n.id, Trouble: n.trouble, Warnings: n.warnings, Nodes: []NodeView{}, Journals: []JournalView{}}
 	n.mu.Unlock()
 	switch own := c.Nodes[n.id]; {
-	case n.home.Load() != nil:
+	case n.Home() != nil:
 		v.Trouble = ""
 	case n.Leased() && own != nil && own.Retiring:
 		v.Trouble = "this node is being retired"
