@@ -56,12 +56,13 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 
 func (a *API) routes() http.Handler {
 	routes, described := describe()
-	a.addAudit(described)
+	a.auditAll(described)
 	if a.spans() {
 		described.UseMiddleware(a.forward)
 	} else if a.forPeers {
 		a.addPeerRoutes(described)
 	}
+	a.addAudit(described)
 	a.addMessages(described)
 	a.addSearch(described)
 	a.addActions(described)

@@ -36,8 +36,8 @@ type AuditLog struct {
 	Partial
 }
 
-// addAudit must come before any other route, all of which it covers.
-func (a *API) addAudit(api huma.API) {
+// auditAll covers the routes that are added after it.
+func (a *API) auditAll(api huma.API) {
 	api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
 		operator := userOf(ctx.Context()).Operator
 		if operator == nil || ctx.Method() == http.MethodGet || a.forPeers { // the node that was asked has recorded it
@@ -56,6 +56,9 @@ func (a *API) addAudit(api huma.API) {
 		next(ctx)
 		answered(ctx.Status())
 	})
+}
+
+func (a *API) addAudit(api huma.API) {
 	huma.Register(api, huma.Operation{
 		OperationID: "list-audit", Method: http.MethodGet, Path: "/v1/audit", Summary: "List what operators have done, newest first (operators only)",
 	}, a.listAudit)
