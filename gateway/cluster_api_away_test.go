@@ -3,11 +3,13 @@ package gateway_test
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway"
 	"github.com/smsgw/smsgw/gateway/internal/rig"
 	"github.com/smsgw/smsgw/index"
@@ -95,7 +97,9 @@ func (n trio) answersOutlastANode() {
 	n.c.Await(open.ID, "sent")
 	n.c.Sync()
 	waited := make(chan rig.Answer, 1)
-	go func() { waited <- n.a.Do(rig.App, http.MethodGet, "/v1/messages/"+open.ID+"?wait=final&timeout=2m", "") }()
+	go func() {
+		waited <- n.a.Do(rig.App, http.MethodGet, "/v1/messages/"+open.ID+"?wait=final&timeout=2m", "")
+	}()
 	n.a.Get(open.ID)
 	n.c.Kill()
 
@@ -128,4 +132,18 @@ func (n trio) answersOutlastANode() {
 	rig.Contains(n.T, printed(n.a, "status"), "Node c is down.")
 	rig.Equal(n.T, "the nodes that are down", n.b.Metric(`smsgw_cluster_nodes{state="down"}`), 1)
 	rig.Contains(n.T, printed(n.b, "show", postOne(n.a, handset, "patient", `, "node": "c"`).ID), "only through node c", "waits for node c")
+}
+
+func (n trio) nodeRetiresItself() {
+	d := n.Add()
+	id := postOne(d, handset, "left behind", later()).ID
+	rig.Eventually(n.T, "the new journal to be known", func() bool { return len(n.a.Search("q="+id)) == 1 })
+	waited := make(chan rig.Answer, 1)
+	go func() { waited <- n.a.Do(rig.App, http.MethodGet, "/v1/messages/"+id+"?wait=final&timeout=2m", "") }()
+	rig.Contains(n.T, printed(d, "retire", "d"), "is retired")
+	rig.Must(n.T, d.Wait())
+	parsed, _, _ := timeline.ParseID(id)
+	rig.Contains(n.T, printed(n.b, "backup", "--journal", fmt.Sprint(parsed.Journal()), filepath.Join(n.T.TempDir(), "backup")), "Saved 1 message")
+	printed(n.c, "cancel", id)
+	rig.Equal(n.T, "the end of a wait that was handed over", rig.Decode[index.Message](n.T, rig.Receive(n.T, "the wait", waited)).State, "cancelled")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,10 +31,10 @@ func (cmd *retireCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	for said := ""; err == nil; view, err = client.Cluster(ctx) {
+	for said := ""; ; {
 		i := slices.IndexFunc(view.Nodes, func(n gateway.NodeView) bool { return n.ID == cmd.Node })
 		if i < 0 {
-			c.printf("Node %s is retired. Stop it, if it still runs.\n", cmd.Node)
+			c.printf("Node %s is retired.\n", cmd.Node)
 			return nil
 		}
 		if left := remains(view, view.Nodes[i]); left != said {
@@ -43,9 +44,19 @@ func (cmd *retireCmd) Run(ctx context.Context, c *console) error {
 		select {
 		case <-time.After(retirePoll):
 		case <-ctx.Done():
+			return errors.New("the retirement goes on; smsgw nodes shows it")
+		}
+		switch next, err := client.Cluster(ctx); {
+		case err == nil:
+			view = next
+		case !errors.Is(err, gateway.ErrNotRunning): // it may be in the middle of stopping
+		case view.Self == cmd.Node:
+			c.printf("Node %s has ended, as it does once it is retired.\n", cmd.Node)
+			return nil
+		default:
+			return fmt.Errorf("the retirement goes on, but cannot be followed here: %w", err)
 		}
 	}
-	return fmt.Errorf("the retirement goes on, and smsgw nodes shows it, but it can no longer be followed here: %w", err)
 }
 
 // remains says what a node has yet to hand over.
