@@ -31,6 +31,7 @@ func (cmd *serveCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	go tendHeap(ctx)
 	log := slog.New(systemd.LogHandler(c.err))
 	systemd.Starting("Recovering the data folder")
 	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load})
