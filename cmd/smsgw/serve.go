@@ -34,12 +34,16 @@ func (cmd *serveCmd) Run(ctx context.Context, c *console) error {
 	go tendHeap(ctx)
 	log := slog.New(systemd.LogHandler(c.err))
 	systemd.Starting("Recovering the data folder")
-	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load})
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load, Version: thisBuild().version})
 	if err != nil {
 		return err
 	}
 	smpp, http := g.Addresses()
-	log.Info("ready", "smpp", smpp, "http", http, "data_dir", settings.DataDir, "version", thisBuild().version)
+	ready := []any{"smpp", smpp, "http", http, "data_dir", settings.DataDir, "version", thisBuild().version}
+	if node := g.Node(); node != "" {
+		ready = append(ready, "node", node)
+	}
+	log.Info("ready", ready...)
 	if len(settings.Accounts) == 0 {
 		log.Warn("there is no [[account]], so no application can log in; smsgw init writes one")
 	}
