@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"encoding/binary"
 	"errors"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -10,17 +11,21 @@ import (
 var ErrCorrupt = errors.New("corrupt event")
 
 // A writer appends protocol buffer fields, leaving out those that are zero.
+// Most are, so that test is in methods that are small enough to be inlined.
 type writer []byte
 
 func (w writer) uint(field protowire.Number, v uint64) writer {
 	if v == 0 {
 		return w
 	}
-	return protowire.AppendVarint(protowire.AppendTag(w, field, protowire.VarintType), v)
+	return w.head(field, protowire.VarintType, v)
 }
 
 func (w writer) flag(field protowire.Number, v bool) writer {
-	return w.uint(field, protowire.EncodeBool(v))
+	if !v {
+		return w
+	}
+	return w.head(field, protowire.VarintType, 1)
 }
 
 // time writes t as its distance from base, which is short. One is added so that zero stays "none".
@@ -35,14 +40,19 @@ func (w writer) string(field protowire.Number, v string) writer {
 	if v == "" {
 		return w
 	}
-	return protowire.AppendString(protowire.AppendTag(w, field, protowire.BytesType), v)
+	return append(w.head(field, protowire.BytesType, uint64(len(v))), v...)
 }
 
 func (w writer) bytes(field protowire.Number, v []byte) writer {
 	if len(v) == 0 {
 		return w
 	}
-	return protowire.AppendBytes(protowire.AppendTag(w, field, protowire.BytesType), v)
+	return append(w.head(field, protowire.BytesType, uint64(len(v))), v...)
+}
+
+// head writes a tag, and the value or the length that follows it.
+func (w writer) head(field protowire.Number, kind protowire.Type, v uint64) writer {
+	return binary.AppendUvarint(binary.AppendUvarint(w, protowire.EncodeTag(field, kind)), v)
 }
 
 // A field is one decoded protocol buffer field.

@@ -117,7 +117,7 @@ func (m *memory) blank(id timeline.ID) *timeline.Message {
 // unfold leaves r with only its log.
 func (m *memory) unfold(r *Record) {
 	if r.final = r.State.Final(); len(m.blanks) < maxBlanks {
-		*r.Message = timeline.Message{}
+		*r.Message = timeline.Message{Attempts: emptied(r.Attempts), Notices: emptied(r.Notices)}
 		m.blanks = append(m.blanks, r.Message)
 	}
 	r.Message = nil
