@@ -35,22 +35,22 @@ func (e *OwnerError) Error() string {
 // Cancel withdraws a message that no carrier has. An empty account stands for an
 // operator. done is called with the result, after it is on the disk.
 func (e *Engine) Cancel(account string, id timeline.ID, done func(error)) {
-	e.amend(account, id, done, func(r *book.Record, clock time.Time) error {
-		e.record(r, timeline.At(clock), &timeline.Event{Kind: timeline.KindClosed, State: timeline.Cancelled})
+	e.amend(account, id, done, func(r *book.Record, now timeline.Time) error {
+		e.record(r, now, &timeline.Event{Kind: timeline.KindClosed, State: timeline.Cancelled})
 		return nil
 	})
 }
 
 // Replace lets change edit the text, wishes and times of a message that no carrier has, as Cancel does.
 func (e *Engine) Replace(account string, id timeline.ID, change func(*timeline.Envelope) *wire.Refusal, done func(error)) {
-	e.amend(account, id, done, func(r *book.Record, clock time.Time) error {
-		with, a, now := r.Envelope, e.accounts[r.Account], timeline.At(clock)
+	e.amend(account, id, done, func(r *book.Record, now timeline.Time) error {
+		with, a := r.Envelope, e.accounts[r.Account]
 		if r.Segments != nil || r.Size() > maxLog || a == nil {
 			return wire.Refuse(smpp.StatusReplaceFailed, "this message cannot be replaced; cancel it and send another")
 		}
 		refusal := change(&with)
 		if refusal == nil && with.Units > r.Units {
-			refusal = e.admit(a, 0, with.Units-r.Units, clock)
+			refusal = e.admit(a, 0, with.Units-r.Units, time.Now())
 		}
 		if refusal != nil {
 			return refusal
@@ -61,27 +61,17 @@ func (e *Engine) Replace(account string, id timeline.ID, change func(*timeline.E
 	})
 }
 
-func (e *Engine) amend(account string, id timeline.ID, done func(error), act func(*book.Record, time.Time) error) {
-	e.book.Lock()
-	var err error
-	writable := e.book.AwaitRoom()
-	switch r := e.book.Get(id); {
-	case !writable:
-		err = errUnwritable
-	case r == nil || !r.Direction.IsTraffic() || (account != "" && r.Account != account):
-		err = ErrNotFound
-	case !r.Amendable():
-		err = &OwnerError{r.Owner(), r.State}
-	default:
-		err = act(r, time.Now())
-	}
-	if err == nil {
-		e.book.Answer(done)
-	}
-	e.book.Unlock()
-	if err != nil {
-		done(err)
-	}
+func (e *Engine) amend(account string, id timeline.ID, done func(error), act func(*book.Record, timeline.Time) error) {
+	e.begin(done, func(now timeline.Time) error {
+		switch r := e.book.Get(id); {
+		case r == nil || !r.Direction.IsTraffic() || (account != "" && r.Account != account):
+			return ErrNotFound
+		case !r.Amendable():
+			return &OwnerError{r.Owner(), r.State}
+		default:
+			return act(r, now)
+		}
+	})
 }
 
 // Inspect returns a copy of an account's record. An empty account stands for an operator.

@@ -32,19 +32,25 @@ func Wait(ctx context.Context, start func(done func(error))) error {
 	}
 }
 
-// commit runs change under the lock and, unless that fails, waits until what it recorded is on the disk.
+// begin runs change under the lock. done gets its error or, if there is none, is called once what it recorded is on the disk.
+func (e *Engine) begin(done func(error), change func(now timeline.Time) error) {
+	e.book.Lock()
+	err := error(errUnwritable)
+	if e.book.AwaitRoom() {
+		err = change(timeline.At(time.Now()))
+	}
+	if err == nil {
+		e.store(done)
+	}
+	e.book.Unlock()
+	if err != nil {
+		done(err)
+	}
+}
+
+// commit is begin for a caller who waits.
 func (e *Engine) commit(ctx context.Context, change func(now timeline.Time) error) error {
-	return Wait(ctx, func(done func(error)) {
-		e.book.Lock()
-		defer e.book.Unlock()
-		if !e.book.AwaitRoom() {
-			done(errUnwritable)
-		} else if err := change(timeline.At(time.Now())); err != nil {
-			done(err)
-		} else {
-			e.store(done)
-		}
-	})
+	return Wait(ctx, func(done func(error)) { e.begin(done, change) })
 }
 
 // Await reports, once that is on the disk, that something holds of each of the
