@@ -42,7 +42,9 @@ func (e *Engine) takeReceipt(a *arrival) {
 			a.rows = append(a.rows, correlate.Row{Carrier: a.carrier.Name, Key: key})
 		}
 	}
-	e.arrivals = append(e.arrivals, a)
+	if e.arrivals = append(e.arrivals, a); len(e.arrivals) >= floodOfReceipts {
+		e.flooded = a.came
+	}
 	select {
 	case e.arrived <- struct{}{}:
 	default:
