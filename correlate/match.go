@@ -69,6 +69,10 @@ func (x *Matcher) expected(inText bool) Form {
 }
 
 func (x *Matcher) readings(id string, inText bool) (all []reading) {
+	if id == "" {
+		return nil
+	}
+	all = make([]reading, 0, 3)
 	for _, form := range [...]Form{Same, HexToDecimal, DecimalToHex} {
 		if pin := x.Dialect.IDs; pin != AnyForm && form != pin && (inText || form != Same) {
 			continue

@@ -1,9 +1,8 @@
 package local
 
 import (
-	"encoding/binary"
+	"errors"
 	"iter"
-	"math"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -11,22 +10,18 @@ import (
 	"github.com/smsgw/smsgw/index"
 )
 
-// WithHandle returns the stored records that have one of [timeline.Message.Handles], oldest first.
+// WithHandle is [Lookup.WithHandle] for a single read.
 func WithHandle(db pebble.Reader, handle string) ([]timeline.ID, error) {
-	return oldest(db, byHandle, handle, math.MaxInt)
+	l := Lookup{DB: db}
+	ids, err := l.WithHandle(handle)
+	return ids, errors.Join(err, l.Reset())
 }
 
-// oldest returns up to limit ids under a key, oldest first. Only such a forward scan can use the bloom filters.
-func oldest(db pebble.Reader, field byte, value string, limit int) (ids []timeline.ID, err error) {
-	it, err := db.NewIter(nil)
-	if err != nil {
-		return nil, err
-	}
-	prefix := appendTerm(nil, field, value)
-	for ok := it.SeekPrefixGE(prefix); ok && len(ids) < limit; ok = it.Next() {
-		ids = append(ids, timeline.ID(binary.BigEndian.Uint64(it.Key()[len(prefix):])))
-	}
-	return ids, it.Close()
+// WithCarrierKey is [Lookup.WithCarrierKey] for a single read.
+func WithCarrierKey(db pebble.Reader, key string, limit int) ([]timeline.ID, error) {
+	l := Lookup{DB: db}
+	ids, err := l.WithCarrierKey(key, limit)
+	return ids, errors.Join(err, l.Reset())
 }
 
 // WithRecipient yields the stored messages to an address, newest first.

@@ -151,20 +151,3 @@ func stored(db pebble.Reader, q *index.Query) iter.Seq2[timeline.ID, error] {
 		}
 	}
 }
-
-// WithCarrierKey returns the stored messages that have a [timeline.CarrierKey],
-// or the newest limit of them if the id has been reused more often.
-func WithCarrierKey(db pebble.Reader, key string, limit int) (ids []timeline.ID, err error) {
-	const few = 8
-	if ids, err = oldest(db, byCarrierID, key, few); err != nil || len(ids) < few {
-		return ids, err
-	}
-	ids = ids[:0]
-	for id, err := range stored(db, &index.Query{CarrierID: key}) {
-		if err != nil || len(ids) == limit {
-			return ids, err
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
-}

@@ -17,7 +17,7 @@ func (b *Book) InMemory(ids []timeline.ID, carrierKey string) []timeline.ID {
 // WithHandle yields the records that have a handle, newest first.
 func (b *Book) WithHandle(handle string) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
-		ids, err := local.WithHandle(b.Store.Reader(), handle)
+		ids, err := b.Store.Lookup().WithHandle(handle)
 		b.fail(err)
 		ids = b.memory.aliases.appendTo(ids, b.memory.hash(handle))
 		slices.Sort(ids)

@@ -61,7 +61,7 @@ func (b *Book) Get(id timeline.ID) *Record {
 		}
 		return b.rouse(r)
 	}
-	log, err := b.Store.Log(id)
+	log, err := b.Store.Lookup().Log(id)
 	if b.fail(err); log == nil {
 		return nil
 	}

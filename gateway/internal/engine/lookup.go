@@ -7,7 +7,6 @@ import (
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/index/local"
 )
 
 // maxReuse bounds the stored messages that are considered for one carrier id, newest first.
@@ -109,7 +108,7 @@ func (l *lookup) askTable(rows []correlate.Row) {
 // askStore has the last word, for a receipt that came at that time.
 func (l *lookup) askStore(came time.Time) {
 	for _, key := range l.carrier.matcher.Keys(l.receipt) {
-		ids, err := local.WithCarrierKey(l.book.Store.Reader(), key, maxReuse)
+		ids, err := l.book.Store.Lookup().WithCarrierKey(key, maxReuse)
 		if err != nil {
 			l.log.Error("looking up a receipt in the store", "error", err)
 		}

@@ -119,6 +119,7 @@ func (s *Store) Commit(b *Batch) error {
 	if err := batch.Commit(pebble.NoSync); err != nil {
 		return fmt.Errorf("writing to the store: %w", err)
 	}
+	s.lookup.reset()
 	clear(b.ops)
 	clear(b.counts)
 	b.keys, b.ops, b.changed = b.keys[:0], b.ops[:0], b.changed[:0]

@@ -37,6 +37,7 @@ const (
 // Store is an open database. Reads are safe from any goroutine; [Store.Commit] has one caller at a time.
 type Store struct {
 	db         *pebble.DB
+	lookup     Lookup
 	counts     Counts
 	meters     map[Meter]Usage
 	exporting  bool
@@ -78,7 +79,7 @@ func Open(dataDir string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
-	s := &Store{db: db, exporting: o.Export != ""}
+	s := &Store{db: db, lookup: Lookup{reads: local.Lookup{DB: db}}, exporting: o.Export != ""}
 	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), db.Close())
 	}
@@ -86,7 +87,10 @@ func Open(dataDir string, o Options) (*Store, error) {
 }
 
 // Close does not flush: what was not flushed is replayed at the next start.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.lookup.reset()
+	return s.db.Close()
+}
 
 // Flush puts every committed batch on the disk.
 func (s *Store) Flush() error { return s.db.Flush() }
