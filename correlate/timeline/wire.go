@@ -62,7 +62,13 @@ type field struct {
 	bytes  []byte
 }
 
-func (f field) time(base Time) Time { return base + Time(protowire.DecodeZigZag(f.uint-1)) }
+// time reads a zero as "none", like a field that is left out.
+func (f field) time(base Time) Time {
+	if f.uint == 0 {
+		return 0
+	}
+	return base + Time(protowire.DecodeZigZag(f.uint-1))
+}
 
 // cutField reads the first field of b.
 func cutField(b []byte) (f field, rest []byte, ok bool) {
