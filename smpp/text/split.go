@@ -83,6 +83,9 @@ func (c Content) fit(data []byte, extra int) int {
 		return fitUCS2(data, room)
 	}
 	septets, n := room*8/7, 0
+	if c.Alphabet == GSM && len(data) <= septets { // each octet is one septet
+		return len(data)
+	}
 	for n < len(data) {
 		octets, cost := 1, 1
 		if c.Alphabet == GSM && data[n] == escape && n+1 < len(data) {
