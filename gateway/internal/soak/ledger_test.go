@@ -75,13 +75,13 @@ func (l *ledger) atWebhook(w http.ResponseWriter, r *http.Request) {
 
 type balance struct {
 	Facts, Missing, Wrong, RepeatedParts, RepeatedNotices int
-	example                                               string
+	Examples                                              map[string]string // of each kind of fault
 }
 
 func (l *ledger) balance() balance {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	b := balance{Facts: len(l.entries)}
+	b := balance{Facts: len(l.entries), Examples: make(map[string]string)}
 	for f, e := range l.entries {
 		switch {
 		case e.times == 0:
@@ -97,7 +97,7 @@ func (l *ledger) balance() balance {
 		default:
 			continue
 		}
-		b.example = fmt.Sprintf("%v: %+v", f, e)
+		b.Examples[fmt.Sprintf("%s %.13q for %.13q", f.what, e.got, e.want)] = f.of
 	}
 	return b
 }

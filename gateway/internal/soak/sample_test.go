@@ -41,7 +41,13 @@ var gauges = []gauge{
 	{"heap goal MiB", 2, metric("smsgw_go_memstats_next_gc_bytes", mib)},
 	{"goroutines", 10, metric("smsgw_go_goroutines", 1)},
 	{"open files", 10, metric("smsgw_process_open_fds", 1)},
-	{"messages", 0, storedMessages},
+	{"messages", 0, ledgerValue(func(l api.Ledger) float64 { return float64(l.Accepted - l.Removed) })},
+	// If one of the next three grows, the machine is too slow for the rate.
+	{"send lag s", 10, ledgerValue(func(l api.Ledger) float64 { return l.OldestWaiting })},
+	{"notice lag s", 10, ledgerValue(func(l api.Ledger) float64 { return l.OldestOwed })},
+	{"index lag s", 30, func(r *rig.Rig) float64 {
+		return float64(time.Now().Unix()) - r.Metric("smsgw_elasticsearch_horizon_timestamp_seconds")
+	}},
 	{"bucket keys", 0, bucketKeys},
 	{"bucket MiB", 4, folderSize(bucket)},
 	{"store MiB", 8, folderSize("store")},
@@ -52,9 +58,12 @@ func metric(series string, unit float64) func(*rig.Rig) float64 {
 	return func(r *rig.Rig) float64 { return r.Metric(series) / unit }
 }
 
-func storedMessages(r *rig.Rig) float64 {
-	l := rig.Decode[api.Ledger](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/ledger", ""))
-	return float64(l.Accepted - l.Removed)
+func ledgerOf(r *rig.Rig) api.Ledger {
+	return rig.Decode[api.Ledger](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/ledger", ""))
+}
+
+func ledgerValue(pick func(api.Ledger) float64) func(*rig.Rig) float64 {
+	return func(r *rig.Rig) float64 { return pick(ledgerOf(r)) }
 }
 
 func folderSize(name string) func(*rig.Rig) float64 {

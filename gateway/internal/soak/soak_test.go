@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
 	"github.com/smsgw/smsgw/gateway/internal/rig"
 	"github.com/smsgw/smsgw/index/elastic/elastictest"
 )
@@ -29,7 +28,7 @@ const (
 	// warmUp is how long the first unmatched receipt stays, and so how long the store must grow.
 	warmUp = history + 2*time.Minute
 
-	window             = 100
+	window             = 1000
 	flapEvery, flapFor = time.Minute, 5 * time.Second
 	outageFor          = 40 * time.Second // once in each quarter of the run
 	sampleEvery        = 10 * time.Second
@@ -73,9 +72,7 @@ func TestSoakNothingGrowsAndNothingIsLost(t *testing.T) {
 
 	l.settle(t, window*int(*duration/flapEvery+1))
 	search.awaitOutbound(t, outbound)
-	rig.Eventually(t, "every message to be final", func() bool {
-		return rig.Decode[api.Ledger](t, r.Do(rig.Operator, http.MethodGet, "/v1/ledger", "")).Open == 0
-	})
+	rig.Eventually(t, "every message to be final", func() bool { return ledgerOf(r).Open == 0 })
 	verdict, err := r.Run("verify")
 	t.Logf("smsgw verify:\n%s", verdict)
 	rig.Must(t, err)

@@ -43,8 +43,10 @@ var (
 	client   = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 8}, Timeout: rig.Patience}
 )
 
-// atOnce is the most messages that await the gateway's answer.
-const atOnce = 100
+const (
+	atOnce     = 100 // the most messages that await the gateway's answer
+	visitEvery = 500 // messages
+)
 
 // traffic plays the application and the carrier, and writes into the ledger what each acknowledgement promises.
 type traffic struct {
@@ -100,7 +102,7 @@ func (x *traffic) send(n serial) (err error) {
 	case stray:
 		x.deliver(0, sim.Receipt(rig.SMS(to, ""), fmt.Sprint("stray-", n), smpp.StateDelivered, 0))
 	}
-	if err == nil && int(n)%*rate == 0 {
+	if err == nil && int(n)%visitEvery == 0 {
 		err = x.visit(n)
 	}
 	return err
