@@ -64,7 +64,7 @@ soak:
 
 # Shows that the ledger tests fail once a safeguard is taken out of the source. Needs root.
 mutants:
-	go test -tags integration -run '^TestMutant' -timeout 30m -v ./gateway ./gateway/internal/faults
+	go test -tags integration -run '^TestMutant' -v ./gateway
 
 lint:
 	golangci-lint run ./...

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"flag"
 	"math/rand/v2"
+	"regexp"
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/rig"
@@ -112,4 +113,12 @@ func TestOutsideClusterLosesNothingToEachFault(t *testing.T) {
 	chosen := cmp.Or(*seed, 7)
 	t.Logf("the seed is %d", chosen)
 	startTrial(t, chosen, rig.Setup{Partitions: true}).suffer(kill, pause, partition, wipe, restartAll)
+}
+
+func TestOutsideClusterWithoutFencingIsCaught(t *testing.T) {
+	t.Parallel()
+	rig.ExpectCaught(t, "TestOutsideClusterLosesNothingToEachFault", regexp.MustCompile("fencing failed: .*"),
+		rig.Mutation{File: "gateway/internal/cluster/node.go", Old: "return time.Since(n.born) < time.Duration(n.until.Load())", New: "return true"},
+		rig.Mutation{File: "gateway/internal/cluster/term.go", Old: "lose(errLapsed)", New: ""},
+		rig.Mutation{File: "gateway/internal/journal/journal.go", Old: ", jetstream.WithExpectLastSequence(j.last)", New: ""})
 }

@@ -16,8 +16,9 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 const (
-	binds  = 3
-	window = 10
+	binds   = 3
+	window  = 10
+	senders = 10 // on each node
 	// inFlight is the most that one fault may repeat: each journal has a window on each bind.
 	inFlight = 3 * binds * window
 )
@@ -55,12 +56,12 @@ func (tr *trial) underLoad(happen func()) {
 	var stops []func()
 	deaf := tr.random.IntN(len(tr.Nodes))
 	for i, r := range tr.Nodes {
-		stops = append(stops, tr.ledger.Attend(r, smpp.Transmitter, 10, 50*time.Millisecond), tr.pager.pageThrough(r, tr.ledger))
+		stops = append(stops, tr.ledger.Attend(r, smpp.Transmitter, senders, 50*time.Millisecond), tr.pager.pageThrough(r, tr.ledger))
 		if i != deaf {
 			defer tr.ledger.Attend(r, smpp.Receiver, 0, 0)()
 		}
 	}
-	repeated := tr.ledger.Balance().Repeated
+	before := tr.ledger.Balance()
 	tr.ledger.AwaitMore(300 + tr.random.IntN(700))
 	happen()
 	tr.AwaitReady()
@@ -72,7 +73,11 @@ func (tr *trial) underLoad(happen func()) {
 		stop()
 	}
 	tr.pager.settle()
-	tr.ledger.Settle(repeated + inFlight)
+	tr.ledger.Settle(before.Repeated + inFlight)
+	// A node that loses its lease refuses the submits whose write it could not finish, and that write may have been stored.
+	if n := tr.ledger.Balance().SentThoughRefused - before.SentThoughRefused; n > senders*len(tr.Nodes) {
+		tr.t.Errorf("%d refused submits were sent, which is more than were awaiting an answer", n)
+	}
 	_, refused := tr.ledger.Counts()
 	delete(refused, smpp.StatusQueueFull)
 	rig.Equal(tr.t, "refusals that are not retryable", refused, map[smpp.Status]int{})

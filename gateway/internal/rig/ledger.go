@@ -22,6 +22,7 @@ type Ledger struct {
 	serial    int
 	accepted  map[string]int // by id: the number in the message's text
 	refused   map[smpp.Status]int
+	declined  []int             // the numbers of the refused ones
 	forwarded map[int]int       // by that number: how often the carrier got it
 	told      map[string]uint32 // by id: a bit for each state that a receipt gave
 	inbound   map[string]bool   // by text: whether the application has got it
@@ -118,9 +119,9 @@ func (l *Ledger) AwaitMore(n int) {
 	Eventually(l.rig.T, "submits to be accepted", func() bool { now, _ := l.Counts(); return now >= before+n })
 }
 
-// Balance is what a ledger finds. All but Accepted and Repeated must be zero.
+// Balance is what a ledger finds. The second row must be zero.
 type Balance struct {
-	Accepted, Repeated                      int
+	Accepted, Repeated, SentThoughRefused   int
 	Unsent, Untold, Mistold, InboundMissing int
 }
 
@@ -141,6 +142,9 @@ func (l *Ledger) Balance() Balance {
 	}
 	for _, times := range l.forwarded {
 		b.Repeated += times - 1
+	}
+	for _, n := range l.declined {
+		b.SentThoughRefused += min(l.forwarded[n], 1)
 	}
 	for _, got := range l.inbound {
 		if !got {

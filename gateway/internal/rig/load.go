@@ -83,5 +83,6 @@ func (l *Ledger) submit(s *smpp.Session) {
 		l.accepted[response.MessageID] = n
 	} else if result.Outcome == smpp.Refused {
 		l.refused[result.Status]++
+		l.declined = append(l.declined, n)
 	}
 }
