@@ -13,7 +13,7 @@ type Cluster struct {
 	Node         string   `toml:"node" doc:"This node's id: up to 64 letters, digits, dots, colons, dashes and underscores. The default is its address and process id at its first start, kept from then on."`
 	Name         string   `toml:"name" default:"smsgw" doc:"The cluster's name, with which its streams and subjects begin: up to 32 letters, digits, dashes and underscores."`
 	Replicas     int      `toml:"replicas" default:"3" min:"1" max:"5" doc:"How many servers hold each journal: 3 or 5, or with nats also 1."`
-	Lease        Duration `toml:"lease" default:"9s" min:"2s" max:"10m" doc:"How long a node may be silent before the others take over its work."`
+	Lease        Duration `toml:"lease" default:"10s" min:"2s" max:"10m" doc:"How long a node may be silent before the others take over its work. An election in NATS takes up to 9 seconds, so with less, one failure can cost the others their leases too."`
 	ReplaceAfter Duration `toml:"replace_after" default:"2m" min:"1s" doc:"How long a node may be away before its copies of stores are made again on other nodes."`
 	Secret       Secret   `toml:"secret" doc:"At least 16 characters, the same on every node. With listen it is required, and admits a node. With nats it only lets the nodes compare their passwords too."`
 	SecretFile   string   `toml:"secret_file" secret:"Secret" doc:"A file that holds the secret."`

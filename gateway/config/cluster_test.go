@@ -36,7 +36,7 @@ func TestClusterWarnsOfWhatWeakensIt(t *testing.T) {
 func TestOnlyAChangeOfMeaningMakesAnotherCluster(t *testing.T) {
 	first := parse(t, sample+embedded).Cluster
 	for table, same := range map[string]bool{
-		embedded + "lease = '9000ms'": true, strings.NewReplacer("6223", "6224", "6224", "6223").Replace(embedded): true,
+		embedded + "lease = '10000ms'": true, strings.NewReplacer("6223", "6224", "6224", "6223").Replace(embedded): true,
 		"": false, external: false, embedded + "node = 'b'": false, strings.Replace(embedded, "abc", "xyz", 1): false,
 	} {
 		if other := parse(t, sample+table).Cluster; first.Equal(other) != same || other.Equal(first) != same || !other.Equal(other) {

@@ -99,11 +99,11 @@ func (tr *trial) suffer(faults ...fault) {
 	}
 }
 
-// TestFaults is the full run, with the lease that the product has by default.
+// TestFaults is the full run.
 func TestFaults(t *testing.T) {
 	chosen := cmp.Or(*seed, 1+rand.Uint64N(1_000_000))
 	t.Logf("to repeat this run: make test-cluster SEED=%d", chosen)
-	tr := startTrial(t, chosen, rig.Setup{Partitions: true, Cluster: `lease = "9s"`})
+	tr := startTrial(t, chosen, rig.Setup{Partitions: true})
 	for range *rounds {
 		tr.suffer(kill, pause, partition, wipe, restartAll, crash, upgrade)
 	}

@@ -111,9 +111,15 @@ func (tr *trial) awaitSent(n int) {
 func (tr *trial) takeover(victim *rig.Rig, strike func()) {
 	tr.t.Helper()
 	queued, began := tr.mark(victim, 2), time.Now()
+	took := make(chan time.Duration, 1)
+	go func() { // a strike such as a stop may last longer than the takeover
+		for tr.ledger.Forwarded(queued) == 0 && tr.t.Context().Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		took <- time.Since(began)
+	}()
 	strike()
-	tr.awaitSent(queued)
-	tr.t.Logf("the queue of node %s flows again after %.1f s", victim.Node, time.Since(began).Seconds())
+	tr.t.Logf("the queue of node %s flows again after %.1f s", victim.Node, rig.Receive(tr.t, "the takeover", took).Seconds())
 }
 
 // linger keeps things as they are for a while that the seed chooses.

@@ -4,13 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"testing"
-	"time"
 )
-
-// Lease is short, so that a takeover is soon over, yet longer than an election in NATS, so that one fault is not taken for two.
-const Lease = 6 * time.Second
 
 const clusterKey = "the key of the rig's cluster"
 
@@ -31,9 +26,6 @@ type member struct{ embedded string }
 
 func (m *member) table(node string, s Setup) string {
 	table := fmt.Sprintf("[cluster]\nnode = %q\nsecret = %q\n", node, clusterKey)
-	if !strings.Contains(s.Cluster, "lease") {
-		table += fmt.Sprintf("lease = %q\n", Lease)
-	}
 	if s.NATS != nil {
 		return table + s.NATS.Keys() + s.Cluster + "\n"
 	}

@@ -66,7 +66,7 @@ type Setup struct {
 	DataDir string
 
 	// The rest is for [NewCluster].
-	Cluster    string // keys of [cluster]. Unless they give a lease, it is [Lease].
+	Cluster    string // keys of [cluster]
 	NATS       *NATS  // external servers, in place of the embedded ones
 	Partitions bool   // whether the nodes are joined through proxies, which [Cluster.Cut] needs
 }
