@@ -44,10 +44,10 @@ func (k *keeper) open(ctx context.Context) (err error) {
 		k.note(func(s *standing) { s.known, s.kept = true, kept{} })
 	}
 	if k.lacking || (missing != nil && k.entry().Brought) { // any other store began empty, and may still be made from the journal alone
+		k.lacking = false // if no copy is to be had, the old one gets another try
 		if err := k.fetch(ctx); err != nil {
 			return fmt.Errorf("copying its store from another node: %w", err)
 		}
-		k.lacking = false
 	}
 	ask, cancel := context.WithTimeout(ctx, askTimeout)
 	j, err := journal.Open(ask, t.frames, t.spec(k.number), k.entry().Begin)
@@ -71,11 +71,9 @@ func (k *keeper) open(ctx context.Context) (err error) {
 	following, stop := context.WithCancel(ctx)
 	defer func() { stop(); _ = scrubs.Wait() }() // they log their own errors
 	if err = k.follow(following, b, j, &scrubs); err == nil {
-		err = k.hostJournal(ctx, b, j)
+		return k.hostJournal(ctx, b, j)
 	}
-	if k.lacking = errors.Is(err, journal.ErrGap); ctx.Err() != nil && b.Failure() == nil {
-		return nil
-	}
+	k.lacking = errors.Is(err, journal.ErrGap) || b.Failure() != nil
 	return err
 }
 
@@ -94,7 +92,7 @@ func (k *keeper) follow(ctx context.Context, b *book.Book, j *journal.Journal, s
 		}
 		switch {
 		case b.Failure() != nil:
-			return &fatalError{fmt.Errorf("journal %d: %w", k.number, b.Failure())}
+			return b.Failure()
 		case errors.Is(err, journal.ErrGap), err != nil && time.Since(worked) > patience:
 			return err
 		case err == nil:

@@ -14,7 +14,7 @@ type keeper struct {
 	log     *slog.Logger
 	stop    context.CancelFunc
 	orders  chan struct{} // they have changed
-	lacking bool          // the journal no longer reaches back to the store
+	lacking bool          // the store cannot be brought up to date from the journal
 
 	mu           sync.Mutex
 	now          standing
@@ -27,6 +27,7 @@ func (t *term) keep(number uint16) *keeper {
 	k := &keeper{term: t, number: number, log: t.Log.With("journal", number), stop: stop, orders: make(chan struct{}, 1), wanted: true}
 	t.workers.Go(func() {
 		for last := ""; ctx.Err() == nil; {
+			copied := k.lacking
 			err := k.open(ctx)
 			k.note(func(s *standing) { s.hosting = false })
 			if _, fatal := errors.AsType[*fatalError](err); fatal {
@@ -35,7 +36,9 @@ func (t *term) keep(number uint16) *keeper {
 				if err.Error() != last {
 					k.log.Warn("a journal cannot be used at present", "reason", err)
 				}
-				last = err.Error()
+				if last = err.Error(); copied && k.lacking {
+					pause(ctx, patience) // a fresh copy did not help, as when its host is of a later version
+				}
 				pause(ctx, beatEvery/2)
 			}
 		}
@@ -53,6 +56,7 @@ func (k *keeper) order(wanted, host bool) {
 	}
 	if k.host != host {
 		k.host = host
+		k.term.hurry()
 		select {
 		case k.orders <- struct{}{}:
 		default:
@@ -91,10 +95,12 @@ func (k *keeper) gone() bool {
 func (k *keeper) standing() standing {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	s := k.now
 	if !k.wanted {
-		return standing{hosting: k.now.hosting}
+		s = standing{}
 	}
-	return k.now
+	s.hosting = k.now.hosting || k.host // it may begin at any moment
+	return s
 }
 
 // note changes the keeper's standing, and tells the chart at once of what another node may be waiting for.
