@@ -156,6 +156,9 @@ func (g *Gateway) run(ctx context.Context) error {
 		edges.Go(func() { s.engine.FinishCalls(drain) })
 	}
 	g.mu.Unlock()
+	if g.node != nil {
+		g.node.Board.Drain()
+	}
 	edges.Go(g.carriers.Close)
 	edges.Go(func() {
 		if g.apps.Shutdown(drain) != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
@@ -24,6 +25,7 @@ type Membership interface {
 // Board holds a node's binds, and lends them to the journals. To the edges it stands in for an engine.
 type Board struct {
 	membership Membership
+	draining   atomic.Bool
 
 	mu       sync.Mutex
 	carriers map[string]*config.Carrier

@@ -117,8 +117,12 @@ func (d *delivery) unless(next func()) func(engine.Claim) {
 	}
 }
 
+// Drain has the carrier try again with whatever no journal takes at once. A stopping node's
+// journals take nothing, and are handed over only after the unbind, which waits for these answers.
+func (b *Board) Drain() { b.draining.Store(true) }
+
 func (d *delivery) later(retry func()) {
-	if time.Since(d.began) > patience || !d.board.membership.Leased() {
+	if time.Since(d.began) > patience || d.board.draining.Load() || !d.board.membership.Leased() {
 		d.done(engine.Claim{Unable: true})
 	} else {
 		time.AfterFunc(retryEvery, retry)
