@@ -19,9 +19,6 @@ const (
 	// floodOfReceipts in one turn means that more are queued at the carriers. Fewer parts
 	// then leave than receipts came, so that they catch up while their messages are in memory.
 	floodOfReceipts = 500
-	// ebb is how long a flood counts if its messages had left memory. Those are resolved in
-	// batches, and the parts that slipped out in between would keep the receipts late for good.
-	ebb = 100 * time.Millisecond
 )
 
 // A contender is a lane with a message that is due. Lanes take turns by priority,
@@ -73,7 +70,7 @@ func (e *Engine) contend(t *turn, lane *book.Lane) {
 // dispatchAll sends parts until every lane is empty or blocked.
 func (e *Engine) dispatchAll(t *turn) {
 	budget := math.MaxInt
-	if e.receipts+len(e.arrivals) >= floodOfReceipts || t.clock.Sub(e.flooded) < ebb {
+	if e.receipts+len(e.arrivals) >= floodOfReceipts {
 		budget = 1 + e.receipts*3/4
 	}
 	e.receipts = 0

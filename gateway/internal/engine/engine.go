@@ -60,7 +60,6 @@ type Engine struct {
 	unfiled    []unfiled  // parts that may be due for the correlation table
 	arrivals   []*arrival // receipts that are being looked up, bounded by what the binds may owe
 	receipts   int        // applied in this turn
-	flooded    time.Time  // when the arrivals were last a flood
 	arrived    chan struct{}
 	references references
 	ready      contenders // reused by each turn

@@ -42,9 +42,7 @@ func (e *Engine) takeReceipt(a *arrival) {
 			a.rows = append(a.rows, correlate.Row{Carrier: a.carrier.Name, Key: key})
 		}
 	}
-	if e.arrivals = append(e.arrivals, a); len(e.arrivals) >= floodOfReceipts {
-		e.flooded = a.came
-	}
+	e.arrivals = append(e.arrivals, a)
 	select {
 	case e.arrived <- struct{}{}:
 	default:
