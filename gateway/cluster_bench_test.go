@@ -37,7 +37,7 @@ func roundTrips(b *testing.B, nodes ...*rig.Rig) {
 	})
 	cpu := func() (total time.Duration) {
 		for _, r := range nodes {
-			total += time.Duration(r.Metric("process_cpu_seconds_total") * float64(time.Second))
+			total += r.CPU()
 		}
 		return total
 	}

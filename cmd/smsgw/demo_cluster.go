@@ -145,7 +145,7 @@ func printClusterSteps(c *console, nodes [3]demoNode, password string) {
 	}
 	c.printf("\nLog in to a console as ops, or bind as demo, with password %s.\n", password)
 	c.printf("\nAsk node a about the cluster, and send a probe through node b:\n")
-	c.printf("  export SMSGW_CONFIG=%s\n  %s status\n  %[2]s ping b\n", nodes[0].file, os.Args[0])
+	c.printf("  export SMSGW_CONFIG=%s\n  %s nodes\n  %[2]s ping b\n", nodes[0].file, os.Args[0])
 	c.printf("\nKill node b, and watch the others take its work over. It comes back after %v.\n", demoOutage)
 	c.printf("  kill -KILL $(cat %s)\n", nodes[1].beside("pid"))
 	c.printf("Or freeze it with -STOP, and wake it with -CONT once they have.\n")

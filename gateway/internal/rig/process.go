@@ -8,6 +8,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 type process struct {
@@ -58,6 +61,15 @@ func (r *Rig) Start() {
 
 // Process returns the running gateway.
 func (r *Rig) Process() *os.Process { return r.process.cmd.Process }
+
+// CPU returns the processor time that the running gateway has used.
+func (r *Rig) CPU() time.Duration {
+	r.T.Helper()
+	const cpuClock = 2 // CPUCLOCK_SCHED, as clock_getcpuclockid(3) puts it beside the process id
+	var used unix.Timespec
+	Must(r.T, unix.ClockGettime(int32(^r.Process().Pid<<3|cpuClock), &used))
+	return time.Duration(used.Nano())
+}
 
 // Kill ends the gateway with SIGKILL.
 func (r *Rig) Kill() {
