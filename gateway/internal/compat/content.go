@@ -15,7 +15,7 @@ import (
 
 // The values of Kannel's coding parameter, which are not those of data_coding.
 const (
-	CodingText = iota
+	codingText = iota
 	CodingBinary
 	CodingUCS2
 )
@@ -44,7 +44,7 @@ func checkUDH(udh string) rejection {
 func (f fields) readContent(m *timeline.Envelope) rejection {
 	udh, coding := f["udh"], f.number("coding")
 	if coding == unset {
-		if coding = CodingText; udh != "" {
+		if coding = codingText; udh != "" {
 			coding = CodingBinary
 		}
 	}
@@ -107,7 +107,7 @@ func (f fields) dataCoding(coding int, empty bool) byte {
 		return byte(0xC0 | indication&3)
 	case indication >= 0 && empty:
 		return byte(0xC8 | indication)
-	case indication >= 0 && coding == CodingText:
+	case indication >= 0 && coding == codingText:
 		return byte(0xD8 | indication)
 	case indication >= 0:
 		return byte(0xE8 | indication)

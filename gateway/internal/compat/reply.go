@@ -36,7 +36,7 @@ func (c Conversation) Reply(header http.Header, body []byte) (*draft.Order, erro
 			f["coding"] = "1"
 		}
 	}
-	if isMarkup(kind) && (f["charset"] != "" || f.number("coding") <= CodingText) {
+	if isMarkup(kind) && (f["charset"] != "" || f.number("coding") <= codingText) {
 		page, ok := toUTF8(f["text"], f["charset"])
 		if !ok {
 			return nil, errors.New("its charset is unknown, or not that of its body")

@@ -75,7 +75,7 @@ func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *wire.
 	if refusal := cmp.Or(badAccept.In("accept"), badDecline.In("decline")); refusal != nil {
 		return nil, refusal
 	}
-	if (len(d.From)+len(d.CallbackURL))*(len(d.OnNoResponse)+len(d.OnPartialResponse)) > MaxVolume {
+	if (len(d.From)+len(d.CallbackURL))*(len(d.OnNoResponse)+len(d.OnPartialResponse)) > maxVolume {
 		return nil, invalid("callback_url", "it and the sender, times the follow-ups that take them over, are over 16 MiB")
 	}
 	return r.newAsk(timeline.At(deadline), accept, decline, plan{None: d.inherited(d.OnNoResponse), Some: d.inherited(d.OnPartialResponse)}), nil
@@ -181,7 +181,7 @@ func (r Reader) Due(stored []byte, outcome timeline.Outcome, original *timeline.
 		words, _ := wire.Decode(original.Contents())
 		fill(drafts, strings.NewReplacer("{text}", cmp.Or(words, "(no text)"), "{to}", original.To.String(), "{from}", original.From.String()))
 	}
-	for i, left := 0, MaxVolume; i < len(drafts); i++ {
+	for i, left := 0, maxVolume; i < len(drafts); i++ {
 		o, refusal := r.read(&drafts[i], true)
 		if left -= o.Volume(); left < 0 { // only a policy that quotes a long text gets here
 			refusal, o.Ask = invalid("", "the follow-ups together are over 16 MiB"), nil

@@ -18,7 +18,7 @@ import (
 // Limits on one request.
 const (
 	MaxRecipients = 10_000
-	MaxVolume     = 16 << 20 // what is stored for each recipient, times the recipients
+	maxVolume     = 16 << 20 // what is stored for each recipient, times the recipients
 	maxReference  = 255
 	maxName       = 11
 )
@@ -78,7 +78,7 @@ type Reader struct {
 func (r Reader) Read(d *Draft) (*Order, *wire.Refusal) {
 	o, refusal := r.read(d, false)
 	if refusal == nil {
-		left := budget{config.MaxFollowUps, MaxVolume}
+		left := budget{config.MaxFollowUps, maxVolume}
 		refusal = r.readFollowUps(o, d, "", 1, &left)
 	}
 	return o, refusal
@@ -95,7 +95,7 @@ func (r Reader) read(d *Draft, followUp bool) (*Order, *wire.Refusal) {
 
 // CheckVolume refuses an order that would take too much of one write.
 func (o *Order) CheckVolume() *wire.Refusal {
-	if o.Volume() > MaxVolume {
+	if o.Volume() > maxVolume {
 		return invalid("to", "the message times its recipients, with its follow-ups, is over 16 MiB; send it in several requests")
 	}
 	return nil
@@ -130,11 +130,11 @@ func (o *Order) readText(d *Draft) *wire.Refusal {
 		}
 		o.coded, words = words, strings.ReplaceAll(words, codePlaceholder, "0000")
 	}
-	return SetText(&o.Message, words, d.Flash)
+	return setText(&o.Message, words, d.Flash)
 }
 
-// SetText gives a message a text, in the cheapest alphabet.
-func SetText(m *timeline.Envelope, words string, flash bool) *wire.Refusal {
+// setText gives a message a text, in the cheapest alphabet.
+func setText(m *timeline.Envelope, words string, flash bool) *wire.Refusal {
 	if words == "" {
 		return invalid("text", "it is missing")
 	}
@@ -214,7 +214,7 @@ func (r Reader) Replace(m *timeline.Envelope, words, sendAt, validity string) *w
 		words = strings.ReplaceAll(words, codePlaceholder, m.Code)
 	}
 	if words != "" {
-		if refusal := SetText(m, words, m.Content.Coding&0xF3 == flashCoding); refusal != nil {
+		if refusal := setText(m, words, m.Content.Coding&0xF3 == flashCoding); refusal != nil {
 			return refusal
 		}
 	}

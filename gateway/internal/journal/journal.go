@@ -11,12 +11,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
 // headroom is what a server's max_payload must leave for a message's headers.
 const headroom = 4 << 10
+
+// repeatAfter is longer than a handover between two leaders, and than all but the slowest syncs.
+const repeatAfter = 400 * time.Millisecond
 
 // ErrFenced reports that another writer has taken the journal over.
 var ErrFenced = errors.New("another process writes to the journal")
@@ -85,7 +89,28 @@ func (j *Journal) Append(ctx context.Context, f *Frame) error {
 	}
 }
 
+// publish sends a message again beside a try that goes unanswered, as one does that
+// reaches a leader who is stepping down. The first try may only be slow, so it goes on.
 func (j *Journal) publish(ctx context.Context, message []byte) error {
+	if j.stream.CachedInfo().Config.Replicas <= 1 {
+		return j.try(ctx, message)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	repeated := make(chan bool, 1)
+	repeat := time.AfterFunc(repeatAfter, func() {
+		stored := j.try(ctx, message) == nil
+		if repeated <- stored; stored {
+			cancel()
+		}
+	})
+	err := j.try(ctx, message)
+	if cancel(); !repeat.Stop() && <-repeated {
+		return nil
+	}
+	return err
+}
+
+func (j *Journal) try(ctx context.Context, message []byte) error {
 	_, err := j.js.Publish(ctx, j.subject, message, jetstream.WithExpectLastSequence(j.last))
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
 		err = j.compare(ctx, message)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -110,13 +111,14 @@ func TestTrimKeepsWhatIsNeededAndAGapIsNeverSkipped(t *testing.T) {
 }
 
 // A gap makes a node throw its store away, and that may be the only one left.
-func TestReplicaThatIsBehindIsNotTakenForAGap(t *testing.T) {
-	t.Parallel()
+// replicated returns a journal on three servers, whose first frame will be 100.
+func replicated(t *testing.T) (*journal.Journal, *nats.Conn) {
+	t.Helper()
 	servers := rig.StartNATS(t, rig.NATSConfig, rig.NATSConfig, rig.NATSConfig)
 	servers.AwaitHealthy()
 	conn, err := nats.Connect(servers.URLs[0], nats.UserInfo("smsgw", "sms-password"))
 	rig.Must(t, err)
-	defer conn.Close()
+	t.Cleanup(conn.Close)
 	js, err := jetstream.New(conn)
 	rig.Must(t, err)
 	var j *journal.Journal
@@ -124,6 +126,37 @@ func TestReplicaThatIsBehindIsNotTakenForAGap(t *testing.T) {
 		j, err = journal.Open(t.Context(), js, journal.Spec{Stream: "J", Subject: "smsgw.j", Replicas: 3}, 100)
 		return err == nil
 	})
+	return j, conn
+}
+
+func TestFramesAreStoredOnceWhileLeadersChange(t *testing.T) {
+	t.Parallel()
+	j, conn := replicated(t)
+	var want, got string
+	for i := range 40 {
+		if i%10 == 5 {
+			rig.Must(t, conn.Publish("$JS.API.STREAM.LEADER.STEPDOWN.J", nil))
+		}
+		f := frame(fmt.Sprint(i, " "))
+		rig.Eventually(t, "the frame to be stored", func() bool {
+			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+			defer cancel()
+			return j.Append(ctx, f) == nil
+		})
+		want += fmt.Sprint(i, " ")
+	}
+	from := uint64(100)
+	rig.Eventually(t, "the frames to be read", func() bool {
+		from, _ = j.Read(t.Context(), from, func(_ uint64, entries []journal.Entry) error { got += string(entries[0].Event); return nil })
+		return from >= 140
+	})
+	rig.Equal(t, "the events", got, want)
+}
+
+func TestReplicaThatIsBehindIsNotTakenForAGap(t *testing.T) {
+	t.Parallel()
+	j, _ := replicated(t)
+	var err error
 	for from, gap := range map[uint64]bool{99: true, 101: false} {
 		rig.Eventually(t, "an answer", func() bool {
 			_, err = j.Read(t.Context(), from, nil)
