@@ -104,7 +104,9 @@ func TestEveryMetricInTheAlertRulesAndTheManualExists(t *testing.T) {
 	t.Parallel()
 	cluster := rig.NewCarrier(t).Address // it need only be a port of ours
 	r := rig.Start(t, rig.Setup{Rest: fmt.Sprintf("[elasticsearch]\naddresses = [\"http://%s\"]", cluster)})
-	metrics := r.Do("", http.MethodGet, "/metrics", "").Body
+	node := rig.NewCluster(t, rig.Setup{}).Nodes[0]
+	node.Start()
+	metrics := r.Do("", http.MethodGet, "/metrics", "").Body + node.Do("", http.MethodGet, "/metrics", "").Body
 	for _, file := range []string{"../systemd/smsgw.rules.yml", "../docs/monitoring.md"} {
 		text, err := os.ReadFile(file)
 		rig.Must(t, err)
