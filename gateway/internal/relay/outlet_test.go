@@ -21,8 +21,10 @@ func (s *session) Send(body smpp.Body, done func(smpp.Result)) error {
 }
 
 func (s *session) answerAll() string {
-	for i := 0; i < len(s.pending); i++ {
-		s.pending[i](smpp.Result{Outcome: smpp.Accepted})
+	for len(s.pending) > 0 { // an answer lets the next one in
+		done := s.pending[0]
+		s.pending = s.pending[1:]
+		done(smpp.Result{Outcome: smpp.Accepted})
 	}
 	return strings.Join(s.texts, " ")
 }

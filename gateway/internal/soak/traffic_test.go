@@ -5,6 +5,7 @@ package soak
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -181,7 +182,7 @@ func call[T any](request *http.Request, answer *T) error {
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("%s was answered with %s: %s (%v)", request.URL.Path, response.Status, body, err)
+		return errors.Join(fmt.Errorf("%s was answered with %s: %s", request.URL.Path, response.Status, body), err)
 	}
 	return json.Unmarshal(body, answer)
 }
