@@ -50,7 +50,7 @@ test-cluster:
 
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
 integration:
-	go test -tags integration -run '^TestOutside' -timeout 15m $(TESTFLAGS) ./...
+	go test -tags integration -run '^TestOutside' -timeout 15m -p 4 $(TESTFLAGS) $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestOutside' .)))
 
 # Each fuzz target in turn.
 FUZZTIME ?= 1m
