@@ -177,7 +177,7 @@ func (m *machine) formCluster() {
 			http.listen = ""
 			[cluster]
 			listen = "0.0.0.0:622$n"
-			peers = ["localhost:6221", "localhost:6222", "localhost:6223"]
+			peers = ["127.0.0.1:6221", "127.0.0.1:6222", "127.0.0.1:6223"]
 			secret = "0123456789abcdef"
 		END
 		done

@@ -143,8 +143,8 @@ func (b *Book) Answer(answer func(error)) {
 	b.Wake()
 }
 
-// ThenStored runs effect, with the lock held, once the batch of the open frame has landed in the store.
-func (b *Book) ThenStored(effect func()) {
+// thenStored runs effect, with the lock held, once the batch of the open frame has landed in the store.
+func (b *Book) thenStored(effect func()) {
 	b.open.stored = append(b.open.stored, effect)
 	b.Wake()
 }

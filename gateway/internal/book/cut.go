@@ -33,7 +33,7 @@ func (b *Book) Cut(ctx context.Context) (*Cut, error) {
 		return nil, errors.New("the journal cannot be written at present")
 	}
 	b.open.cuts = append(b.open.cuts, c)
-	b.ThenStored(func() { // no later batch has landed, so the snapshot has the usage of this very frame
+	b.thenStored(func() { // no later batch has landed, so the snapshot has the usage of this very frame
 		if !c.abandoned {
 			c.stored = b.Store.Snapshot()
 		}

@@ -109,7 +109,7 @@ func (b *Book) Settle(ctx context.Context, change func()) error {
 	if change != nil {
 		change()
 	}
-	b.ThenStored(func() { close(landed) })
+	b.thenStored(func() { close(landed) })
 	b.Unlock()
 	select {
 	case <-landed:

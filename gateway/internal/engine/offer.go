@@ -61,8 +61,8 @@ func (c Claim) Compare(d Claim) int {
 	return cmp.Or(cmp.Compare(c.Grade, d.Grade), cmp.Compare(c.Message, d.Message))
 }
 
-// claim grades a lookup for a receipt that came at that time.
-func (l *lookup) claim(came time.Time) Claim {
+// claim grades a lookup. Only a bid needs the look through every part in flight.
+func (l *lookup) claim(a *arrival) Claim {
 	c := Claim{Elsewhere: l.elsewhere}
 	if l.found.Message != nil {
 		c.Message, c.Grade = l.found.Message.ID, doubtful
@@ -72,7 +72,7 @@ func (l *lookup) claim(came time.Time) Claim {
 		c.Grade = Certain
 	case l.found.Message != nil && !l.found.Doubtful:
 		c.Grade = likely
-	case l.receipt.Ack == 0 && l.carrier.awaitsAnswer(l.receipt, came):
+	case a.terms.AtLeast == Bid && l.receipt.Ack == 0 && l.carrier.awaitsAnswer(l.receipt, a.came):
 		c.Grade = Overtaking
 	}
 	return c

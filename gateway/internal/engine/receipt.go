@@ -101,7 +101,7 @@ func (e *Engine) settle(a *arrival) {
 		l.askStore(a.came)
 	}
 	if a.terms.AtLeast > NoClaim {
-		if claim := l.claim(a.came); claim.Grade < a.terms.AtLeast {
+		if claim := l.claim(a); claim.Grade < a.terms.AtLeast {
 			a.done(claim)
 			return
 		}

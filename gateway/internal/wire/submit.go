@@ -21,7 +21,7 @@ const (
 const (
 	MaxSender  = 20
 	MaxTLVs    = 16 << 10
-	MaxHorizon = 366 * 24 * time.Hour // for a delivery time or a validity period
+	maxHorizon = 366 * 24 * time.Hour // for a delivery time or a validity period
 )
 
 // Refusal is why a request is turned away. The reason never quotes the message.
@@ -49,7 +49,7 @@ func Refuse(status smpp.Status, reason string) *Refusal {
 // ReadSubmit reads an application's message. Even with a refusal it returns as much as it could read.
 func ReadSubmit(m *smpp.SubmitSM, zero text.Alphabet, now time.Time) (*timeline.Envelope, *Refusal) {
 	e, c, err := read(m, zero)
-	e.Priority, e.Wishes, e.ReplaceIfPresent = m.PriorityFlag, ReadWishes(m.RegisteredDelivery), m.ReplaceIfPresent == 1
+	e.Priority, e.Wishes, e.ReplaceIfPresent = m.PriorityFlag, readWishes(m.RegisteredDelivery), m.ReplaceIfPresent == 1
 	_, hasPayload := m.TLVs.Get(smpp.TagMessagePayload)
 	switch {
 	case err != nil:
@@ -127,19 +127,19 @@ func SetTimes(e *timeline.Envelope, sendAt, expires, now time.Time) *Refusal {
 	if !expires.IsZero() {
 		e.Expires, e.OwnValidity = timeline.At(expires), true
 	}
-	switch horizon := timeline.At(now).Add(MaxHorizon); {
+	switch horizon := timeline.At(now).Add(maxHorizon); {
 	case e.SendAt > horizon:
 		return Refuse(smpp.StatusInvalidSchedule, "the delivery time is more than a year away")
 	case e.OwnValidity && e.Expires <= max(e.SendAt, timeline.At(now)):
 		return Refuse(smpp.StatusInvalidExpiry, "the validity ends before the message can be sent")
-	case e.OwnValidity && e.Expires > horizon.Add(MaxHorizon):
+	case e.OwnValidity && e.Expires > horizon.Add(maxHorizon):
 		return Refuse(smpp.StatusInvalidExpiry, "the validity ends more than two years from now")
 	}
 	return nil
 }
 
-// ReadWishes reads registered_delivery. Its reserved value 3 is taken to mean both outcomes, as its senders intend.
-func ReadWishes(registered byte) (w timeline.Wishes) {
+// readWishes reads registered_delivery. Its reserved value 3 is taken to mean both outcomes, as its senders intend.
+func readWishes(registered byte) (w timeline.Wishes) {
 	if registered&smpp.RegisterFinal != 0 {
 		w = timeline.WantSuccess
 	}
@@ -163,7 +163,7 @@ func ReadReplace(e *timeline.Envelope, m *smpp.ReplaceSM, zero text.Alphabet, no
 	if err != nil {
 		return Refuse(smpp.StatusReplaceFailed, "the original has a header, but "+err.Error())
 	}
-	e.Content, e.Wishes = Stored(c), ReadWishes(m.RegisteredDelivery)
+	e.Content, e.Wishes = Stored(c), readWishes(m.RegisteredDelivery)
 	if refusal := CountParts(e); refusal != nil {
 		return refusal
 	}
