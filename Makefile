@@ -1,5 +1,6 @@
 # The tests mostly wait for a gateway, so more of them run at once than there are cores.
-TESTFLAGS ?= -parallel 6
+# They build the binary themselves, so Go's cache cannot tell when it has changed.
+TESTFLAGS ?= -parallel 6 -count 1
 
 # The last tag and the commits since it, in a form that dpkg and rpm both put in order.
 VERSION ?= $(shell (git describe --tags --match 'v[0-9]*' || echo "0.0.0-$$(git rev-list --count HEAD)-g$$(git rev-parse --short HEAD)") 2>/dev/null \
