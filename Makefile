@@ -67,8 +67,9 @@ soak:
 mutants:
 	go test -tags integration -run '^TestMutant' -v ./gateway
 
+# The cache records paths, so one that is shared with another checkout reports that checkout's files.
 lint:
-	golangci-lint run ./...
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/.lint golangci-lint run ./...
 
 clean:
 	rm -rf bin dist
