@@ -45,6 +45,10 @@ func pairs(line string, untilText bool) (f fields, dated bool, excerpt string) {
 	var seen [keyOther + 1]bool
 	var values [keyVendorErr + 1]string
 	for at := 0; at < len(line); {
+		if !isKeyByte(line[at]) {
+			at++
+			continue
+		}
 		var k key
 		if k, at = keyAt(line, at); k == keyText && untilText {
 			if !seen[keyID] || !seen[keyStat] { // one that was given empty is not missing
@@ -158,6 +162,9 @@ func valueAt(line string, at int, phrase bool) (string, int) {
 // punctuation, so that ends a word only if a blank, a key or nothing comes next.
 func wordEnd(line string, start int) int {
 	end := start
+	for end < len(line) && line[end]-'0' <= 9 {
+		end++
+	}
 	for end < len(line) && !isBlank(line[end]) && !glued(line[end:]) {
 		next := end
 		for next < len(line) && isPunctuation(line[next]) {

@@ -7,12 +7,13 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 // keepBudget removes the oldest closed messages whenever the store outgrows its budget.
 func (s *shard) keepBudget(ctx context.Context) {
 	for {
-		pause := time.Second
+		rest := time.Second
 		size, pinned := s.book.Store.Size()
 		budget := s.storage.folder.Budget(size, s.storage.maxSize.Load())
 		if size > budget && !pinned {
@@ -22,12 +23,10 @@ func (s *shard) keepBudget(ctx context.Context) {
 				s.api.Log.Error("removing history to keep to the disk budget", "error", err)
 			}
 			if !enough { // looking through open messages again at once would only cost time
-				pause = max(time.Minute, 10*time.Since(began))
+				rest = max(time.Minute, 10*time.Since(began))
 			}
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pause.For(ctx, rest) {
 			return
 		}
 	}

@@ -2,12 +2,8 @@ package gateway
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,11 +13,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 )
 
-const (
-	controlSocket = "control.sock"
-	// maxHTTPConnections bounds each HTTP listener. Further connections wait to be accepted.
-	maxHTTPConnections = 10_000
-)
+// maxHTTPConnections bounds each HTTP listener. Further connections wait to be accepted.
+const maxHTTPConnections = 10_000
 
 // listeners are the gateway's sockets. Any but control may be nil.
 type listeners struct {
@@ -97,38 +90,6 @@ func listenOn(address string, inherited *[]net.Listener) (net.Listener, error) {
 		}
 	}
 	return net.Listen("tcp", address)
-}
-
-// listenForControl relies on the folder's lock: a socket that is there already is a dead process's.
-func listenForControl(dataDir string) (net.Listener, error) {
-	path := filepath.Join(dataDir, controlSocket)
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	l, err := atSocket(dataDir, func(short string) (*net.UnixListener, error) {
-		return net.ListenUnix("unix", &net.UnixAddr{Name: short, Net: "unix"})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("creating %s: %w", path, err)
-	}
-	l.SetUnlinkOnClose(false) // the short name no longer leads to it
-	if err := os.Chmod(path, 0o600); err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
-	return l, nil
-}
-
-// atSocket calls use with a name for the control socket that fits the kernel's limit of 107 bytes, however deep the folder is.
-func atSocket[T any](dataDir string, use func(name string) (T, error)) (T, error) {
-	if path := filepath.Join(dataDir, controlSocket); len(path) < 100 {
-		return use(path)
-	}
-	dir, err := os.Open(dataDir)
-	if err != nil {
-		return *new(T), err
-	}
-	defer func() { _ = dir.Close() }()
-	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), controlSocket))
 }
 
 func addressOf(l net.Listener) string {

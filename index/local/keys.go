@@ -39,6 +39,9 @@ const (
 // RecordKey appends the key under which a message's log is stored.
 func RecordKey(b []byte, id timeline.ID) []byte { return appendID(append(b, recordPrefix), id) }
 
+// StateFamily returns what the keys that list messages by state begin with.
+func StateFamily() []byte { return []byte{termPrefix, byState} }
+
 func appendID(b []byte, id timeline.ID) []byte { return binary.BigEndian.AppendUint64(b, uint64(id)) }
 
 // termLength is that of a search key without its id.

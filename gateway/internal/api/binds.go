@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/internal/capture"
+	"github.com/smsgw/smsgw/gateway/internal/search"
 )
 
 const pcapType = "application/vnd.tcpdump.pcap"
@@ -73,21 +74,21 @@ func (a *API) listBinds(ctx context.Context, in *bindsInput) (*struct{ Body Bind
 		return &struct{ Body Binds }{a.mergeBinds(g, in.Limit)}, err
 	}
 	fits := func(wanted, value string) bool { return wanted == "" || wanted == value }
-	var all page[capture.Connection]
+	var all search.Page[capture.Connection]
 	node := a.self()
 	for _, c := range a.Captures.List() {
 		if fits(in.Side, c.Side) && fits(in.Name, c.Name) && fits(in.State, c.State) && (in.Cursor == 0 || a.bindPosition(c) < in.Cursor) {
 			c.ID, c.Node = a.bindID(c.ID), node
-			all.items = append(all.items, c)
+			all.Items = append(all.Items, c)
 		}
 	}
-	return &struct{ Body Binds }{bindsOn(mergePages([]page[capture.Connection]{all}, in.Limit, a.bindPosition))}, nil
+	return &struct{ Body Binds }{bindsOn(search.Merge([]search.Page[capture.Connection]{all}, in.Limit, a.bindPosition))}, nil
 }
 
-func bindsOn(p page[capture.Connection]) Binds {
-	list := Binds{Binds: p.items}
-	if p.cursor != 0 {
-		list.Cursor = fmt.Sprint(p.cursor)
+func bindsOn(p search.Page[capture.Connection]) Binds {
+	list := Binds{Binds: p.Items}
+	if p.Cursor != 0 {
+		list.Cursor = fmt.Sprint(p.Cursor)
 	}
 	return list
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/smsgw/smsgw/gateway/internal/draft"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -95,10 +96,7 @@ func (a *API) awaitElsewhere(ctx context.Context, p party, w wait) (index.Messag
 		} else if err == nil && r.status != http.StatusServiceUnavailable {
 			return decode[index.Message](r)
 		}
-		select {
-		case <-time.After(askAgainAfter):
-		case <-waiting.Done():
-		}
+		pause.For(waiting, askAgainAfter)
 	}
 	c.query = nil
 	m, err := ask[index.Message](context.WithoutCancel(ctx), a, p, c) // as it stands, even if this node has begun to stop

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 
@@ -120,26 +118,4 @@ func silence(away ...party) string {
 // Partial is on an answer that is worth giving without all of a cluster.
 type Partial struct {
 	Incomplete string `json:"incomplete,omitempty" doc:"Present if part of the cluster is left out of this answer: which part."`
-}
-
-// A page is part of a list in which the highest position comes first.
-type page[Item any] struct {
-	items  []Item
-	cursor uint64 // the list goes on below this, or has ended at zero
-}
-
-// mergePages joins pages that began at the same cursor. Of an item in several, the first copy is kept.
-func mergePages[Item any](pages []page[Item], size int, position func(Item) uint64) page[Item] {
-	all := page[Item]{items: []Item{}}
-	for _, p := range pages {
-		all.items, all.cursor = append(all.items, p.items...), max(all.cursor, p.cursor)
-	}
-	// Below the highest cursor, one of them has not been asked yet.
-	all.items = slices.DeleteFunc(all.items, func(item Item) bool { return position(item) < all.cursor })
-	slices.SortStableFunc(all.items, func(x, y Item) int { return cmp.Compare(position(y), position(x)) })
-	all.items = slices.CompactFunc(all.items, func(x, y Item) bool { return position(x) == position(y) })
-	if len(all.items) > size {
-		all.items, all.cursor = all.items[:size], position(all.items[size-1])
-	}
-	return all
 }

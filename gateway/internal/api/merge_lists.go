@@ -8,6 +8,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/capture"
+	"github.com/smsgw/smsgw/gateway/internal/search"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -31,40 +32,40 @@ func (a *API) searchAll(ctx context.Context, in *SearchParameters) (Results, err
 
 func mergeResults(g gathered[Results], size int) Results {
 	results := Results{Source: "elasticsearch", Partial: Partial{silence(g.away...)}}
-	var pages []page[index.Message]
+	var pages []search.Page[index.Message]
 	for i, r := range g.answers {
 		// Elasticsearch gives each journal the others' messages too, but only a message's own knows how it stands now.
 		current := slices.DeleteFunc(r.Messages, func(m index.Message) bool {
 			owner := slices.IndexFunc(g.from, func(p party) bool { return p.journal == parseID(m.ID).Journal() })
 			return owner >= 0 && owner != i
 		})
-		pages = append(pages, page[index.Message]{current, position(r.Cursor)})
+		pages = append(pages, search.Page[index.Message]{Items: current, Cursor: position(r.Cursor)})
 		if results.StoppedEarly = results.StoppedEarly || r.StoppedEarly; r.Source == "local" {
 			results.Source = r.Source
 		}
 	}
-	all := mergePages(pages, size, func(m index.Message) uint64 { return position(m.ID) })
-	results.Messages, results.Cursor = all.items, timeline.ID(all.cursor).OrNone()
-	results.StoppedEarly = results.StoppedEarly && len(all.items) < size
+	all := search.Merge(pages, size, func(m index.Message) uint64 { return position(m.ID) })
+	results.Messages, results.Cursor = all.Items, timeline.ID(all.Cursor).OrNone()
+	results.StoppedEarly = results.StoppedEarly && len(all.Items) < size
 	return results
 }
 
 func mergeAudit(g gathered[AuditLog], size int) AuditLog {
-	var pages []page[AuditEntry]
+	var pages []search.Page[AuditEntry]
 	for _, log := range g.answers {
-		pages = append(pages, page[AuditEntry]{log.Entries, position(log.Cursor)})
+		pages = append(pages, search.Page[AuditEntry]{Items: log.Entries, Cursor: position(log.Cursor)})
 	}
-	all := mergePages(pages, size, func(e AuditEntry) uint64 { return position(e.ID) })
-	return AuditLog{all.items, timeline.ID(all.cursor).OrNone(), Partial{silence(g.away...)}}
+	all := search.Merge(pages, size, func(e AuditEntry) uint64 { return position(e.ID) })
+	return AuditLog{all.Items, timeline.ID(all.Cursor).OrNone(), Partial{silence(g.away...)}}
 }
 
 func (a *API) mergeBinds(g gathered[Binds], size int) Binds {
-	var pages []page[capture.Connection]
+	var pages []search.Page[capture.Connection]
 	for _, list := range g.answers {
 		cursor, _ := strconv.ParseUint(list.Cursor, 10, 64) // none gives zero
-		pages = append(pages, page[capture.Connection]{list.Binds, cursor})
+		pages = append(pages, search.Page[capture.Connection]{Items: list.Binds, Cursor: cursor})
 	}
-	list := bindsOn(mergePages(pages, size, a.bindPosition))
+	list := bindsOn(search.Merge(pages, size, a.bindPosition))
 	list.Incomplete = silence(g.away...)
 	return list
 }

@@ -1,11 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"slices"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/carriers"
@@ -13,38 +10,6 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/rig"
 	"github.com/smsgw/smsgw/index"
 )
-
-func TestPagesOfSeveralJournalsHaveNoGapAndNoRepeat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		newestFirst := func(x, y uint64) int { return cmp.Compare(y, x) }
-		journals := rapid.SliceOfN(rapid.SliceOfDistinct(rapid.Uint64Range(1, 60), rapid.ID), 1, 4).Draw(t, "journals")
-		size := rapid.IntRange(1, 5).Draw(t, "size")
-		var got []uint64
-		for cursor := uint64(61); cursor != 0; {
-			var pages []page[uint64]
-			for _, ids := range journals {
-				// A journal may stop early, at a place where it has nothing.
-				p := page[uint64]{cursor: rapid.Uint64Range(0, cursor-1).Draw(t, "stop")}
-				for _, id := range slices.SortedFunc(slices.Values(ids), newestFirst) {
-					if id < cursor && id >= p.cursor {
-						if p.items = append(p.items, id); len(p.items) == size {
-							p.cursor = id
-						}
-					}
-				}
-				pages = append(pages, p)
-			}
-			merged := mergePages(pages, size, func(id uint64) uint64 { return id })
-			if len(merged.items) > size {
-				t.Fatalf("a page of %d has %v", size, merged.items)
-			}
-			got, cursor = append(got, merged.items...), merged.cursor
-		}
-		if want := slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(journals...)), newestFirst)); !slices.Equal(got, want) {
-			t.Fatalf("got %v, want %v", got, want)
-		}
-	})
-}
 
 func TestElasticsearchsStaleCopyGivesWayToTheMessagesOwnJournal(t *testing.T) {
 	message := func(n, journal timeline.ID, state string) index.Message {

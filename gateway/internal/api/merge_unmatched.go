@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/search"
 	"github.com/smsgw/smsgw/gateway/internal/unmatched"
 )
 
@@ -28,18 +29,18 @@ func (a *API) unmatchedAll(ctx context.Context, size int) (Unmatched, error) {
 	if err != nil {
 		return Unmatched{}, err
 	}
-	var pages []page[stray]
+	var pages []search.Page[stray]
 	for _, list := range g.answers {
-		pages = append(pages, page[stray]{list.Strays, position(list.Cursor)})
+		pages = append(pages, search.Page[stray]{Items: list.Strays, Cursor: position(list.Cursor)})
 	}
-	all := mergePages(pages, size, func(s stray) uint64 { return position(s.ID) })
-	body, err := json.Marshal(all.items)
+	all := search.Merge(pages, size, func(s stray) uint64 { return position(s.ID) })
+	body, err := json.Marshal(all.Items)
 	if err != nil {
 		return Unmatched{}, a.internal(ctx, err)
 	}
 	opinions, err := gather[[]unmatched.Diagnosis](ctx, a, g.from, call{method: http.MethodPost, path: diagnosePath, body: body})
-	list := Unmatched{[]UnmatchedReceipt{}, timeline.ID(all.cursor).OrNone(), Partial{silence(append(g.away, opinions.away...)...)}}
-	for i, s := range all.items {
+	list := Unmatched{[]UnmatchedReceipt{}, timeline.ID(all.Cursor).OrNone(), Partial{silence(append(g.away, opinions.away...)...)}}
+	for i, s := range all.Items {
 		for _, causes := range opinions.answers {
 			if i < len(causes) && certainty(causes[i]) > certainty(s.Diagnosis) {
 				s.Diagnosis = causes[i]

@@ -2,21 +2,14 @@ package book
 
 import (
 	"cmp"
-	"context"
 	"slices"
-	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 )
 
-const (
-	// The store is flushed and the journal trimmed after this long, or this many bytes.
-	checkpointEvery = 30 * time.Second
-	checkpointBytes = 48 << 20
-	// maxAged bounds the messages that one turn stores because of their age.
-	maxAged = 4096
-)
+// maxAged bounds the messages that one turn stores because of their age.
+const maxAged = 4096
 
 // A listing is a place that its lane must hear of once the store has it.
 type listing struct {
@@ -27,7 +20,7 @@ type listing struct {
 // storeBehind adds to the open batch the urgent records, those that changed
 // before cutoff, and as many more as keep memory within its bounds.
 func (b *Book) storeBehind(cutoff timeline.Time) {
-	m := &b.memory
+	m := b.memory
 	slices.SortFunc(m.urgent, func(x, y *Record) int { return cmp.Compare(x.ID, y.ID) }) // Pebble takes ascending keys fastest
 	for _, r := range m.urgent {
 		if r.urgent = false; r.changedIn != 0 {
@@ -37,17 +30,18 @@ func (b *Book) storeBehind(cutoff timeline.Time) {
 	m.urgent = emptied(m.urgent)
 	// A change that seems to lie ahead was made before the clock was set back.
 	aged := func(r *Record) bool { return r.changedAt <= cutoff || r.changedAt > cutoff.Add(2*Residence) }
-	for n := 0; m.oldest != nil && (aged(m.oldest) || m.changes > maxResident || m.bytes > maxResidentBytes); n++ {
-		if n >= maxAged && m.changes <= maxResident && m.bytes <= maxResidentBytes {
+	oldest := m.oldest()
+	for n := 0; oldest != nil && (aged(oldest) || m.overfull()); n, oldest = n+1, m.oldest() {
+		if n >= maxAged && !m.overfull() {
 			b.Wake()
 			break
 		}
-		b.put(m.oldest)
+		b.put(oldest)
 	}
 	m.lull()
 	b.open.batch.Mark = store.Mark{Replay: b.sequence, LastID: b.lastID, Counted: max(b.counted, b.sequence-1), Totals: b.totals, Tainted: b.tainted}
-	if m.oldest != nil {
-		b.open.batch.Mark.Replay = m.oldest.changedIn
+	if oldest != nil {
+		b.open.batch.Mark.Replay = oldest.changedIn
 	}
 }
 
@@ -117,46 +111,11 @@ func (b *Book) storeNow() error {
 
 // storeAll empties memory into the store, as storeNow does.
 func (b *Book) storeAll(whole bool) error {
-	for b.storeBehind(store.End().Due); b.memory.oldest != nil; b.storeBehind(store.End().Due) {
+	for b.storeBehind(store.End().Due); b.memory.changes > 0; b.storeBehind(store.End().Due) {
 		if err := b.storeNow(); err != nil {
 			return err
 		}
 	}
 	b.open.batch.Mark.Whole = whole
 	return b.storeNow()
-}
-
-func (b *Book) checkpointRegularly(ctx context.Context) {
-	tick := time.NewTicker(time.Second / 4)
-	defer tick.Stop()
-	for last, saved := time.Now(), uint64(0); ; {
-		select {
-		case <-tick.C:
-		case <-ctx.Done():
-			return
-		}
-		b.Lock()
-		landed, due := b.landed, b.unsaved >= checkpointBytes || time.Since(last) >= checkpointEvery
-		b.Unlock()
-		if due && landed != saved {
-			if err := b.checkpoint(ctx); err != nil && ctx.Err() == nil {
-				b.Logger.Warn("the journal could not be trimmed", "error", err)
-			}
-			last, saved = time.Now(), landed
-		}
-	}
-}
-
-// checkpoint trims the journal, but only behind what the store has flushed.
-func (b *Book) checkpoint(ctx context.Context) error {
-	b.Lock()
-	landed := b.landed
-	b.unsaved = 0
-	b.Unlock()
-	if err := b.Store.Flush(); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
-	defer cancel()
-	return b.Journal.Trim(ctx, landed)
 }

@@ -29,8 +29,8 @@ const (
 	// Residence is the longest that a change waits to be stored. It bounds the replay after a crash.
 	Residence = 10 * time.Second
 	// maxResident bounds the changed messages in memory, and maxResidentBytes their logs.
-	maxResident      = 250_000
-	maxResidentBytes = 128 << 20
+	maxResident      = 160_000
+	maxResidentBytes = 96 << 20
 	// fullFrame is the size past which new messages wait for the next frame.
 	fullFrame = 1 << 20
 )
@@ -72,7 +72,7 @@ type Book struct {
 	lastID timeline.ID
 	counts store.Counts
 	totals store.Totals
-	memory memory
+	memory *memory
 	lanes  map[timeline.Lane]*Lane
 
 	// In a replay, how many events the store has of messages that are further on there, so that each is read once.
@@ -94,7 +94,9 @@ type Book struct {
 	failure  error
 	progress time.Time // when the writer last came round
 	landed   uint64    // the replay point of the last batch in the store
-	unsaved  int       // the bytes journaled since the last checkpoint
+	saved    uint64    // and of the last checkpoint
+	savedAt  time.Time
+	unsaved  int // the bytes journaled since
 }
 
 // Open recovers the state from the store and the journal. It takes no lock.

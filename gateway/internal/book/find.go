@@ -41,10 +41,12 @@ func (b *Book) First(handle string) *Record {
 func (b *Book) SentTo(handset string, limit int) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		var ids []timeline.ID
-		m, hash := &b.memory, uint32(b.memory.hash(handset))
-		for r := m.byHandset[uint16(hash)]; r != nil && len(ids) < limit; r = r.sibling {
-			if m.summaries[r.slot-1].to == hash {
-				ids = append(ids, r.ID)
+		m, hash := b.memory, uint32(b.memory.hash(handset))
+		for s := range m.siblings.backward(m.byHandset[uint16(hash)]) {
+			if len(ids) == limit {
+				break
+			} else if m.summaries[s].to == hash {
+				ids = append(ids, m.summaries[s].id)
 			}
 		}
 		slices.Sort(ids)
@@ -62,7 +64,7 @@ func (b *Book) SentTo(handset string, limit int) iter.Seq[*Record] {
 
 // Recent implements package local's Source. It takes the lock itself.
 func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
-	m := &b.memory
+	m := b.memory
 	low, high := q.Range()
 	to, from, account := uint32(m.hash(timeline.AddressKey(q.To))), uint32(m.hash(timeline.AddressKey(q.From))), uint32(m.hash(q.Account))
 	reference := uint32(m.hash(q.Reference))

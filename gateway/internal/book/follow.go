@@ -16,8 +16,6 @@ type Follower struct {
 	// Read is that of the journal.
 	Read func(ctx context.Context, from uint64, visit journal.Visitor) (next uint64, err error)
 
-	savedAt  time.Time
-	saved    uint64
 	scrubbed atomic.Bool // the last rewrite has succeeded
 }
 
@@ -33,28 +31,19 @@ func (f *Follower) Follow(ctx context.Context) error {
 		if err := b.replayFrame(sequence, entries); err != nil {
 			return err
 		}
-		return f.save(ctx)
+		return b.checkpointIfDue(ctx)
 	})
 	if err != nil {
 		return err
 	}
 	b.sequence = next
-	if b.memory.oldest != nil || b.landed != next {
+	if b.memory.changes > 0 || b.landed != next {
 		b.storeBehind(timeline.At(time.Now().Add(-Residence)))
 		if err := b.storeNow(); err != nil {
 			return err
 		}
 	}
-	return f.save(ctx)
-}
-
-func (f *Follower) save(ctx context.Context) error {
-	b := f.Book
-	if b.landed == f.saved || (b.unsaved < checkpointBytes && time.Since(f.savedAt) < checkpointEvery) {
-		return nil
-	}
-	f.saved, f.savedAt = b.landed, time.Now()
-	return b.checkpoint(ctx)
+	return b.checkpointIfDue(ctx)
 }
 
 // Scrub is [Book.Scrub] for this copy of the store, in two steps. The one that it

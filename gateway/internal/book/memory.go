@@ -11,16 +11,26 @@ import (
 type memory struct {
 	seed      maphash.Seed
 	records   map[timeline.ID]*Record
-	summaries []summary        // one for each record, packed so that a search can scan them all
-	vacant    []int            // the slots among them that have no record
-	aliases   aliases          // by the hash of a carrier key or a handle
-	byHandset [1 << 16]*Record // chains of outbound messages, by the hash of their recipient
+	summaries []summary // by slot, packed so that a search can scan them all
+	vacant    []slot
+	aliases   aliases // by the hash of a carrier key or a handle
 
-	oldest, newest *Record // the changed ones
+	siblings  links         // a ring of outbound messages for each of byHandset
+	byHandset [1 << 16]slot // by the hash of the recipient
+
+	ages           links // one ring, of the changed records in the order of their first change
+	eldest         slot
 	changes, bytes int
-	urgent         []*Record // to be stored with the open frame
-	idle           []*Record // to be made dormant when it is sealed
-	blanks         []*timeline.Message
+
+	urgent []*Record // to be stored with the open frame
+	idle   []*Record // to be made dormant when it is sealed
+	blanks []*timeline.Message
+}
+
+func newMemory() *memory {
+	m := &memory{seed: maphash.MakeSeed(), records: make(map[timeline.ID]*Record), aliases: newAliases()}
+	m.newSlot() // zero
+	return m
 }
 
 type summary struct {
@@ -31,38 +41,45 @@ type summary struct {
 
 func (m *memory) hash(s string) uint64 { return maphash.String(m.seed, s) }
 
+func (m *memory) newSlot() (s slot) {
+	if last := len(m.vacant) - 1; last >= 0 {
+		s, m.vacant = m.vacant[last], m.vacant[:last]
+		return s
+	}
+	m.summaries, m.siblings, m.ages = append(m.summaries, summary{}), append(m.siblings, link{}), append(m.ages, link{})
+	return slot(len(m.summaries) - 1)
+}
+
+// oldest returns the record whose change has waited longest to be stored, or nil.
+func (m *memory) oldest() *Record { return m.records[m.summaries[m.eldest].id] }
+
+func (m *memory) overfull() bool { return m.changes > maxResident || m.bytes > maxResidentBytes }
+
+// handsetOf returns the ring that an outbound message is in.
+func (m *memory) handsetOf(r *Record) *slot { return &m.byHandset[uint16(m.summaries[r.slot].to)] }
+
 func (m *memory) hold(r *Record) {
 	if r.slot != 0 {
 		return
 	}
 	m.records[r.ID] = r
-	if last := len(m.vacant) - 1; last >= 0 {
-		r.slot, m.vacant = m.vacant[last], m.vacant[:last]
-	} else {
-		m.summaries = append(m.summaries, summary{})
-		r.slot = len(m.summaries)
-	}
-	m.summaries[r.slot-1] = summary{
+	r.slot = m.newSlot()
+	m.summaries[r.slot] = summary{
 		id: r.ID, to: uint32(m.hash(r.To.Key())), from: uint32(m.hash(r.From.Key())),
 		account: uint32(m.hash(r.Account)), group: uint32(cmp.Or(r.Group, r.ReplyTo) >> 12), reference: uint32(m.hash(r.ClientReference)),
 	}
 	if r.Direction == timeline.Outbound {
-		m.chain(r, &m.byHandset[uint16(m.summaries[r.slot-1].to)])
+		m.siblings.add(m.handsetOf(r), r.slot)
 	}
 }
 
 // changed notes that e was added to r's log, which had that length, in that frame.
 func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64) {
 	m.hold(r)
-	m.summaries[r.slot-1].state = r.State
+	m.summaries[r.slot].state = r.State
 	if r.changedIn == 0 {
-		r.changedAt, r.changedIn, r.older = e.At, frame, m.newest
-		if m.newest != nil {
-			m.newest.newer = r
-		} else {
-			m.oldest = r
-		}
-		m.newest, m.changes, length = r, m.changes+1, 0
+		m.ages.add(&m.eldest, r.slot)
+		r.changedAt, r.changedIn, m.changes, length = e.At, frame, m.changes+1, 0
 	}
 	m.bytes += len(r.log) - length
 
@@ -71,7 +88,7 @@ func (m *memory) changed(r *Record, e *timeline.Event, length int, frame uint64)
 			m.aliases.add(m.hash(timeline.CarrierKey(id)), r.ID)
 		}
 	}
-	if s := &m.summaries[r.slot-1]; e.Kind == timeline.KindRouted && r.Direction == timeline.Inbound {
+	if s := &m.summaries[r.slot]; e.Kind == timeline.KindRouted && r.Direction == timeline.Inbound {
 		s.account, s.group = uint32(m.hash(r.Account)), uint32(r.ReplyTo>>12)
 	}
 	if r.Events == 1 {
@@ -89,62 +106,21 @@ func (m *memory) hurry(r *Record) {
 	}
 }
 
-// lull keeps only the logs of messages that now just wait for a receipt, which takes a third of the memory.
-func (m *memory) lull() {
-	for _, r := range m.idle {
-		if r.changedIn != 0 && r.Message != nil && r.State == timeline.Sent {
-			m.unfold(r)
-		}
-	}
-	m.idle = emptied(m.idle)
-}
-
-// maxBlanks bounds the messages that wait to be used again.
-const maxBlanks = 8192
-
-// blank returns a message without events. Messages are the bulk of what is
-// allocated, and one that has just been given up is still in the processor's cache.
-func (m *memory) blank(id timeline.ID) *timeline.Message {
-	last := len(m.blanks) - 1
-	if last < 0 {
-		return &timeline.Message{ID: id}
-	}
-	message := m.blanks[last]
-	m.blanks[last], m.blanks, message.ID = nil, m.blanks[:last], id
-	return message
-}
-
-// unfold leaves r with only its log.
-func (m *memory) unfold(r *Record) {
-	if r.final = r.State.Final(); len(m.blanks) < maxBlanks {
-		*r.Message = timeline.Message{Attempts: emptied(r.Attempts), Notices: emptied(r.Notices)}
-		m.blanks = append(m.blanks, r.Message)
-	}
-	r.Message = nil
-}
-
 // unchanged takes r out of the list of changed records.
 func (m *memory) unchanged(r *Record) {
-	if r.older != nil {
-		r.older.newer = r.newer
-	} else {
-		m.oldest = r.newer
-	}
-	if r.newer != nil {
-		r.newer.older = r.older
-	} else {
-		m.newest = r.older
-	}
-	r.older, r.newer, r.changedIn = nil, nil, 0
+	m.ages.remove(&m.eldest, r.slot)
+	r.changedIn = 0
 	m.changes, m.bytes = m.changes-1, m.bytes-len(r.log)
 }
 
 func (m *memory) drop(r *Record) {
 	delete(m.records, r.ID)
-	m.unchain(r)
-	m.summaries[r.slot-1].id, m.vacant, r.slot = 0, append(m.vacant, r.slot), 0
+	if r.Direction == timeline.Outbound {
+		m.siblings.remove(m.handsetOf(r), r.slot)
+	}
+	m.summaries[r.slot].id, m.vacant, r.slot = 0, append(m.vacant, r.slot), 0
 	if len(m.records) == 0 {
-		m.summaries, m.vacant = m.summaries[:0], m.vacant[:0]
+		m.summaries, m.siblings, m.ages, m.vacant = m.summaries[:1], m.siblings[:1], m.ages[:1], m.vacant[:0]
 	}
 	for id := range r.CarrierIDs {
 		m.aliases.remove(m.hash(timeline.CarrierKey(id)), r.ID)
@@ -153,21 +129,4 @@ func (m *memory) drop(r *Record) {
 		m.aliases.remove(hash, r.ID)
 	}
 	m.unfold(r)
-}
-
-func (m *memory) chain(r *Record, head **Record) {
-	if r.sibling = *head; r.sibling != nil {
-		r.sibling.chained = &r.sibling
-	}
-	*head, r.chained = r, head
-}
-
-func (m *memory) unchain(r *Record) {
-	if r.chained == nil {
-		return
-	}
-	if *r.chained = r.sibling; r.sibling != nil {
-		r.sibling.chained = r.chained
-	}
-	r.sibling, r.chained = nil, nil
 }

@@ -17,16 +17,12 @@ type Record struct {
 	log               []byte // only ever appended to, so a slice of it stays valid without the lock
 	stored            int    // how much of log the store has, or is about to have
 
-	// While it has changes that are not on their way to the store, it is in a list, oldest first.
-	older, newer   *Record
-	changedAt      timeline.Time
-	changedIn      uint64   // the frame; zero if it is unchanged
-	slot           int      // in memory.summaries, plus one; zero if it is not in memory
-	writes         int      // batches with it that have not landed
 	handles        []uint64 // the aliases that it was given
-	sibling        *Record  // next in its chain of memory.byHandset
-	chained        **Record // what points to it there
-	unlisted       uint8    // a bit for each task whose lane must find it in the store
+	changedAt      timeline.Time
+	changedIn      uint64 // the frame of its first change that is not on its way to the store; zero if there is none
+	slot           slot   // zero if it is not in memory
+	writes         int32  // batches with it that have not landed
+	unlisted       uint8  // a bit for each task whose lane must find it in the store
 	urgent, erased bool
 	final          bool // its state was, when it last became dormant
 }
@@ -120,6 +116,8 @@ func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded 
 	length := len(r.log)
 	if length == 0 {
 		r.log = make([]byte, 0, 128+len(e.Envelope.Content.Data)+len(e.Envelope.ClientReference)+usualLog)
+	} else if length == cap(r.log) {
+		r.log = append(make([]byte, 0, length+max(usualLog, length/4)), r.log...)
 	}
 	r.log = e.Append(r.log, r.ID)
 	b.memory.changed(r, e, length, b.sequence)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -17,7 +16,7 @@ func Load(o Options) (*Book, error) {
 	o.Number, o.Timeout = cmp.Or(o.Number, mark.LastID.Journal(), 1), cmp.Or(o.Timeout, 10*time.Second)
 	b := &Book{
 		Options: o, counts: o.Store.Counts(), open: new(turn), spare: make(chan *turn, spareTurns), wake: make(chan struct{}, 1), progress: time.Now(),
-		memory: memory{seed: maphash.MakeSeed(), records: make(map[timeline.ID]*Record), aliases: newAliases()},
+		memory: newMemory(),
 		lastID: mark.LastID, counted: mark.Counted, totals: mark.Totals, tainted: mark.Tainted, sequence: mark.Replay,
 		skipping: make(map[timeline.ID]int),
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 // maxLanding bounds the batches that wait for the store. Past it, the journal waits too.
@@ -153,10 +154,7 @@ func (b *Book) write(ctx context.Context, frame *journal.Frame) error {
 		}
 		b.stall(true)
 		b.Logger.Error("the journal cannot be written; new messages are refused until it can", "error", errors.Join(err, b.Repair()))
-		select {
-		case <-time.After(min(100*time.Millisecond<<min(tries, 5), b.Timeout/5)):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, min(100*time.Millisecond<<min(tries, 5), b.Timeout/5))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -19,26 +18,9 @@ import (
 // The secret looks like a hash, which NATS would take it for, and has what a URL must escape.
 const secret = "$2a$11$QZ7777 @/:%QZ7777"
 
-type syncLog struct {
-	mu sync.Mutex
-	b  strings.Builder
-}
-
-func (l *syncLog) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.b.Write(p)
-}
-
-func (l *syncLog) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.b.String()
-}
-
 type node struct {
 	*Broker
-	logged *syncLog
+	logged *rig.Buffer
 }
 
 // settings returns the [cluster] tables of n nodes that share one list of peers.
@@ -55,7 +37,7 @@ func settings(t *testing.T, n int) (all []*config.Cluster) {
 
 func join(t *testing.T, c *config.Cluster, name, dir string) node {
 	t.Helper()
-	logged := new(syncLog)
+	logged := new(rig.Buffer)
 	b, err := Join(c, name, dir, slog.New(slog.NewTextHandler(logged, nil)))
 	rig.Must(t, err)
 	t.Cleanup(func() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -94,10 +95,7 @@ func (b *bind) keepUp(ctx context.Context) {
 		if b.note(address, err) {
 			b.log.Warn("carrier not bound", "address", address, "reason", err)
 		}
-		select {
-		case <-time.After(delay + rand.N(delay/4+1)):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, delay+rand.N(delay/4+1))
 	}
 }
 

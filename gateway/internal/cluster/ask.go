@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/smsgw/smsgw/gateway/internal/mesh"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 // The nodes speak HTTP to each other, over NATS. A request's host is the run of a node, and a header names the journal.
@@ -114,7 +115,7 @@ func (n *Node) Ask(ctx context.Context, number uint16, r *http.Request) (*http.R
 		}
 		if err == nil {
 			return response, nil
-		} else if (r.Method != http.MethodGet && !errors.Is(err, errNotSent)) || time.Since(waiting) > patience || !pause(ctx, beatEvery/5) {
+		} else if (r.Method != http.MethodGet && !errors.Is(err, errNotSent)) || time.Since(waiting) > patience || !pause.For(ctx, beatEvery/5) {
 			return nil, fmt.Errorf("journal %d: %w", number, ErrAway)
 		}
 	}

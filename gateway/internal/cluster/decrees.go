@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 // Opt-outs and holds concern every journal. They go through one stream, which
@@ -75,7 +76,7 @@ func (h *hosting) publish(decrees []engine.Decree) error {
 			_, err := h.term.talk.Publish(ctx, h.term.subject("decrees"), text)
 			if cancel(); err == nil {
 				break
-			} else if time.Since(began) > spreadFor || !pause(h.ctx, beatEvery/5) {
+			} else if time.Since(began) > spreadFor || !pause.For(h.ctx, beatEvery/5) {
 				return err
 			}
 		}

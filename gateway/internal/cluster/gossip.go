@@ -7,6 +7,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 )
 
 func (h *hosting) report() {
-	for last := (time.Time{}); pause(h.ctx, reportEvery); {
+	for last := (time.Time{}); pause.For(h.ctx, reportEvery); {
 		r := h.Engine().Report()
 		if len(r.Accounts)+len(r.Carriers) == 0 && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
 			continue

@@ -13,6 +13,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
 	"github.com/smsgw/smsgw/gateway/internal/mesh"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 	"github.com/smsgw/smsgw/gateway/internal/relay"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 	"github.com/smsgw/smsgw/smpp"
@@ -51,8 +52,8 @@ func (k *keeper) hostJournal(ctx context.Context, b *book.Book, j *journal.Journ
 		return &fatalError{err}
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	ended := make(chan struct{})
-	go func() { err = h.Run(running); close(ended) }()
+	ended, end := context.WithCancel(context.Background())
+	go func() { err = h.Run(running); end() }()
 	var chores sync.WaitGroup
 	chores.Go(h.spread)
 	chores.Go(func() { h.work(j) })
@@ -63,13 +64,13 @@ func (k *keeper) hostJournal(ctx context.Context, b *book.Book, j *journal.Journ
 			hosts = k.mayHost()
 		case <-ctx.Done():
 			hosts = false
-		case <-ended:
+		case <-ended.Done():
 			hosts = false
 		}
 	}
 	k.term.home.CompareAndSwap(h, nil)
 	drain, cancel := context.WithTimeout(h.ctx, drainFor)
-	if !k.term.Leased() || isClosed(ended) {
+	if !k.term.Leased() || ended.Err() != nil {
 		cancel()
 	}
 	h.Drain(drain)
@@ -77,7 +78,7 @@ func (k *keeper) hostJournal(ctx context.Context, b *book.Book, j *journal.Journ
 	stopChores()
 	chores.Wait()
 	stop()
-	<-ended
+	<-ended.Done()
 	h.requests.Lock() // for good
 	k.log.Info("no longer hosting a journal")
 	if err != nil && !errors.Is(err, journal.ErrFenced) && !errors.Is(err, journal.ErrUnwritten) {
@@ -86,20 +87,11 @@ func (k *keeper) hostJournal(ctx context.Context, b *book.Book, j *journal.Journ
 	return err
 }
 
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
 // work opens the journal for business once it has the cluster's decrees, and then keeps it connected and trimmed.
 func (h *hosting) work(j *journal.Journal) {
 	t := h.term
 	for h.settle() != nil {
-		if !pause(h.ctx, beatEvery/2) {
+		if !pause.For(h.ctx, beatEvery/2) {
 			return
 		}
 	}
@@ -110,12 +102,12 @@ func (h *hosting) work(j *journal.Journal) {
 	h.log.Info("hosting a journal", "home", h.entry().Home)
 	chores.Go(h.report)
 	chores.Go(func() {
-		for pause(h.ctx, time.Second) {
+		for pause.For(h.ctx, time.Second) {
 			_ = h.enact(h.ctx) // it is tried again
 		}
 	})
 	chores.Go(func() {
-		for trimmed, led := uint64(0), (time.Time{}); pause(h.ctx, time.Second); {
+		for trimmed, led := uint64(0), (time.Time{}); pause.For(h.ctx, time.Second); {
 			ctx, cancel := context.WithTimeout(h.ctx, askTimeout)
 			if needed := h.entry().needed(); needed > trimmed && j.Trim(ctx, needed) == nil {
 				trimmed = needed
@@ -126,7 +118,7 @@ func (h *hosting) work(j *journal.Journal) {
 			cancel()
 		}
 	})
-	for ok := true; ok; ok = pause(h.ctx, beatEvery/10) {
+	for ok := true; ok; ok = pause.For(h.ctx, beatEvery/10) {
 		s := t.latest.Load()
 		for node, m := range s.Nodes {
 			h.tie(&chores, node, m.Run)
@@ -158,7 +150,7 @@ func (h *hosting) tie(group *sync.WaitGroup, node, run string) {
 		} else if err == nil {
 			_ = conn.Close() // it would take the place of the new host's line
 		}
-		pause(h.ctx, beatEvery/2)
+		pause.For(h.ctx, beatEvery/2)
 		h.lines.Lock()
 		defer h.lines.Unlock()
 		delete(h.tethers, run)

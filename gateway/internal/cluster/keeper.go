@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 // A keeper looks after this node's copy of one journal's store. It follows the journal, and hosts it when it is told to.
@@ -37,9 +39,9 @@ func (t *term) keep(number uint16) *keeper {
 					k.log.Warn("a journal cannot be used at present", "reason", err)
 				}
 				if last = err.Error(); copied && k.lacking {
-					pause(ctx, patience) // a fresh copy did not help, as when its host is of a later version
+					pause.For(ctx, patience) // a fresh copy did not help, as when its host is of a later version
 				}
-				pause(ctx, beatEvery/2)
+				pause.For(ctx, beatEvery/2)
 			}
 		}
 		k.finish()

@@ -28,6 +28,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/broker"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 	"github.com/smsgw/smsgw/gateway/internal/relay"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 )
@@ -170,7 +171,7 @@ func (n *Node) Run(ctx context.Context, binds Binds) error {
 			return err
 		}
 		n.setTrouble(err)
-		if !pause(ctx, beatEvery) {
+		if !pause.For(ctx, beatEvery) {
 			return nil
 		}
 	}
@@ -216,14 +217,4 @@ func (n *Node) Home() Service {
 		return h.Service
 	}
 	return nil
-}
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

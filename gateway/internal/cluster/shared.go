@@ -18,6 +18,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 const (
@@ -155,7 +156,7 @@ func (n *Node) Claim(ctx context.Context, key string, number uint16) (uint16, er
 				return uint16(winner), nil
 			}
 		}
-		if !pause(ctx, jitter(20*time.Millisecond)) {
+		if !pause.For(ctx, jitter(20*time.Millisecond)) {
 			return 0, ErrAway
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gammazero/deque"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/correlate"
@@ -57,9 +58,9 @@ type Engine struct {
 	notifying  map[timeline.ID]struct{} // messages with a notice on its way
 	waiters    map[timeline.ID][]chan struct{}
 	calls      calls
-	unfiled    []unfiled  // parts that may be due for the correlation table
-	arrivals   []*arrival // receipts that are being looked up, bounded by what the binds may owe
-	receipts   int        // applied in this turn
+	unfiled    deque.Deque[unfiled] // parts that may be due for the correlation table
+	arrivals   []*arrival           // receipts that are being looked up, bounded by what the binds may owe
+	receipts   int                  // applied in this turn
 	arrived    chan struct{}
 	references references
 	ready      contenders // reused by each turn

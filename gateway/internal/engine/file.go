@@ -25,8 +25,8 @@ type unfiled struct {
 }
 
 func (e *Engine) fileLater(u unfiled) {
-	if len(e.unfiled) < maxUnfiled {
-		e.unfiled = append(e.unfiled, u)
+	if e.unfiled.Len() < maxUnfiled {
+		e.unfiled.PushBack(u)
 	} else {
 		e.stats.TableErrors++
 	}
@@ -62,10 +62,8 @@ func (e *Engine) dueRows(rows []correlate.Row) []correlate.Row {
 	e.book.Lock()
 	defer e.book.Unlock()
 	cutoff := timeline.At(time.Now().Add(-fileAfter))
-	for len(e.unfiled) > 0 && e.unfiled[0].at <= cutoff && len(rows) < 512 {
-		u := e.unfiled[0]
-		e.unfiled[0], e.unfiled = unfiled{}, e.unfiled[1:]
-		if u.record.MayAwait(u.attempt, u.part) {
+	for e.unfiled.Len() > 0 && e.unfiled.Front().at <= cutoff && len(rows) < 512 {
+		if u := e.unfiled.PopFront(); u.record.MayAwait(u.attempt, u.part) {
 			ids := e.book.InMemory(nil, u.key)
 			if !slices.Contains(ids, u.record.ID) {
 				ids = append(ids, u.record.ID)

@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/book"
 	"github.com/smsgw/smsgw/gateway/internal/disk"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
 // dropText redacts a record that should lose its text and no longer needs it.
@@ -66,9 +67,6 @@ func (e *Engine) scrubRegularly(ctx context.Context) {
 				e.log.Warn("dropped and erased text stays in the files until the next try", "error", err)
 			}
 		}
-		select {
-		case <-time.After(min(every, time.Second)):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, min(every, time.Second))
 	}
 }

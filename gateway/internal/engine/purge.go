@@ -6,6 +6,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 )
 
@@ -23,9 +24,7 @@ func (e *Engine) purgeRegularly(ctx context.Context) {
 				e.log.Error("purging old messages", "error", err)
 			}
 		}
-		select {
-		case <-time.After(min(retention.PurgeEvery.Duration, time.Second)):
-		case <-ctx.Done():
+		if !pause.For(ctx, min(retention.PurgeEvery.Duration, time.Second)) {
 			return
 		}
 	}

@@ -18,23 +18,26 @@ type process struct {
 	ended chan error
 }
 
-type syncBuffer struct {
+// Buffer collects a log that is read while it is written.
+type Buffer struct {
 	mu sync.Mutex
 	b  bytes.Buffer
 }
 
-func (s *syncBuffer) Write(p []byte) (int, error) {
+func (s *Buffer) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.b.Write(p)
 }
 
-// Log returns what the gateway has logged, over all its runs.
-func (r *Rig) Log() string {
-	r.log.mu.Lock()
-	defer r.log.mu.Unlock()
-	return r.log.b.String()
+func (s *Buffer) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.b.String()
 }
+
+// Log returns what the gateway has logged, over all its runs.
+func (r *Rig) Log() string { return r.log.String() }
 
 var readyLine = regexp.MustCompile(`ready smpp=(\S+) http=(\S+) `)
 

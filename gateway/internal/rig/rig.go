@@ -33,7 +33,12 @@ const Patience = time.Minute
 const binaryVariable = "SMSGW_TEST_BINARY"
 
 // Main builds the binary, with the race detector if the tests have it, and runs them.
+// If SMSGW_TEST_BINARY names one, such as a release to be measured, that is used instead.
 func Main(m *testing.M) {
+	if Binary() != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "smsgw-rig-")
 	if err != nil {
 		panic(err)
@@ -85,7 +90,7 @@ type Rig struct {
 
 	member  *member
 	process *process
-	log     syncBuffer
+	log     Buffer
 }
 
 // Start returns a running gateway that is bound to its carriers.

@@ -1,9 +1,7 @@
 package search
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -45,25 +43,10 @@ func (s *Service) Box(ctx context.Context, q index.Query, typed string, words bo
 		if err != nil {
 			return Result{}, err
 		}
-		all.Source, all.Page = found.Source, merge(all.Page, found.Page, q.PageSize())
+		all.Source, all.Page = found.Source, mergeMessages(all.Page, found.Page, q.PageSize())
 	}
 	if q.Words = index.Words(typed); len(all.Messages) > 0 || all.Cursor != 0 || !words || q.Words == nil {
 		return all, nil
 	}
 	return s.Search(ctx, q)
-}
-
-// merge joins two pages that began at the same cursor. Of a message in both, a's copy is kept.
-func merge(a, b index.Page, size int) index.Page {
-	page := index.Page{Messages: slices.Concat(a.Messages, b.Messages), Cursor: max(a.Cursor, b.Cursor)}
-	slices.SortStableFunc(page.Messages, func(a, b index.Message) int { return cmp.Compare(b.ID, a.ID) })
-	page.Messages = slices.CompactFunc(page.Messages, func(a, b index.Message) bool { return a.ID == b.ID })
-	// Below the higher cursor, one of the two has not been asked yet.
-	page.Messages = slices.DeleteFunc(page.Messages, func(m index.Message) bool { return m.ID < page.Cursor.String() })
-	if len(page.Messages) > size {
-		page.Messages = page.Messages[:size]
-		page.Cursor, _, _ = timeline.ParseID(page.Messages[size-1].ID)
-	}
-	page.StoppedEarly = (a.StoppedEarly || b.StoppedEarly) && len(page.Messages) < size
-	return page
 }

@@ -10,8 +10,11 @@ import (
 	"github.com/smsgw/smsgw/index"
 )
 
-// bulkBytes bounds the logs of one request, which grow about fivefold as JSON.
-const bulkBytes = 2 << 20
+// One request holds at most so many messages, and so much of their logs, which grow about fivefold as JSON.
+const (
+	bulkMessages = 1000
+	bulkBytes    = 2 << 20
+)
 
 // export returns once each message has been taken or rejected for good.
 func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
@@ -20,11 +23,14 @@ func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
 	oldest := timeline.FirstID(timeline.At(time.Now().Add(-x.config.Retention.Duration)))
 	ids = slices.DeleteFunc(slices.Compact(ids), func(id timeline.ID) bool { return id < oldest })
 	for len(ids) > 0 && ctx.Err() == nil {
+		x.writing <- struct{}{}
 		bulk, rest, err := x.describe(ids)
-		if err != nil {
+		if err == nil {
+			x.put(ctx, bulk)
+		}
+		if <-x.writing; err != nil {
 			return err
 		}
-		x.put(ctx, bulk)
 		ids = rest
 	}
 	return ctx.Err()
@@ -32,7 +38,7 @@ func (x *Exporter) export(ctx context.Context, ids []timeline.ID) error {
 
 // describe returns the documents for one request, and the ids that are left for the next.
 func (x *Exporter) describe(ids []timeline.ID) (bulk []index.Message, rest []timeline.ID, err error) {
-	for size := 0; len(ids) > 0 && size < bulkBytes; ids = ids[1:] {
+	for size := 0; len(ids) > 0 && len(bulk) < bulkMessages && size < bulkBytes; ids = ids[1:] {
 		log, err := x.store.Log(ids[0])
 		if err != nil {
 			return nil, nil, err

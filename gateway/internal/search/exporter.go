@@ -12,16 +12,18 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/book"
+	"github.com/smsgw/smsgw/gateway/internal/pause"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 	"github.com/smsgw/smsgw/index/elastic"
 )
 
 const (
-	bulkMessages = 1000
-	idlePoll     = 200 * time.Millisecond
-	maxBackoff   = 5 * time.Second
-	callTimeout  = time.Minute
-	expireEvery  = time.Hour
+	// atOnce is how many changes are taken together. A message that is among them twice is sent once, which helps to catch up.
+	atOnce      = 20_000
+	idlePoll    = 200 * time.Millisecond
+	maxBackoff  = 5 * time.Second
+	callTimeout = time.Minute
+	expireEvery = time.Hour
 	// slack covers the time from a message's acceptance to its first batch, and Elasticsearch's refresh.
 	slack = book.Residence + 35*time.Second
 )
@@ -86,19 +88,17 @@ func (x *Exporter) Run(ctx context.Context) error {
 		}
 		var changes store.Changes
 		asked := time.Now()
-		if changes, err = x.store.ChangesAfter(taken, bulkMessages); err != nil {
+		if changes, err = x.store.ChangesAfter(taken, atOnce); err != nil {
 			break
 		}
 		if len(changes.IDs) > 0 {
-			x.writing <- struct{}{}
-			err = x.export(ctx, changes.IDs)
-			if <-x.writing; err != nil {
+			if err = x.export(ctx, changes.IDs); err != nil {
 				break
 			}
 			taken, asked, err = changes, changes.UpTo, x.store.Exported(changes)
 		}
-		if x.upTo.Store(asked.UnixMilli()); len(changes.IDs) < bulkMessages {
-			sleep(ctx, idlePoll)
+		if x.upTo.Store(asked.UnixMilli()); len(changes.IDs) < atOnce {
+			pause.For(ctx, idlePoll)
 		}
 	}
 	if ctx.Err() != nil {
@@ -154,13 +154,6 @@ func (x *Exporter) persist(ctx context.Context, call func(context.Context) error
 			reported = true
 			x.failed(err)
 		}
-		sleep(ctx, delay)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
+		pause.For(ctx, delay)
 	}
 }

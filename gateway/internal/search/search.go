@@ -70,7 +70,7 @@ func (s *Service) remote(ctx context.Context, q index.Query) (index.Page, error)
 		}
 	}
 	far.Messages = current
-	return merge(page, far, q.PageSize()), err
+	return mergeMessages(page, far, q.PageSize()), err
 }
 
 // Get returns a message from the local store or, once that has purged it, from Elasticsearch.

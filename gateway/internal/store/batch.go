@@ -21,20 +21,21 @@ type Batch struct {
 	changed []timeline.ID
 	counts  Counts
 	usage   map[Meter]*Usage
+	recent  [2]row // of those, to save hashing their names for each event
 	scratch [512]byte
 }
 
 type op struct {
 	family     [2]byte // the first octets of its key
 	remove     bool
-	start, end int // in Batch.keys
+	start, end int32 // in Batch.keys
 	value      []byte
 }
 
 func (b *Batch) key(o op) []byte { return b.keys[o.start:o.end] }
 
 func (b *Batch) add(key, value []byte, remove bool) {
-	b.ops = append(b.ops, op{[2]byte(key), remove, len(b.keys), len(b.keys) + len(key), value})
+	b.ops = append(b.ops, op{[2]byte(key), remove, int32(len(b.keys)), int32(len(b.keys) + len(key)), value})
 	b.keys = append(b.keys, key...)
 }
 
@@ -120,10 +121,25 @@ func (s *Store) Commit(b *Batch) error {
 		return fmt.Errorf("writing to the store: %w", err)
 	}
 	s.lookup.reset()
+	if s.unswept += b.removals(); s.unswept >= sweepAfter {
+		if err := s.sweep(); err != nil {
+			return fmt.Errorf("sweeping the store: %w", err)
+		}
+		s.unswept = 0
+	}
 	clear(b.ops)
 	clear(b.counts)
 	b.keys, b.ops, b.changed = b.keys[:0], b.ops[:0], b.changed[:0]
 	return batch.Close()
+}
+
+func (b *Batch) removals() (n int) {
+	for i := range b.ops {
+		if b.ops[i].remove {
+			n++
+		}
+	}
+	return n
 }
 
 // writeTo keeps each family's keys together. Most families ascend with the messages'

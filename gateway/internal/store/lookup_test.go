@@ -1,4 +1,4 @@
-package store_test
+package store
 
 import (
 	"bytes"
@@ -6,26 +6,19 @@ import (
 	"testing"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/store"
 )
 
 func TestLookupSeesEachBatchAndLetsTheStoreClose(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	s, err := store.Open(t.TempDir(), store.Options{Log: slog.Default(), DiskFull: func() {}})
-	must(err)
-	m, batch := &timeline.Message{ID: 1 << 20}, new(store.Batch)
+	s, err := Open(t.TempDir(), Options{Log: slog.Default(), DiskFull: func() {}})
+	must(t, err)
+	m, batch := &timeline.Message{ID: 1 << 20}, new(Batch)
 	expect := func(log []byte, handles int) {
 		t.Helper()
-		must(s.Commit(batch))
+		must(t, s.Commit(batch))
 		got, err := s.Lookup().Log(m.ID)
-		must(err)
+		must(t, err)
 		ids, err := s.Lookup().WithHandle(timeline.RequestHandle("app", "key"))
-		must(err)
+		must(t, err)
 		if !bytes.Equal(got, log) || len(ids) != handles {
 			t.Fatalf("got the log %q and the ids %v, want %q and %d", got, ids, log, handles)
 		}
@@ -34,12 +27,12 @@ func TestLookupSeesEachBatchAndLetsTheStoreClose(t *testing.T) {
 
 	e := &timeline.Event{Kind: timeline.KindAccepted, At: 1, Envelope: &timeline.Envelope{Account: "app", RequestKey: "key"}}
 	log := e.Append(nil, m.ID)
-	must(m.Fold(log))
-	must(batch.Put(m, log, 0))
+	must(t, m.Fold(log))
+	must(t, batch.Put(m, log, 0))
 	expect(log, 1)
 
-	must(s.Flush())
+	must(t, s.Flush())
 	batch.Delete(m)
 	expect(nil, 0)
-	must(s.Close())
+	must(t, s.Close())
 }

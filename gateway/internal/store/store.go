@@ -11,13 +11,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
 	"path/filepath"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/index/local"
@@ -42,15 +38,7 @@ type Store struct {
 	meters     map[Meter]Usage
 	exporting  bool
 	lastChange uint64
-}
-
-// Options configure [Open].
-type Options struct {
-	Log *slog.Logger
-	// DiskFull is called when a write finds no room. The write is retried when it returns.
-	DiskFull func()
-	// Export names the outside index that changes are collected for, if any.
-	Export string
+	unswept    int // keys removed since the last sweep
 }
 
 // Open opens the store in a data folder that has passed [CheckFormat], or creates it.
@@ -58,23 +46,7 @@ func Open(dataDir string, o Options) (*Store, error) {
 	if err := writeFormat(dataDir); err != nil {
 		return nil, err
 	}
-	options := &pebble.Options{
-		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
-		Comparer:                    local.Comparer(),
-		DisableWAL:                  true,
-		CacheSize:                   96 << 20, // the memtables are counted in this
-		MemTableSize:                16 << 20,
-		MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold:       24,
-		L0StopWritesThreshold:       64,
-		LBaseMaxBytes:               128 << 20,
-		FS:                          vfs.OnDiskFull(vfs.Default, o.DiskFull),
-		Logger:                      logger{o.Log},
-	}
-	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	options.Experimental.SpanPolicyFunc = func(start []byte) (pebble.SpanPolicy, []byte, error) {
-		return pebble.SpanPolicy{}, local.EndOfFamily(start), nil
-	}
+	options := o.pebble()
 	db, err := pebble.Open(filepath.Join(dataDir, "store"), options)
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
@@ -132,7 +104,11 @@ func (s *Store) Records(low, high timeline.ID, visit func(id timeline.ID, log []
 	return s.scan(local.RecordKey(nil, low), local.RecordKey(nil, max(low, high)), func(key, log []byte) bool { return visit(idOf(key), log) })
 }
 
-func idOf(key []byte) timeline.ID { return timeline.ID(binary.BigEndian.Uint64(key[len(key)-8:])) }
+const idLength = 8
+
+func idOf(key []byte) timeline.ID {
+	return timeline.ID(binary.BigEndian.Uint64(key[len(key)-idLength:]))
+}
 
 // Mark ties the store to the journal.
 type Mark struct {
@@ -153,15 +129,4 @@ func (s *Store) Mark() (Mark, error) {
 	var m Mark
 	_, err = binary.Decode(value, binary.BigEndian, &m)
 	return m, err
-}
-
-type logger struct{ log *slog.Logger }
-
-func (logger) Infof(string, ...any)             {}
-func (l logger) Errorf(format string, v ...any) { l.log.Error("store: " + fmt.Sprintf(format, v...)) }
-
-// Fatalf must not return. Nothing is lost: the next start replays the journal.
-func (l logger) Fatalf(format string, v ...any) {
-	l.Errorf(format, v...)
-	os.Exit(1)
 }

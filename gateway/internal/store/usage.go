@@ -55,8 +55,17 @@ func (u *Usage) Add(more *Usage) {
 	}
 }
 
+type row struct {
+	meter Meter
+	usage *Usage
+}
+
 // Meter adds to a row when the batch is committed.
 func (b *Batch) Meter(m Meter) *Usage {
+	recent := &b.recent[min(len(m.Carrier), 1)] // a message moves from a row without a carrier to one with
+	if recent.usage != nil && recent.meter == m {
+		return recent.usage
+	}
 	u := b.usage[m]
 	if u == nil {
 		if b.usage == nil {
@@ -65,6 +74,7 @@ func (b *Batch) Meter(m Meter) *Usage {
 		u = new(Usage)
 		b.usage[m] = u
 	}
+	*recent = row{m, u}
 	return u
 }
 
@@ -96,19 +106,20 @@ func (s *Store) addUsage(b *Batch) error {
 		s.meters = make(map[Meter]Usage)
 	}
 	for meter, more := range b.usage {
-		row, cached := s.meters[meter]
+		sum, cached := s.meters[meter]
 		if !cached {
 			value, err := s.get(meter.key())
 			if err != nil {
 				return err
 			}
-			row = usageOf(value)
+			sum = usageOf(value)
 		}
-		row.Add(more)
-		s.meters[meter] = row
-		b.add(meter.key(), row.value(), false)
+		sum.Add(more)
+		s.meters[meter] = sum
+		b.add(meter.key(), sum.value(), false)
 	}
 	clear(b.usage)
+	clear(b.recent[:])
 	return nil
 }
 
