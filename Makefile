@@ -9,10 +9,11 @@ COMMIT ?= $(shell git describe --always --abbrev=40 --exclude '*' --dirty 2>/dev
 ARCH ?= $(shell go env GOHOSTARCH)
 DIST ?= dist
 
-BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
+# The profile is not named default.pgo, or the tests would compile every dependency a second time.
+BUILD = CGO_ENABLED=0 go build -trimpath -pgo cmd/smsgw/release.pgo -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs demo demo-cluster test test-cluster integration fuzz soak mutants lint clean
+.PHONY: build dist docs profile demo demo-cluster test test-cluster integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -32,6 +33,11 @@ dist:
 # Rewrites docs/configuration.md from the structs in gateway/config.
 docs:
 	go test ./gateway/config -run TestReferenceIsInStep -update
+
+# Renews the profile that guides the compiler. An old one only helps less.
+profile: build
+	bin/smsgw bench --dir bin --profile bin/cpu.prof
+	go tool pprof -proto -output cmd/smsgw/release.pgo bin/smsgw bin/cpu.prof # which drops this folder's path
 
 demo: build
 	bin/smsgw demo

@@ -95,6 +95,20 @@ func (x *Matcher) Keys(r *Receipt) (keys []string) {
 	return keys
 }
 
+// LikelyKeys returns those of [Matcher.Keys] that fit the form which the carrier's ids are known to have.
+func (x *Matcher) LikelyKeys(r *Receipt) (keys []string) {
+	for i, id := range [...]string{r.TLVID, r.TextID} {
+		form := x.expected(i == 1)
+		if id != "" && form == AnyForm {
+			return x.Keys(r)
+		}
+		if key := form.responseKey(id); key != "" && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
 // Match picks the receipt's part among the messages that find offers. The id in
 // the TLV is tried before the one in the text.
 func (x *Matcher) Match(r *Receipt, find Finder) (Match, Miss) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -63,6 +64,15 @@ func call[Answer any](ctx context.Context, c Client, method, path string, body [
 	}
 	err = json.NewDecoder(response.Body).Decode(&answer)
 	return answer, errors.Join(err, response.Body.Close())
+}
+
+func (c Client) copy(ctx context.Context, method, path string, w io.Writer) error {
+	response, err := c.do(ctx, method, path, nil)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, response.Body)
+	return errors.Join(err, response.Body.Close())
 }
 
 // do returns a successful response, or the problem as an error.

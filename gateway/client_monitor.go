@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -40,12 +39,17 @@ func (c Client) Capture(ctx context.Context, bind uint64, limit int) (Capture, e
 
 // Pcap writes all that is kept of a connection as a packet capture.
 func (c Client) Pcap(ctx context.Context, bind uint64, w io.Writer) error {
-	response, err := c.do(ctx, http.MethodGet, fmt.Sprintf("/v1/binds/%d/pcap", bind), nil)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, response.Body)
-	return errors.Join(err, response.Body.Close())
+	return c.copy(ctx, http.MethodGet, fmt.Sprintf("/v1/binds/%d/pcap", bind), w)
+}
+
+// Metrics writes the metrics, in Prometheus's text format.
+func (c Client) Metrics(ctx context.Context, w io.Writer) error {
+	return c.copy(ctx, http.MethodGet, "/metrics", w)
+}
+
+// Profile writes where the gateway spends its CPU time over the next seconds, for go tool pprof.
+func (c Client) Profile(ctx context.Context, seconds int, w io.Writer) error {
+	return c.copy(ctx, http.MethodGet, fmt.Sprintf("/debug/pprof/profile?seconds=%d", seconds), w)
 }
 
 // Drop unbinds and closes a connection.

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -72,13 +71,4 @@ func (c Client) Erase(ctx context.Context, number string, force bool) (Erased, e
 // Audit takes the parameters of GET /v1/audit.
 func (c Client) Audit(ctx context.Context, query url.Values) (AuditLog, error) {
 	return call[AuditLog](ctx, c, http.MethodGet, "/v1/audit?"+query.Encode(), nil)
-}
-
-func (c Client) copy(ctx context.Context, method, path string, w io.Writer) error {
-	response, err := c.do(ctx, method, path, nil)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, response.Body)
-	return errors.Join(err, response.Body.Close())
 }

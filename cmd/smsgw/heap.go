@@ -10,7 +10,7 @@ import (
 
 const (
 	// usualMemory is what the Go runtime may use, unless the live data needs more.
-	usualMemory = 440 << 20
+	usualMemory = 448 << 20
 	// heapGrowth is the percentage by which a small heap may grow between collections.
 	heapGrowth = 400
 )

@@ -39,8 +39,13 @@ const (
 // RecordKey appends the key under which a message's log is stored.
 func RecordKey(b []byte, id timeline.ID) []byte { return appendID(append(b, recordPrefix), id) }
 
-// StateFamily returns what the keys that list messages by state begin with.
-func StateFamily() []byte { return []byte{termPrefix, byState} }
+// ListOf returns what key shares with the other records, or with the other keys of its state. For any other key it returns nil.
+func ListOf(key []byte) []byte {
+	if key[0] == recordPrefix || (key[0] == termPrefix && key[1] == byState) {
+		return key[:len(key)-8]
+	}
+	return nil
+}
 
 func appendID(b []byte, id timeline.ID) []byte { return binary.BigEndian.AppendUint64(b, uint64(id)) }
 

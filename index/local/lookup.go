@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -19,6 +20,8 @@ type Lookup struct {
 	DB pebble.Reader
 
 	records, terms *pebble.Iterator
+	last           timeline.ID // that was asked for
+	running        bool        // records is at the first key from last on, and can step
 }
 
 // Reset lets go of the files. It must be called before the database is closed.
@@ -28,7 +31,7 @@ func (l *Lookup) Reset() (err error) {
 			err = errors.Join(err, it.Close())
 		}
 	}
-	l.records, l.terms = nil, nil
+	l.records, l.terms, l.running = nil, nil, false
 	return err
 }
 
@@ -44,11 +47,29 @@ func (l *Lookup) Log(id timeline.ID) ([]byte, error) {
 	if err := l.open(&l.records, recordPrefix); err != nil {
 		return nil, err
 	}
-	if !l.records.SeekPrefixGE(RecordKey(nil, id)) {
+	if !l.find(id) {
 		return nil, l.records.Error()
 	}
 	log, err := l.records.ValueAndErr()
 	return bytes.Clone(log), err
+}
+
+// find steps through a run of ids that ascend closely, as those of a queue do. For any other id it uses the bloom filters.
+func (l *Lookup) find(id timeline.ID) bool {
+	const closely, maxSteps = 50 * time.Millisecond, 8
+	it, key, wasRunning := l.records, RecordKey(nil, id), l.running
+	l.last, l.running = id, id > l.last && id.Time() <= l.last.Time().Add(closely)
+	if !l.running {
+		return it.SeekPrefixGE(key)
+	}
+	behind := func() bool { return it.Valid() && bytes.Compare(it.Key(), key) < 0 }
+	for steps := 0; wasRunning && steps < maxSteps && behind(); steps++ {
+		it.Next()
+	}
+	if !wasRunning || behind() {
+		it.SeekGE(key)
+	}
+	return it.Valid() && bytes.Equal(it.Key(), key)
 }
 
 // WithHandle returns the stored records that have one of [timeline.Message.Handles], oldest first.

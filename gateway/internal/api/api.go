@@ -51,6 +51,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	network.HandleFunc("GET /healthz", a.health)
 	network.HandleFunc("GET /readyz", a.ready)
 	network.Handle("GET /metrics", metrics(a.collectAll))
+	control.Handle("GET /metrics", metrics(a.collectAll))
 	return network, control
 }
 

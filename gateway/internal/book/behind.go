@@ -21,7 +21,7 @@ type listing struct {
 // before cutoff, and as many more as keep memory within its bounds.
 func (b *Book) storeBehind(cutoff timeline.Time) {
 	m := b.memory
-	slices.SortFunc(m.urgent, func(x, y *Record) int { return cmp.Compare(x.ID, y.ID) }) // Pebble takes ascending keys fastest
+	slices.SortFunc(m.urgent, byID) // Pebble takes ascending keys fastest
 	for _, r := range m.urgent {
 		if r.urgent = false; r.changedIn != 0 {
 			b.put(r)
@@ -45,6 +45,8 @@ func (b *Book) storeBehind(cutoff timeline.Time) {
 	}
 }
 
+func byID(x, y *Record) int { return cmp.Compare(x.ID, y.ID) }
+
 func (b *Book) put(r *Record) {
 	b.memory.unchanged(r)
 	b.rouse(r)
@@ -60,7 +62,7 @@ func (b *Book) writing(r *Record) {
 		}
 	}
 	r.unlisted = 0
-	r.writes++
+	r.holds++
 	b.open.written = append(b.open.written, r)
 }
 
@@ -86,9 +88,7 @@ func (b *Book) landedAll(t *turn) {
 		b.Wake()
 	}
 	for _, r := range t.written {
-		if r.writes--; r.writes == 0 && r.changedIn == 0 {
-			b.memory.drop(r)
-		}
+		b.memory.release(r)
 	}
 	for _, effect := range t.stored {
 		effect()

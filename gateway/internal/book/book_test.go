@@ -120,3 +120,26 @@ func TestReplaySkipsWhatTheStoreHasAndRefusesAGap(t *testing.T) {
 	_, err := Open(t.Context(), o)
 	rig.Contains(t, fmt.Sprint(err), "event 6 follows event 4")
 }
+
+func TestTimerOfAReplayedMessageThatAwaitsItsReceiptIsNotLost(t *testing.T) {
+	now, j := timeline.At(time.Now()), new(fixedJournal)
+	var ids []timeline.ID
+	for i, wait := range []time.Duration{time.Second, time.Hour} {
+		id := timeline.ID(0).Next(now+timeline.Time(i), 1)
+		for position, e := range []*timeline.Event{
+			accepted(now, 0), {Kind: timeline.KindAssigned, At: now, Carrier: "a", Plan: timeline.Plan{Parts: 1}},
+			{Kind: timeline.KindDispatched, At: now}, {Kind: timeline.KindSent, At: now, CarrierID: id.String(), Due: now.Add(wait)},
+		} {
+			j.entries = append(j.entries, journal.Entry{Message: id, Position: position, Event: e.Append(nil, id)})
+		}
+		ids = append(ids, id)
+	}
+	b, err := Open(t.Context(), options(t, j))
+	rig.Must(t, err)
+	timers, end := b.lane(timeline.Lane{Task: timeline.Timer}), store.End().Due-1
+	rig.Equal(t, "the near timer, straight after the start", timers.Peek(end).ID, ids[0])
+	timers.Skip()
+	rig.Equal(t, "the messages whose storing was put off", b.memory.changes, 1)
+	rig.Must(t, b.storeAll(false))
+	rig.Equal(t, "the far timer, once its message is stored", timers.Peek(end).ID, ids[1])
+}

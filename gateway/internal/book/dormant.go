@@ -6,6 +6,8 @@ import "github.com/smsgw/smsgw/correlate/timeline"
 func (m *memory) lull() {
 	for _, r := range m.idle {
 		if r.changedIn != 0 && r.Message != nil && r.State == timeline.Sent {
+			dues := r.Dues()
+			r.calm = dues == timeline.Dues{timeline.Timer: dues[timeline.Timer]} && dues[timeline.Timer] > r.changedAt.Add(2*Residence)
 			m.unfold(r)
 		}
 	}

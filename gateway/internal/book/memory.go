@@ -113,7 +113,11 @@ func (m *memory) unchanged(r *Record) {
 	m.changes, m.bytes = m.changes-1, m.bytes-len(r.log)
 }
 
-func (m *memory) drop(r *Record) {
+// release ends one hold on r, and lets go of it if that was the last and the store has all of it.
+func (m *memory) release(r *Record) {
+	if r.holds--; r.holds > 0 || r.changedIn != 0 {
+		return
+	}
 	delete(m.records, r.ID)
 	if r.Direction == timeline.Outbound {
 		m.siblings.remove(m.handsetOf(r), r.slot)

@@ -21,10 +21,11 @@ type Record struct {
 	changedAt      timeline.Time
 	changedIn      uint64 // the frame of its first change that is not on its way to the store; zero if there is none
 	slot           slot   // zero if it is not in memory
-	writes         int32  // batches with it that have not landed
+	holds          int32  // its pins, and the batches with it that have not landed
 	unlisted       uint8  // a bit for each task whose lane must find it in the store
 	urgent, erased bool
 	final          bool // its state was, when it last became dormant
+	calm           bool // and it waited for nothing but a far timer
 }
 
 func (b *Book) newRecord(id timeline.ID) *Record { return &Record{Message: b.memory.blank(id), ID: id} }
@@ -63,6 +64,15 @@ func (b *Book) Get(id timeline.ID) *Record {
 	}
 	return b.rouse(&Record{ID: id, log: slices.Clip(log), stored: len(log)})
 }
+
+// Pin keeps a record in memory until [Book.Unpin], to save reading it again.
+func (b *Book) Pin(r *Record) {
+	b.memory.hold(r)
+	r.holds++
+}
+
+// Unpin undoes one Pin. No record of that message may be used afterwards.
+func (b *Book) Unpin(id timeline.ID) { b.memory.release(b.memory.records[id]) }
 
 // rouse folds a dormant record's log. It returns nil if the log is corrupt.
 func (b *Book) rouse(r *Record) *Record {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -24,16 +26,16 @@ func Load(o Options) (*Book, error) {
 	return b, err
 }
 
-// Lead brings the store up to the end of the journal, fences any other writer, and reads the lanes. [Book.Run] comes next.
+// Lead replays the journal to its end, fences any other writer, and reads the lanes. [Book.Run] comes next.
 func (b *Book) Lead(ctx context.Context) error {
 	if err := b.Journal.Replay(ctx, b.sequence, b.replayFrame); err != nil {
 		return err
 	}
 	b.sequence, b.skipping = b.Journal.Next(), nil
-	// The flush also takes back the claim that the store is whole, before that stops being true.
-	if err := b.storeAll(false); err != nil {
+	if err := b.storeAllButCalm(); err != nil {
 		return err
 	}
+	// The flush also takes back the claim that the store is whole, before that stops being true.
 	if err := b.checkpoint(ctx); err != nil {
 		return err
 	}
@@ -42,7 +44,28 @@ func (b *Book) Lead(ctx context.Context) error {
 	for key, first := range lanes {
 		b.lane(key).stored(first)
 	}
+	for _, r := range b.memory.records {
+		r.unlisted = 1 << timeline.Timer
+	}
 	return err
+}
+
+// storeAllButCalm stores what the lanes must know of at once. To store the calm records too would double the time of a start.
+func (b *Book) storeAllButCalm() error {
+	restless := slices.DeleteFunc(slices.Collect(maps.Values(b.memory.records)), func(r *Record) bool { return r.Message == nil && r.calm })
+	slices.SortFunc(restless, byID)
+	for more := true; more; more = len(restless) > 0 {
+		some := restless[:min(len(restless), maxAged)]
+		for _, r := range some {
+			b.memory.hurry(r)
+		}
+		b.storeBehind(timeline.At(time.Now().Add(-Residence)))
+		if err := b.storeNow(); err != nil {
+			return err
+		}
+		restless = restless[len(some):]
+	}
+	return nil
 }
 
 func (b *Book) replayFrame(sequence uint64, entries []journal.Entry) error {

@@ -77,7 +77,8 @@ func (e *Engine) call(t *turn, lane *book.Lane, a *account) {
 			continue
 		}
 		c := Call{a.Account, r.ID, r.Log(), r.Telling()}
-		e.notifying[r.ID], p.calls, a.calls = struct{}{}, p.calls+1, a.calls+1
+		p.calls, a.calls = p.calls+1, a.calls+1
+		e.beginNotice(r)
 		written, position := make(chan struct{}), r.Notified
 		e.book.Then(func() { close(written) }) // what is told must not be forgotten in a crash
 		e.calls.Go(func() {
@@ -94,7 +95,7 @@ func (e *Engine) called(a *account, p *endpoint, id timeline.ID, position int, r
 	clock := time.Now()
 	e.book.Lock()
 	defer e.book.Unlock()
-	delete(e.notifying, id)
+	defer e.endNotice(id)
 	p.calls, a.calls = p.calls-1, a.calls-1
 	if p.misses, p.probeAt = p.misses+1, clock.Add(time.Second); !result.Unreachable {
 		p.misses = 0

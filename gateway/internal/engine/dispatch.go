@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"container/heap"
-	"math"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -16,9 +15,6 @@ const (
 	patience = 5 * time.Second
 	// loyalty is how long the rest of a half-sent message waits for its carrier, before all of it goes to another.
 	loyalty = 30 * time.Second
-	// floodOfReceipts in one turn means that more are queued at the carriers. Fewer parts
-	// then leave than receipts came, so that they catch up while their messages are in memory.
-	floodOfReceipts = 500
 )
 
 // A contender is a lane with a message that is due. Lanes take turns by priority,
@@ -69,14 +65,10 @@ func (e *Engine) contend(t *turn, lane *book.Lane) {
 
 // dispatchAll sends parts until every lane is empty or blocked.
 func (e *Engine) dispatchAll(t *turn) {
-	budget := math.MaxInt
-	if e.receipts+len(e.arrivals) >= floodOfReceipts {
-		budget = 1 + e.receipts*3/4
-	}
-	e.receipts = 0
+	e.flood.turn(len(e.arrivals), t.clock)
 	heap.Init(&e.ready)
 	for len(e.ready) > 0 {
-		if e.book.Full() || budget <= 0 {
+		if e.book.Full() || e.flood.holdsBack(t.clock) {
 			for _, left := range e.ready {
 				e.accounts[left.lane.Account].blocked(t.clock)
 			}
@@ -107,7 +99,7 @@ func (e *Engine) dispatchAll(t *turn) {
 		sent := e.send(t, r, next.rule, link)
 		c.served[r.Account] = c.clock + uint64(sent)
 		a.sent(sent, t.clock)
-		budget -= sent
+		e.flood.sent(sent)
 		if r.Entry(timeline.Send).Lane != next.lane.Lane {
 			next.lane.Skip()
 		}

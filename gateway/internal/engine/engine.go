@@ -60,7 +60,8 @@ type Engine struct {
 	calls      calls
 	unfiled    deque.Deque[unfiled] // parts that may be due for the correlation table
 	arrivals   []*arrival           // receipts that are being looked up, bounded by what the binds may owe
-	receipts   int                  // applied in this turn
+	resolving  int                  // the first of those, which are in a batch
+	flood      flood
 	arrived    chan struct{}
 	references references
 	ready      contenders // reused by each turn

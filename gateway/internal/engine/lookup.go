@@ -91,9 +91,10 @@ func (l *lookup) source() Source {
 	return FromMemory
 }
 
-// askTable adds what the table had under the receipt's keys.
-func (l *lookup) askTable(rows []correlate.Row) {
-	for _, row := range rows {
+// follow tries what was read for an arrival.
+func (l *lookup) follow(a *arrival) {
+	l.leads = a.stored
+	for _, row := range a.rows {
 		for _, id := range row.Messages {
 			if id.Journal() == l.book.Number {
 				l.leads = append(l.leads, lead{row.Key, id, FromBucket})

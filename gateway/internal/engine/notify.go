@@ -87,7 +87,8 @@ func (e *Engine) notify(t *turn, lane *book.Lane) {
 		}
 		pdus := wire.Notice(r.Message, &r.Notices[r.Telling()], peer)
 		d := &delivery{receiver: rx, message: r.ID, left: len(pdus), worst: smpp.Result{Outcome: smpp.Accepted}}
-		e.notifying[r.ID], rx.used = struct{}{}, rx.used+len(pdus)
+		rx.used += len(pdus)
+		e.beginNotice(r)
 		// What the application is told must not be forgotten in a crash and then told differently.
 		e.book.Then(func() {
 			for _, pdu := range pdus {
@@ -110,6 +111,16 @@ func (e *Engine) nextOwed(t *turn, lane *book.Lane) *book.Record {
 	return nil
 }
 
+func (e *Engine) beginNotice(r *book.Record) {
+	e.notifying[r.ID] = struct{}{}
+	e.book.Pin(r)
+}
+
+func (e *Engine) endNotice(id timeline.ID) {
+	delete(e.notifying, id)
+	e.book.Unpin(id)
+}
+
 // notified takes the answer to one PDU of a delivery.
 func (e *Engine) notified(d *delivery, result smpp.Result) {
 	now := timeline.At(time.Now())
@@ -122,7 +133,7 @@ func (e *Engine) notified(d *delivery, result smpp.Result) {
 	if d.left--; d.left > 0 {
 		return
 	}
-	delete(e.notifying, d.message)
+	defer e.endNotice(d.message)
 	r := e.book.Get(d.message)
 	if r == nil {
 		return

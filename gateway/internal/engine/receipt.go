@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate"
@@ -10,20 +9,14 @@ import (
 	"github.com/smsgw/smsgw/smpp"
 )
 
-const (
-	// maxResolved bounds the receipts that are looked up under one hold of the lock.
-	maxResolved = 512
-	// tableTimeout bounds a read of the table. The store has whatever the table would have said.
-	tableTimeout = 250 * time.Millisecond
-)
-
-// An arrival is a receipt that waits for the table to be read.
+// An arrival is a receipt that waits to be looked up.
 type arrival struct {
 	carrier *carrier
 	receipt correlate.Receipt
 	pdu     *smpp.DeliverSM
 	came    time.Time
-	rows    []correlate.Row
+	rows    []correlate.Row // its likely keys, and then what the table has under them
+	stored  []lead          // what the store has under those that the table lacks
 	terms   Terms
 	done    func(Claim)
 }
@@ -38,7 +31,7 @@ func (e *Engine) takeReceipt(a *arrival) {
 		return
 	}
 	if !l.found.Certain && a.terms.Table {
-		for _, key := range a.carrier.matcher.Keys(&a.receipt) {
+		for _, key := range a.carrier.matcher.LikelyKeys(&a.receipt) {
 			a.rows = append(a.rows, correlate.Row{Carrier: a.carrier.Name, Key: key})
 		}
 	}
@@ -49,54 +42,11 @@ func (e *Engine) takeReceipt(a *arrival) {
 	}
 }
 
-// resolve reads the table for a batch of receipts at a time, without the lock,
-// so that neither a carrier's bind nor the journal waits for a lookup.
-func (e *Engine) resolve(ctx context.Context) {
-	for ctx.Err() == nil {
-		e.book.Lock()
-		batch, rows := nextBatch(e.arrivals)
-		e.book.Unlock()
-		if len(batch) == 0 {
-			select {
-			case <-e.arrived:
-			case <-ctx.Done():
-			}
-			continue
-		}
-		read, cancel := context.WithTimeout(ctx, tableTimeout)
-		err := e.table.Get(read, rows)
-		cancel()
-		e.book.Lock()
-		if err != nil {
-			e.stats.TableErrors++
-		}
-		for _, a := range batch {
-			e.settle(a)
-		}
-		clear(e.arrivals[:len(batch)])
-		e.arrivals = e.arrivals[len(batch):]
-		e.book.Unlock()
-	}
-}
-
-// nextBatch returns the first arrivals, as many as one read of the table can serve, and their rows.
-func nextBatch(arrivals []*arrival) (batch []*arrival, rows []*correlate.Row) {
-	for n, a := range arrivals {
-		if n == maxResolved || len(rows)+len(a.rows) > correlate.MaxGet {
-			return arrivals[:n], rows
-		}
-		for i := range a.rows {
-			rows = append(rows, &a.rows[i])
-		}
-	}
-	return arrivals, rows
-}
-
 // settle applies or parks a receipt, unless it is a handset's message after all, or its terms leave it to another journal.
 func (e *Engine) settle(a *arrival) {
 	c := a.carrier
 	l := lookup{Engine: e, carrier: c, receipt: &a.receipt, now: timeline.At(time.Now())}
-	l.askTable(a.rows)
+	l.follow(a)
 	if !l.found.Certain && (l.elsewhere == 0 || a.terms.AtLeast == NoClaim) {
 		l.askStore(a.came)
 	}
@@ -148,7 +98,7 @@ func (l *lookup) apply(pdu *smpp.DeliverSM) {
 		rule := l.alternative(r, l.carrier.Name, l.now)
 		event.Reroute = rule != nil && rule.FailsOver(smpp.StatusOK, receipt.State, receipt.Error)
 	}
-	l.receipts++
+	l.flood.receipts++
 	l.carrier.matcher.Learn(l.found)
 	l.stats.Matches[l.source()]++
 	l.Engine.record(r, l.now, &event)

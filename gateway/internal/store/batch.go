@@ -23,6 +23,7 @@ type Batch struct {
 	usage   map[Meter]*Usage
 	recent  [2]row // of those, to save hashing their names for each event
 	scratch [512]byte
+	old     timeline.Message // as the store has the one that is being put
 }
 
 type op struct {
@@ -54,12 +55,13 @@ func (b *Batch) derive(m *timeline.Message, remove bool) {
 func (b *Batch) Put(m *timeline.Message, log []byte, stored int) error {
 	first, tally := len(b.ops), Tally{}
 	if stored > 0 {
-		old := timeline.Message{ID: m.ID}
+		old := &b.old
+		*old = timeline.Message{ID: m.ID, Attempts: old.Attempts[:0], Notices: old.Notices[:0]}
 		if err := old.Fold(log[:stored]); err != nil {
 			return fmt.Errorf("message %v: %w", m.ID, err)
 		}
-		b.derive(&old, true)
-		tally = TallyOf(&old)
+		b.derive(old, true)
+		tally = TallyOf(old)
 	}
 	removals := len(b.ops)
 	b.derive(m, false)
@@ -121,25 +123,13 @@ func (s *Store) Commit(b *Batch) error {
 		return fmt.Errorf("writing to the store: %w", err)
 	}
 	s.lookup.reset()
-	if s.unswept += b.removals(); s.unswept >= sweepAfter {
-		if err := s.sweep(); err != nil {
-			return fmt.Errorf("sweeping the store: %w", err)
-		}
-		s.unswept = 0
+	if err := s.sweep(b); err != nil {
+		return err
 	}
 	clear(b.ops)
 	clear(b.counts)
 	b.keys, b.ops, b.changed = b.keys[:0], b.ops[:0], b.changed[:0]
 	return batch.Close()
-}
-
-func (b *Batch) removals() (n int) {
-	for i := range b.ops {
-		if b.ops[i].remove {
-			n++
-		}
-	}
-	return n
 }
 
 // writeTo keeps each family's keys together. Most families ascend with the messages'

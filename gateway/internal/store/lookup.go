@@ -14,7 +14,10 @@ const lookupLife = 50 * time.Millisecond
 
 // Lookup makes the point reads of the delivery path, which come in runs. It sees every
 // committed batch. Its callers wait for each other, so searches read apart from it.
-type Lookup struct {
+type Lookup struct{ records, terms cursor }
+
+// A cursor keeps its place in the files from one read to the next.
+type cursor struct {
 	mu     sync.Mutex
 	reads  local.Lookup
 	expiry *time.Timer // nil unless it has read since the last reset
@@ -25,24 +28,29 @@ func (s *Store) Lookup() *Lookup { return &s.lookup }
 
 // Log is [Store.Log].
 func (l *Lookup) Log(id timeline.ID) ([]byte, error) {
-	return read(l, func() ([]byte, error) { return l.reads.Log(id) })
+	return read(&l.records, func() ([]byte, error) { return l.records.reads.Log(id) })
 }
 
 // WithHandle is [local.Lookup.WithHandle].
 func (l *Lookup) WithHandle(handle string) ([]timeline.ID, error) {
-	return read(l, func() ([]timeline.ID, error) { return l.reads.WithHandle(handle) })
+	return read(&l.terms, func() ([]timeline.ID, error) { return l.terms.reads.WithHandle(handle) })
 }
 
 // WithCarrierKey is [local.Lookup.WithCarrierKey].
 func (l *Lookup) WithCarrierKey(key string, limit int) ([]timeline.ID, error) {
-	return read(l, func() ([]timeline.ID, error) { return l.reads.WithCarrierKey(key, limit) })
+	return read(&l.terms, func() ([]timeline.ID, error) { return l.terms.reads.WithCarrierKey(key, limit) })
 }
 
-func read[T any](l *Lookup, get func() (T, error)) (T, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.expiry == nil {
-		l.expiry = time.AfterFunc(lookupLife, l.reset)
+func (l *Lookup) reset() {
+	l.records.reset()
+	l.terms.reset()
+}
+
+func read[T any](c *cursor, get func() (T, error)) (T, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.expiry == nil {
+		c.expiry = time.AfterFunc(lookupLife, c.reset)
 	}
 	v, err := get()
 	if err != nil {
@@ -51,12 +59,12 @@ func read[T any](l *Lookup, get func() (T, error)) (T, error) {
 	return v, err
 }
 
-func (l *Lookup) reset() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.expiry != nil {
-		l.expiry.Stop()
-		l.expiry = nil
-		_ = l.reads.Reset() // an iterator's error has been returned by the read that met it
+func (c *cursor) reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.expiry != nil {
+		c.expiry.Stop()
+		c.expiry = nil
+		_ = c.reads.Reset() // an iterator's error has been returned by the read that met it
 	}
 }

@@ -38,7 +38,7 @@ type Store struct {
 	meters     map[Meter]Usage
 	exporting  bool
 	lastChange uint64
-	unswept    int // keys removed since the last sweep
+	removed    map[string]*removals // by list
 }
 
 // Open opens the store in a data folder that has passed [CheckFormat], or creates it.
@@ -51,7 +51,8 @@ func Open(dataDir string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
-	s := &Store{db: db, lookup: Lookup{reads: local.Lookup{DB: db}}, exporting: o.Export != ""}
+	s := &Store{db: db, exporting: o.Export != ""}
+	s.lookup.records.reads.DB, s.lookup.terms.reads.DB = db, db
 	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), db.Close())
 	}
@@ -104,11 +105,7 @@ func (s *Store) Records(low, high timeline.ID, visit func(id timeline.ID, log []
 	return s.scan(local.RecordKey(nil, low), local.RecordKey(nil, max(low, high)), func(key, log []byte) bool { return visit(idOf(key), log) })
 }
 
-const idLength = 8
-
-func idOf(key []byte) timeline.ID {
-	return timeline.ID(binary.BigEndian.Uint64(key[len(key)-idLength:]))
-}
+func idOf(key []byte) timeline.ID { return timeline.ID(binary.BigEndian.Uint64(key[len(key)-8:])) }
 
 // Mark ties the store to the journal.
 type Mark struct {

@@ -37,7 +37,7 @@ func stepsToFront(t *testing.T, s *Store, from []byte) uint64 {
 }
 
 func TestDrainedQueueKeepsItsRestAndIsQuickToRead(t *testing.T) {
-	const total, straggler = sweepAfter, sweepAfter - 4000 // it is still there when all around it have gone
+	const total, straggler = 2*sweepAfter + 500, 2*sweepAfter + 400 // it is still there when all around it have gone
 	s, err := Open(t.TempDir(), Options{Log: slog.Default(), DiskFull: func() {}})
 	must(t, err)
 	batch := new(Batch)
@@ -53,8 +53,8 @@ func TestDrainedQueueKeepsItsRestAndIsQuickToRead(t *testing.T) {
 		}
 	}
 	commit()
-	for _, from := range [][]byte{{lanePrefix}, {lanePrefix, byte(timeline.Timer)}, local.StateFamily(), local.RecordKey(nil, 0)} {
-		if steps := stepsToFront(t, s, from); steps >= longRun {
+	for _, from := range [][]byte{{lanePrefix}, {lanePrefix, byte(timeline.Timer)}, []byte("ss"), local.RecordKey(nil, 0)} {
+		if steps := stepsToFront(t, s, from); steps >= 1000 {
 			t.Errorf("it takes %d steps to the front of %q", steps, from)
 		}
 	}
