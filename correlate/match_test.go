@@ -144,3 +144,15 @@ func TestPartsThatShareAnIDAreSettledInTurn(t *testing.T) {
 		t.Errorf("a repeated receipt gives %+v and %q", got, miss)
 	}
 }
+
+func TestLikelyKeysNarrowOnceTheFormIsKnown(t *testing.T) {
+	x, r := newMatcher(correlate.Dialect{}), &correlate.Receipt{TextID: "16", From: handset, To: sender}
+	if got := x.LikelyKeys(r); !slices.Equal(got, []string{"16", "10", "22"}) {
+		t.Errorf("at first they are %q", got)
+	}
+	m, _ := match(t, x, r, sent(1, handset, "10"))
+	x.Learn(m)
+	if got := x.LikelyKeys(r); !slices.Equal(got, []string{"10"}) {
+		t.Errorf("after a hexadecimal response they are %q", got)
+	}
+}

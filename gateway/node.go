@@ -1,14 +1,9 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
-	"errors"
-	"net/http"
 
 	"github.com/smsgw/smsgw/correlate"
-	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/apps"
 	"github.com/smsgw/smsgw/gateway/internal/book"
@@ -16,11 +11,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
 	"github.com/smsgw/smsgw/gateway/internal/engine"
 	"github.com/smsgw/smsgw/gateway/internal/relay"
-	"github.com/smsgw/smsgw/smpp"
 )
-
-// inquiryPath is where a node asks a journal about an application's query_sm, cancel_sm or replace_sm.
-const inquiryPath = "/smpp"
 
 // Node returns the gateway's id in its cluster, or "" if it is in none.
 func (g *Gateway) Node() string {
@@ -59,59 +50,4 @@ func (f front) Submit(account string, request []engine.Submission, done func(err
 	} else {
 		done(cluster.ErrAway)
 	}
-}
-
-// Inquire asks the journal that an id names. Without an id it asks all, and succeeds if any does.
-func (f front) Inquire(ctx context.Context, q apps.Inquiry, done func(apps.Answer)) {
-	journals, _ := f.node.Journals()
-	if id, _, _ := timeline.ParseID(q.MessageID()); q.Cancel == nil || q.MessageID() != "" {
-		if s := f.home(); s != nil && s.book.Number == id.Journal() && s.users.TryRLock() {
-			defer s.users.RUnlock()
-			s.desk.Inquire(ctx, q, done)
-			return
-		}
-		journals = []uint16{id.Journal()}
-	}
-	go func() {
-		best := apps.Answer{Status: smpp.StatusQueueFull}
-		for i, journal := range journals {
-			if answer := f.inquireAt(ctx, journal, q); answer.Status == smpp.StatusQueueFull {
-				best = answer
-				break
-			} else if i == 0 || answer.Status == smpp.StatusOK {
-				best = answer
-			}
-		}
-		done(best)
-	}()
-}
-
-func (f front) inquireAt(ctx context.Context, journal uint16, q apps.Inquiry) (answer apps.Answer) {
-	var body bytes.Buffer
-	var response *http.Response
-	err := gob.NewEncoder(&body).Encode(q)
-	request, requestErr := http.NewRequestWithContext(ctx, http.MethodPost, inquiryPath, &body)
-	if err = errors.Join(err, requestErr); err == nil {
-		response, err = f.node.Ask(ctx, journal, request)
-	}
-	if err == nil {
-		err = errors.Join(gob.NewDecoder(response.Body).Decode(&answer), response.Body.Close())
-	}
-	if errors.Is(err, cluster.ErrUnknown) && f.node.Leased() {
-		return apps.Answer{Status: smpp.StatusInvalidMessageID}
-	} else if err != nil {
-		return apps.Answer{Status: smpp.StatusQueueFull}
-	}
-	return answer
-}
-
-func (s *shard) serveInquiry(w http.ResponseWriter, r *http.Request) {
-	var q apps.Inquiry
-	if gob.NewDecoder(r.Body).Decode(&q) != nil || (q.Query == nil && q.Cancel == nil && q.Replace == nil) {
-		w.WriteHeader(http.StatusBadRequest)
-		return
-	}
-	answered := make(chan apps.Answer, 1)
-	s.desk.Inquire(r.Context(), q, func(a apps.Answer) { answered <- a })
-	_ = gob.NewEncoder(w).Encode(<-answered) // the caller has gone
 }

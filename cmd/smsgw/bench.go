@@ -18,7 +18,7 @@ type benchCmd struct {
 	Rate          int           `help:"Submits a second. The default is as many as the gateway takes."`
 	ReceiptDelay  time.Duration `default:"3s" help:"How long the simulated carrier takes to deliver (default: ${default})."`
 	Dir           string        `default:"." type:"existingdir" help:"Where the data folder is made, and removed again. Use the disk that you will run on."`
-	Elasticsearch string        `placeholder:"URL" help:"Export to this server too. It is left with indices whose names begin with smsgw-bench."`
+	Elasticsearch string        `placeholder:"URL" help:"Export to this server too, which must need no login. It is left with indices whose names begin with smsgw-bench."`
 	Profile       string        `placeholder:"FILE" type:"path" help:"Write the gateway's CPU profile of the first 15 seconds there, for go tool pprof."`
 }
 

@@ -16,9 +16,7 @@ import (
 type userKey struct{}
 
 // OnBehalf returns a request that the network's handler serves as u, without a password. It is how the console calls.
-func OnBehalf(r *http.Request, u auth.User) *http.Request { return as(r, u) }
-
-func as(r *http.Request, u auth.User) *http.Request {
+func OnBehalf(r *http.Request, u auth.User) *http.Request {
 	return r.WithContext(context.WithValue(r.Context(), userKey{}, u))
 }
 
@@ -46,7 +44,7 @@ func (a *API) authenticate(next http.Handler) http.Handler {
 		}
 		switch {
 		case err == nil:
-			next.ServeHTTP(w, as(r, user))
+			next.ServeHTTP(w, OnBehalf(r, user))
 		case errors.Is(err, auth.ErrTooMany):
 			w.Header().Set("Retry-After", "5")
 			Problem(w, http.StatusTooManyRequests, err.Error())

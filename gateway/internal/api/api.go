@@ -108,7 +108,7 @@ func (a *API) guard(routes http.Handler) (network, control *http.ServeMux) {
 	}))
 	network.Handle("/v1/", sameOrigin.Handler(a.authenticate(routes)))
 	control.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		routes.ServeHTTP(w, as(r, auth.User{Operator: &config.Operator{Name: controlOperator, Role: "admin"}}))
+		routes.ServeHTTP(w, OnBehalf(r, auth.User{Operator: &config.Operator{Name: controlOperator, Role: "admin"}}))
 	})
 	return network, control
 }

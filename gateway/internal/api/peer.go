@@ -59,7 +59,7 @@ func (a *API) Peer() http.Handler {
 			Problem(w, http.StatusUnauthorized, "the request does not say whom it is for")
 			return
 		}
-		routes.ServeHTTP(w, as(r, c.user()))
+		routes.ServeHTTP(w, OnBehalf(r, c.user()))
 	})
 }
 

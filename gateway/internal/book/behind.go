@@ -73,6 +73,7 @@ func (b *Book) landAll(landing <-chan *turn) {
 		if err == nil {
 			err = b.Store.Commit(&t.batch)
 		}
+		b.landingRoom.Release(t.weight())
 		b.Lock()
 		if b.fail(err); err == nil {
 			b.landedAll(t)

@@ -20,6 +20,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
 	"github.com/smsgw/smsgw/gateway/internal/store"
@@ -78,12 +80,13 @@ type Book struct {
 	// In a replay, how many events the store has of messages that are further on there, so that each is read once.
 	skipping map[timeline.ID]int
 
-	sequence uint64 // that the open frame will get
-	counted  uint64 // the last frame that had been counted before this run
-	open     *turn
-	spare    chan *turn // emptied, with their buffers
-	wake     chan struct{}
-	sealed   sync.Cond // when a frame is sealed, or the book stalls or stops
+	sequence    uint64 // that the open frame will get
+	counted     uint64 // the last frame that had been counted before this run
+	open        *turn
+	spare       chan *turn // emptied, with their buffers
+	wake        chan struct{}
+	landingRoom *semaphore.Weighted
+	sealed      sync.Cond // when a frame is sealed, or the book stalls or stops
 
 	// The lowest id that was redacted or erased and may still be in a file; and since the last scrub began.
 	tainted, freshTaint timeline.ID

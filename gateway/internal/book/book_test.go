@@ -143,3 +143,20 @@ func TestTimerOfAReplayedMessageThatAwaitsItsReceiptIsNotLost(t *testing.T) {
 	rig.Must(t, b.storeAll(false))
 	rig.Equal(t, "the far timer, once its message is stored", timers.Peek(end).ID, ids[1])
 }
+
+func TestPinnedRecordLeavesMemoryWithItsPinEvenIfErased(t *testing.T) {
+	b, err := Open(t.Context(), options(t, new(memoryJournal)))
+	rig.Must(t, err)
+	now := timeline.At(time.Now())
+	r := b.New(now)
+	id := r.ID
+	b.Record(r, accepted(now, 0))
+	b.Pin(r)
+	rig.Must(t, b.storeAll(false))
+	rig.Equal(t, "whether it is still the same record", b.Get(id) == r, true)
+	b.Erase(r)
+	rig.Must(t, b.storeAll(false))
+	rig.Equal(t, "whether it is found after its erasure", b.Get(id) != nil, false)
+	b.Unpin(id)
+	rig.Equal(t, "the records in memory", len(b.memory.records), 0)
+}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/journal"
 )
@@ -20,7 +22,7 @@ func Load(o Options) (*Book, error) {
 		Options: o, counts: o.Store.Counts(), open: new(turn), spare: make(chan *turn, spareTurns), wake: make(chan struct{}, 1), progress: time.Now(),
 		memory: newMemory(),
 		lastID: mark.LastID, counted: mark.Counted, totals: mark.Totals, tainted: mark.Tainted, sequence: mark.Replay,
-		skipping: make(map[timeline.ID]int),
+		skipping: make(map[timeline.ID]int), landingRoom: semaphore.NewWeighted(maxLandingRecords),
 	}
 	b.sealed.L = &b.Mutex
 	return b, err

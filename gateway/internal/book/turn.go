@@ -20,6 +20,8 @@ type turn struct {
 	listings []listing
 }
 
+func (t *turn) weight() int64 { return int64(min(len(t.written), maxLandingRecords)) }
+
 func (b *Book) newTurn() *turn {
 	select {
 	case t := <-b.spare:

@@ -11,8 +11,11 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/pause"
 )
 
-// maxLanding bounds the batches that wait for the store. Past it, the journal waits too.
-const maxLanding = 64
+// So many batches, with so many records in all, may wait for the store. Past that, the journal waits too.
+const (
+	maxLanding        = 64
+	maxLandingRecords = 16_000
+)
 
 // A Planner is called with the lock held before each frame is sealed. It starts
 // whatever work there is room for, and returns when it next has something to do.
@@ -102,6 +105,7 @@ func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *tu
 			effect()
 		}
 		if t.frame.Size() > 0 || len(t.written) > 0 || len(t.stored) > 0 {
+			_ = b.landingRoom.Acquire(context.Background(), t.weight()) // it fails only with its context
 			landing <- t
 		} else {
 			b.recycle(t)

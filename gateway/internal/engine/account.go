@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/draft"
 	"github.com/smsgw/smsgw/gateway/internal/store"
 	"github.com/smsgw/smsgw/gateway/internal/wire"
 	"github.com/smsgw/smsgw/smpp"
@@ -112,4 +113,21 @@ func charge(l *rate.Limiter, parts int, clock time.Time) {
 	for ; l != nil && parts > 0; parts -= l.Burst() {
 		l.ReserveN(clock, min(parts, l.Burst()))
 	}
+}
+
+// Reader returns what reads an account's drafts now, and whether there is such an account.
+func (e *Engine) Reader(account string) (draft.Reader, bool) {
+	e.book.Lock()
+	defer e.book.Unlock()
+	if account == "" && len(e.config.Accounts) == 1 {
+		account = e.config.Accounts[0].Name
+	}
+	if a := e.accounts[account]; a != nil {
+		return e.reader(a, time.Now()), true
+	}
+	return draft.Reader{}, false
+}
+
+func (e *Engine) reader(a *account, clock time.Time) draft.Reader {
+	return draft.Reader{Config: e.config, Account: a.Account, Now: clock}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -115,8 +116,8 @@ func (s *Store) Commit(b *Batch) error {
 	}
 	b.add([]byte(markKey), mark, false)
 
-	batch := s.db.NewBatch()
-	if err := b.writeTo(batch); err != nil {
+	batch, families := s.db.NewBatch(), b.families()
+	if err := errors.Join(b.writeTo(batch, families), s.stake(batch, families)); err != nil {
 		return err
 	}
 	if err := batch.Commit(pebble.NoSync); err != nil {
@@ -132,15 +133,19 @@ func (s *Store) Commit(b *Batch) error {
 	return batch.Close()
 }
 
-// writeTo keeps each family's keys together. Most families ascend with the messages'
-// ids, and then each insertion into the memtable starts from the one before.
-func (b *Batch) writeTo(batch *pebble.Batch) (err error) {
+func (b *Batch) families() [][2]byte {
 	families := make([][2]byte, 0, 32)
 	for i := range b.ops {
 		if family := b.ops[i].family; !slices.Contains(families, family) {
 			families = append(families, family)
 		}
 	}
+	return families
+}
+
+// writeTo keeps each family's keys together. Most families ascend with the messages'
+// ids, and then each insertion into the memtable starts from the one before.
+func (b *Batch) writeTo(batch *pebble.Batch, families [][2]byte) (err error) {
 	for _, family := range families {
 		for i := 0; i < len(b.ops) && err == nil; i++ {
 			switch o := &b.ops[i]; {

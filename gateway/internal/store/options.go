@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -21,7 +22,8 @@ type Options struct {
 	Export string
 }
 
-func (o Options) pebble() *pebble.Options {
+// pebble returns the options of a database that reports through opened when [pebble.Open] has returned.
+func (o Options) pebble(opened *atomic.Bool) *pebble.Options {
 	options := &pebble.Options{
 		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
 		Comparer:                    local.Comparer(),
@@ -31,20 +33,27 @@ func (o Options) pebble() *pebble.Options {
 		MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold:       24,
 		L0StopWritesThreshold:       64,
-		LBaseMaxBytes:               128 << 20,
+		LBaseMaxBytes:               64 << 20,
 		FS:                          vfs.OnDiskFull(vfs.Default, o.DiskFull),
+		FlushSplitBytes:             1 << 30,
 		Logger:                      logger{o.Log},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	// Only size starts a compaction. One for tombstones or for reads would rewrite a family of scattered keys again and again.
 	options.Experimental.TombstoneDenseCompactionThreshold = -1
 	options.Experimental.ReadSamplingMultiplier = -1
+	// A flush makes one file for each family.
+	options.TargetFileSizes[0], options.TargetFileSizes[1] = 16<<20, 4<<20
 	options.Experimental.SpanPolicyFunc = func(start []byte) (pebble.SpanPolicy, []byte, error) {
-		if len(start) > 1 && start[0] == lanePrefix && start[1] < 0xFF {
-			return pebble.SpanPolicy{}, []byte{lanePrefix, start[1] + 1}, nil // each task's lanes are a family
-		}
-		return pebble.SpanPolicy{}, local.EndOfFamily(start), nil
+		return pebble.SpanPolicy{}, endOfFamily(start), nil
 	}
+	options.CompactionConcurrencyRange = func() (usual, behind int) {
+		if !opened.Load() {
+			return 0, 1 // Open would wait for a compaction that it began, for seconds. Pebble asks again after a flush.
+		}
+		return 1, 2
+	}
+	options.Experimental.L0CompactionConcurrency = 20
 	return options
 }
 

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -32,13 +33,15 @@ const (
 
 // Store is an open database. Reads are safe from any goroutine; [Store.Commit] has one caller at a time.
 type Store struct {
-	db         *pebble.DB
-	lookup     Lookup
-	counts     Counts
-	meters     map[Meter]Usage
-	exporting  bool
-	lastChange uint64
-	removed    map[string]*removals // by list
+	db          *pebble.DB
+	lookup      Lookup
+	counts      Counts
+	meters      map[Meter]Usage
+	exporting   bool
+	lastChange  uint64
+	unstaked    [][2]byte            // the families written to since the last stakes
+	sinceStakes int                  // and how many keys that was
+	removed     map[string]*removals // by list
 }
 
 // Open opens the store in a data folder that has passed [CheckFormat], or creates it.
@@ -46,7 +49,9 @@ func Open(dataDir string, o Options) (*Store, error) {
 	if err := writeFormat(dataDir); err != nil {
 		return nil, err
 	}
-	options := o.pebble()
+	var opened atomic.Bool
+	defer opened.Store(true)
+	options := o.pebble(&opened)
 	db, err := pebble.Open(filepath.Join(dataDir, "store"), options)
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)

@@ -18,7 +18,7 @@ import (
 // deletion instead, which removes nothing and which a reader passes in one step.
 const (
 	// sweepAfter is how many keys must be removed from one list for it to be swept.
-	sweepAfter = 20_000
+	sweepAfter = 100_000
 	// maxLists bounds the lists whose removals are counted.
 	maxLists = 10_000
 )

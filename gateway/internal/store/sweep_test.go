@@ -20,8 +20,11 @@ func must(t *testing.T, err error) {
 }
 
 func queued(t *testing.T, id timeline.ID) (*timeline.Message, []byte) {
-	accounts := [...]string{"a", "b"}
-	e := &timeline.Event{Kind: timeline.KindAccepted, At: timeline.Time(id), Envelope: &timeline.Envelope{Account: accounts[id%2], Expires: timeline.Time(id) + 1e9}}
+	account := "a"
+	if id%1000 == 499 {
+		account = "b"
+	}
+	e := &timeline.Event{Kind: timeline.KindAccepted, At: timeline.Time(id), Envelope: &timeline.Envelope{Account: account, Expires: timeline.Time(id) + 1e9}}
 	m, log := &timeline.Message{ID: id}, e.Append(nil, id)
 	must(t, m.Fold(log))
 	return m, log
@@ -37,7 +40,7 @@ func stepsToFront(t *testing.T, s *Store, from []byte) uint64 {
 }
 
 func TestDrainedQueueKeepsItsRestAndIsQuickToRead(t *testing.T) {
-	const total, straggler = 2*sweepAfter + 500, 2*sweepAfter + 400 // it is still there when all around it have gone
+	const total, straggler = sweepAfter + 500, sweepAfter + 400 // it is still there when all around it have gone
 	s, err := Open(t.TempDir(), Options{Log: slog.Default(), DiskFull: func() {}})
 	must(t, err)
 	batch := new(Batch)
