@@ -55,7 +55,7 @@ func (cmd *benchCmd) Run(ctx context.Context, c *console) (err error) {
 	err = load.run(ctx, c)
 	var exported float64
 	if err == nil && cmd.Elasticsearch != "" {
-		exported, err = g.exported(ctx)
+		exported, err = g.metric(ctx, "smsgw_elasticsearch_exported_total")
 	}
 	if err = g.stop(errors.Join(err, profiling.Wait())); err != nil {
 		return err

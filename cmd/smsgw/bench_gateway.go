@@ -40,7 +40,7 @@ type benchGateway struct {
 	log     strings.Builder
 }
 
-// startBenchGateway returns once it is bound to the carrier.
+// startBenchGateway returns once it is bound to the carrier, and has reached Elasticsearch if it is to.
 func startBenchGateway(ctx context.Context, dir, carrier, elasticsearch, password string) (*benchGateway, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -63,11 +63,13 @@ func startBenchGateway(ctx context.Context, dir, carrier, elasticsearch, passwor
 		return nil, err
 	}
 	for end := time.Now().Add(30 * time.Second); ctx.Err() == nil && time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
-		if status, err := g.Status(ctx); err == nil && status.Carriers[0].Health == "ready" {
+		if status, err := g.Status(ctx); err != nil || status.Carriers[0].Health != "ready" {
+			continue
+		} else if up, _ := g.metric(ctx, "smsgw_elasticsearch_up"); elasticsearch == "" || up == 1 {
 			return g, nil
 		}
 	}
-	return nil, g.stop(errors.New("the gateway did not start"))
+	return nil, g.stop(errors.New("the gateway did not get ready within 30 seconds"))
 }
 
 // stop adds the gateway's log to an earlier error, or to its own.
@@ -95,15 +97,12 @@ func (g *benchGateway) profile(ctx context.Context, path string) error {
 	return os.WriteFile(path, profile.Bytes(), 0o644)
 }
 
-// exported returns how many documents Elasticsearch has taken so far.
-func (g *benchGateway) exported(ctx context.Context) (documents float64, err error) {
+func (g *benchGateway) metric(ctx context.Context, name string) (value float64, err error) {
 	var metrics strings.Builder
 	if err := g.Metrics(ctx, &metrics); err != nil {
 		return 0, err
-	} else if !strings.Contains(metrics.String(), "\nsmsgw_elasticsearch_up 1\n") {
-		return 0, errors.New("the Elasticsearch server does not answer")
 	}
-	_, rest, _ := strings.Cut(metrics.String(), "\nsmsgw_elasticsearch_exported_total ")
-	_, err = fmt.Sscan(rest, &documents)
-	return documents, err
+	_, rest, _ := strings.Cut(metrics.String(), "\n"+name+" ")
+	_, err = fmt.Sscan(rest, &value)
+	return value, err
 }

@@ -125,7 +125,7 @@ func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, lef
 			if o.Path = fmt.Sprintf("%s[%d].", field, i); refusal != nil {
 				return refusal.In(o.Path + refusal.Field)
 			}
-			if left.messages, left.volume = left.messages-len(o.To), left.volume-o.Volume(); left.messages < 0 || left.volume < 0 {
+			if left.messages, left.volume = left.messages-len(o.To), left.volume-o.volume(); left.messages < 0 || left.volume < 0 {
 				return invalid(field, fmt.Sprintf("all follow-ups together may be %d messages and 16 MiB", config.MaxFollowUps))
 			}
 			root.FollowUps = append(root.FollowUps, o)
@@ -183,7 +183,7 @@ func (r Reader) Due(stored []byte, outcome timeline.Outcome, original *timeline.
 	}
 	for i, left := 0, maxVolume; i < len(drafts); i++ {
 		o, refusal := r.read(&drafts[i], true)
-		if left -= o.Volume(); left < 0 { // only a policy that quotes a long text gets here
+		if left -= o.volume(); left < 0 { // only a policy that quotes a long text gets here
 			refusal, o.Ask = invalid("", "the follow-ups together are over 16 MiB"), nil
 		}
 		due = append(due, FollowUp{o, refusal})

@@ -51,8 +51,8 @@ func (o *Order) SetCode(m *timeline.Envelope, code string) {
 	m.Code, m.Content.Data = code, text.New(strings.ReplaceAll(o.coded, codePlaceholder, code)).Data
 }
 
-// Volume returns about how many bytes the order takes to store.
-func (o *Order) Volume() int {
+// volume returns about how many bytes the order takes to store.
+func (o *Order) volume() int {
 	each := len(o.Message.Content.Data) + len(o.Message.TLVs) + len(o.Message.ClientReference)
 	if h := o.Message.Hook; h != nil {
 		each += len(h.URL) + len(h.Detail)
@@ -95,7 +95,7 @@ func (r Reader) read(d *Draft, followUp bool) (*Order, *wire.Refusal) {
 
 // CheckVolume refuses an order that would take too much of one write.
 func (o *Order) CheckVolume() *wire.Refusal {
-	if o.Volume() > maxVolume {
+	if o.volume() > maxVolume {
 		return invalid("to", "the message times its recipients, with its follow-ups, is over 16 MiB; send it in several requests")
 	}
 	return nil

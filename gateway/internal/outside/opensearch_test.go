@@ -68,4 +68,8 @@ func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
 	rig.Contains(t, out, "erased from Elasticsearch: 8")
 	awaitDocuments(0)
 	awaitSearch("elasticsearch", 0)
+
+	out, err := r.Run("bench", "--messages", "100", "--receipt-delay", "0s", "--dir", t.TempDir(), "--elasticsearch", cluster)
+	rig.Must(t, err)
+	rig.Contains(t, out, "Elasticsearch took")
 }

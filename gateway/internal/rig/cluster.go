@@ -52,14 +52,14 @@ func NewCluster(t testing.TB, s Setup) *Cluster {
 		c.network = newNetwork(t)
 	}
 	for range c.routes {
-		c.Carrier = c.NewNode().Carrier
+		c.Carrier = c.newNode().Carrier
 		c.setup.DataDir = ""
 	}
 	return c
 }
 
-// NewNode writes the configuration of one more node, whose peers are those before it, but does not start it.
-func (c *Cluster) NewNode() *Rig {
+// newNode writes the configuration of one more node, whose peers are those before it, but does not start it.
+func (c *Cluster) newNode() *Rig {
 	c.T.Helper()
 	n := len(c.Nodes)
 	if n == len(c.routes) {
@@ -94,7 +94,7 @@ func list(items []string) string {
 // Add starts one more node, and waits until it is ready.
 func (c *Cluster) Add() *Rig {
 	c.T.Helper()
-	r := c.NewNode()
+	r := c.newNode()
 	r.Start()
 	r.AwaitReady()
 	return r
@@ -104,7 +104,7 @@ func (c *Cluster) Add() *Rig {
 func (c *Cluster) Start() {
 	c.T.Helper()
 	for _, r := range c.Nodes {
-		if !r.Running() {
+		if !r.running() {
 			r.Start()
 		}
 	}
@@ -115,7 +115,7 @@ func (c *Cluster) Start() {
 func (c *Cluster) AwaitReady() {
 	c.T.Helper()
 	for _, r := range c.Nodes {
-		if r.Running() {
+		if r.running() {
 			r.AwaitReady()
 		}
 	}

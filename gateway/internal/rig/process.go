@@ -106,8 +106,8 @@ func (r *Rig) Wipe() {
 	Must(r.T, os.RemoveAll(r.DataDir))
 }
 
-// Running reports whether the gateway was started, and has not been ended since.
-func (r *Rig) Running() bool { return r.process != nil }
+// running reports whether the gateway was started, and has not been ended since.
+func (r *Rig) running() bool { return r.process != nil }
 
 // Stop ends the gateway with SIGTERM, and expects a clean exit.
 func (r *Rig) Stop() {
