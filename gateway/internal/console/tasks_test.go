@@ -30,6 +30,8 @@ func findTheCode(t *testing.T, table, source string) {
 	for i := range 55 {
 		send(r, rig.Other, fmt.Sprint(447700900200+i), "Something else", "")
 	}
+	// While the day's index is being created, a search of it fails.
+	rig.Eventually(t, "the first export", func() bool { return table == "" || r.Metric("smsgw_elasticsearch_exported_total") > 0 })
 	b := browse(r, rig.Operator)
 	rig.Eventually(t, "the index to have them all", func() bool {
 		b.open("/messages?error=027")

@@ -22,7 +22,7 @@ type Mutation struct {
 func ExpectCaught(t *testing.T, test string, symptom *regexp.Regexp, mutations ...Mutation) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+test+"$")
-	cmd.Env = append(os.Environ(), "GOFLAGS="+goEnv(t, "GOFLAGS")+" -overlay="+overlay(t, mutations)) // for [Main]
+	cmd.Env = append(os.Environ(), binaryVariable+"=", "GOFLAGS="+goEnv(t, "GOFLAGS")+" -overlay="+overlay(t, mutations)) // for [Main]
 	out, err := cmd.CombinedOutput()
 	if err == nil {
 		t.Fatalf("%s passes with %+v:\n%s", test, mutations, out)

@@ -14,8 +14,13 @@ import (
 // the files would never overlap, and would pile up and slow every read. So a family
 // that is written to also gets a stake: the removal of a key past its end, which never exists.
 
-// stakeAfter is how many keys are written between two rounds of stakes. A memtable holds far more.
-const stakeAfter = 5000
+const (
+	// stakeAfter is how many keys are written between two rounds of stakes. A memtable holds far more.
+	stakeAfter = 5000
+	// A dozen files can be 200 MiB, and need as much again to be compacted together. A disk
+	// smaller than roomyDisk may not have that to spare, so it gets small files and no stakes.
+	roomyDisk = 4 << 30
+)
 
 func endOfFamily(key []byte) []byte {
 	if len(key) > 1 && key[0] == lanePrefix && key[1] < 0xFF {
@@ -32,6 +37,9 @@ func stakeOf(key []byte) []byte {
 
 // stake notes the families that a batch writes to and, when it is time, adds their stakes to it.
 func (s *Store) stake(batch *pebble.Batch, families [][2]byte) error {
+	if !s.roomy {
+		return nil
+	}
 	for _, family := range families {
 		if !slices.Contains(s.unstaked, family) {
 			s.unstaked = append(s.unstaked, family)

@@ -11,6 +11,7 @@ import (
 func TestFilesOfAscendingKeysDoNotPileUp(t *testing.T) {
 	s, err := Open(t.TempDir(), Options{Log: slog.Default(), DiskFull: func() {}})
 	must(t, err)
+	s.roomy = true
 	const flushes, families = 40, 7
 	batch, id := new(Batch), timeline.ID(0)
 	for range flushes {

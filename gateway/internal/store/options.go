@@ -23,7 +23,7 @@ type Options struct {
 }
 
 // pebble returns the options of a database that reports through opened when [pebble.Open] has returned.
-func (o Options) pebble(opened *atomic.Bool) *pebble.Options {
+func (o Options) pebble(opened *atomic.Bool, roomy bool) *pebble.Options {
 	options := &pebble.Options{
 		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
 		Comparer:                    local.Comparer(),
@@ -35,21 +35,23 @@ func (o Options) pebble(opened *atomic.Bool) *pebble.Options {
 		L0StopWritesThreshold:       64,
 		LBaseMaxBytes:               64 << 20,
 		FS:                          vfs.OnDiskFull(vfs.Default, o.DiskFull),
-		FlushSplitBytes:             1 << 30,
 		Logger:                      logger{o.Log},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	// Only size starts a compaction. One for tombstones or for reads would rewrite a family of scattered keys again and again.
 	options.Experimental.TombstoneDenseCompactionThreshold = -1
 	options.Experimental.ReadSamplingMultiplier = -1
-	// A flush makes one file for each family.
-	options.TargetFileSizes[0], options.TargetFileSizes[1] = 16<<20, 4<<20
+	if roomy { // a flush makes one file for each family
+		options.TargetFileSizes[0], options.TargetFileSizes[1], options.FlushSplitBytes = 16<<20, 4<<20, 1<<30
+	}
 	options.Experimental.SpanPolicyFunc = func(start []byte) (pebble.SpanPolicy, []byte, error) {
 		return pebble.SpanPolicy{}, endOfFamily(start), nil
 	}
 	options.CompactionConcurrencyRange = func() (usual, behind int) {
 		if !opened.Load() {
 			return 0, 1 // Open would wait for a compaction that it began, for seconds. Pebble asks again after a flush.
+		} else if !roomy {
+			return 1, 1
 		}
 		return 1, 2
 	}

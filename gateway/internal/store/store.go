@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/index/local"
@@ -37,6 +38,7 @@ type Store struct {
 	lookup      Lookup
 	counts      Counts
 	meters      map[Meter]Usage
+	roomy       bool // its disk is at least roomyDisk
 	exporting   bool
 	lastChange  uint64
 	unstaked    [][2]byte            // the families written to since the last stakes
@@ -49,14 +51,18 @@ func Open(dataDir string, o Options) (*Store, error) {
 	if err := writeFormat(dataDir); err != nil {
 		return nil, err
 	}
+	volume, err := vfs.Default.GetDiskUsage(dataDir)
+	if err != nil {
+		return nil, fmt.Errorf("measuring the store's disk: %w", err)
+	}
+	roomy := volume.TotalBytes >= roomyDisk
 	var opened atomic.Bool
 	defer opened.Store(true)
-	options := o.pebble(&opened)
-	db, err := pebble.Open(filepath.Join(dataDir, "store"), options)
+	db, err := pebble.Open(filepath.Join(dataDir, "store"), o.pebble(&opened, roomy))
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
-	s := &Store{db: db, exporting: o.Export != ""}
+	s := &Store{db: db, roomy: roomy, exporting: o.Export != ""}
 	s.lookup.records.reads.DB, s.lookup.terms.reads.DB = db, db
 	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), db.Close())
