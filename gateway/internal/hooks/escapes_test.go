@@ -23,8 +23,8 @@ func FuzzTemplate(f *testing.F) {
 		} else if err != nil {
 			t.Fatalf("the text makes the call impossible: %v", err)
 		}
-		for _, separator := range []string{"/", "?", "&", "="} {
-			if strings.Count(got.URL.String(), separator) != strings.Count(plain.URL.String(), separator) || got.Host != "app.example" {
+		for _, separator := range []string{"/", "?", "&", "="} { // a fragment is never sent
+			if strings.Count(got.URL.RequestURI(), separator) != strings.Count(plain.URL.RequestURI(), separator) || got.Host != "app.example" {
 				t.Fatalf("%v has another shape than %v", got.URL, plain.URL)
 			}
 		}
