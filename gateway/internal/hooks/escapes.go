@@ -100,12 +100,27 @@ func (c *codes) request(ctx context.Context, method, template string, body io.Re
 	if template == "" {
 		return nil, errors.New("the account no longer has a dlr_url")
 	}
-	path, query, hasQuery := strings.Cut(strings.ReplaceAll(c.fill(template, escape), " ", "%20"), "?")
-	target := percent.ReplaceAllStringFunc(path, func(found string) string { return "%" + cmp.Or(found[1:], "25") })
+	filled, _, _ := strings.Cut(c.fill(template, escape), "#") // a fragment is not sent, and must not spoil the call
+	path, query, hasQuery := strings.Cut(strings.ReplaceAll(filled, " ", "%20"), "?")
+	target := percent.ReplaceAllStringFunc(escapeStrays(path), func(found string) string { return "%" + cmp.Or(found[1:], "25") })
 	if hasQuery {
 		target += "?" + query
 	}
 	return http.NewRequestWithContext(ctx, method, target, body)
+}
+
+// escapeStrays escapes what a path may not hold. With any of it, package url would
+// decode the whole path and encode it anew, and a value's "/" would become a real one.
+func escapeStrays(path string) string {
+	var escaped []byte
+	for _, b := range []byte(path) {
+		if b <= ' ' || b > '~' || strings.IndexByte("\"<>\\^`{|}", b) >= 0 {
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
+		} else {
+			escaped = append(escaped, b)
+		}
+	}
+	return string(escaped)
 }
 
 // metaData writes the optional parameters that have names as Kannel's smpp group, after any pairs that are given.

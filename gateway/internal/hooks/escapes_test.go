@@ -10,6 +10,7 @@ import (
 func FuzzTemplate(f *testing.F) {
 	f.Add("dlr", "type=%d&text=%a&first=%k&then=%s%S%r&at=%t", "STOP &admin=1 #* /..", "?smpp?a=b&")
 	f.Add("%P/%zz 100%", "m=%#smpp#a#&%%%#&hex=%e%C", "\xff?\r\n", "?smpp?a=%26")
+	f.Add("café/%a", "", "../a/b", "")
 	f.Fuzz(func(t *testing.T, path, query, said, meta string) {
 		template := "http://app.example/" + path + "?" + query
 		build := func(said, meta string) (*http.Request, error) {
@@ -23,8 +24,8 @@ func FuzzTemplate(f *testing.F) {
 		} else if err != nil {
 			t.Fatalf("the text makes the call impossible: %v", err)
 		}
-		for _, separator := range []string{"/", "?", "&", "="} { // a fragment is never sent
-			if strings.Count(got.URL.RequestURI(), separator) != strings.Count(plain.URL.RequestURI(), separator) || got.Host != "app.example" {
+		for _, separator := range []string{"/", "?", "&", "="} {
+			if strings.Count(got.URL.String(), separator) != strings.Count(plain.URL.String(), separator) || got.Host != "app.example" {
 				t.Fatalf("%v has another shape than %v", got.URL, plain.URL)
 			}
 		}
