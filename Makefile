@@ -53,7 +53,7 @@ test:
 SEED ?= 0
 ROUNDS ?= 3
 test-cluster:
-	go test -tags integration -run '^TestFaults$$' -timeout 0 -count 1 -v ./gateway/internal/faults -seed $(SEED) -rounds $(ROUNDS)
+	go test -tags integration -run '^TestFaults$$' -timeout 0 -count 1 -v ./gateway/internal/testing/faults -seed $(SEED) -rounds $(ROUNDS)
 
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
 integration:
@@ -67,11 +67,11 @@ fuzz:
 # Mixed traffic and faults, under which nothing may grow. Needs what integration needs.
 SOAKTIME ?= 20m
 soak:
-	go test -tags integration -run '^TestSoak' -timeout 0 -v ./gateway/internal/soak -duration $(SOAKTIME)
+	go test -tags integration -run '^TestSoak' -timeout 0 -v ./gateway/internal/testing/soak -duration $(SOAKTIME)
 
 # Shows that the ledger tests fail once a safeguard is taken out of the source. Needs root.
 mutants:
-	go test -tags integration -run '^TestMutant' -v ./gateway
+	go test -tags integration -run '^TestMutant' -v ./gateway/internal/testing/e2e
 
 # The cache records paths, so one that is shared with another checkout reports that checkout's files.
 lint:

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/backup"
-	"github.com/smsgw/smsgw/gateway/internal/cluster"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/storage/backup"
 )
 
 // BackupSummary says what a backup holds.
@@ -79,11 +79,11 @@ func (s *shard) relayBackup(w http.ResponseWriter, r *http.Request, named string
 	var response *http.Response
 	number, err := strconv.ParseUint(named, 10, 16)
 	if err != nil || s.api.Cluster == nil {
-		err = cluster.ErrUnknown
+		err = nodes.ErrUnknown
 	} else {
 		response, err = s.api.Cluster.Ask(r.Context(), uint16(number), r)
 	}
-	if errors.Is(err, cluster.ErrUnknown) {
+	if errors.Is(err, nodes.ErrUnknown) {
 		api.Problem(w, http.StatusNotFound, fmt.Sprintf("there is no journal %q", named))
 		return
 	} else if err != nil {

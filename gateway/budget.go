@@ -7,7 +7,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // keepBudget removes the oldest closed messages whenever the store outgrows its budget.
@@ -26,7 +26,7 @@ func (s *shard) keepBudget(ctx context.Context) {
 				rest = max(time.Minute, 10*time.Since(began))
 			}
 		}
-		if !pause.For(ctx, rest) {
+		if !sleep.For(ctx, rest) {
 			return
 		}
 	}

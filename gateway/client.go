@@ -16,7 +16,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
 	"github.com/smsgw/smsgw/index"
 )
 

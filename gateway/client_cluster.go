@@ -8,14 +8,14 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/cluster"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 )
 
 // The answers about a cluster. docs/monitoring.md describes the fields.
 type (
-	ClusterView = cluster.View
-	NodeView    = cluster.NodeView
+	ClusterView = nodes.View
+	NodeView    = nodes.NodeView
 	Ping        = api.Ping
 )
 

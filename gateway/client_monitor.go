@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/capture"
-	"github.com/smsgw/smsgw/gateway/internal/traffic"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
+	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 )
 
 // The bodies of monitoring. docs/monitoring.md describes the fields.

@@ -6,14 +6,14 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/draft"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/index"
 )
 
 // The bodies of sending. docs/http.md describes the fields.
 type (
-	Draft   = draft.Draft
+	Draft   = request.Draft
 	Sent    = api.Sent
 	Group   = api.Group
 	OptOut  = api.OptOut

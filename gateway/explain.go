@@ -8,8 +8,8 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/route"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/gateway/internal/core/route"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 )
 
 // Explanation says where a message would go, and why.
@@ -45,7 +45,7 @@ func Explain(c *config.Config, live *Status, account, from, to string) (Explanat
 	table, sender := route.New(c), timeline.AddressKey(from)
 	rule := table.Match(x.Account, sender, x.To)
 	x.Verdicts = table.Explain(x.Account, sender, x.To)
-	if refusal := wire.CheckRoute(&c.Accounts[i], timeline.Address{Addr: from}, timeline.Address{Addr: to}, len(rule.Carriers) > 0); refusal != nil {
+	if refusal := pdu.CheckRoute(&c.Accounts[i], timeline.Address{Addr: from}, timeline.Address{Addr: to}, len(rule.Carriers) > 0); refusal != nil {
 		x.Refusal = refusal.Reason
 		return x, nil
 	}

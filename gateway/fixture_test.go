@@ -12,13 +12,15 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/rig"
-	"github.com/smsgw/smsgw/gateway/internal/store"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/sim"
 )
+
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // Each fixture is a data folder that a released version left when it was killed, and
 // beside it the records as that version showed them. None is ever rewritten or removed.
@@ -86,7 +88,7 @@ func recovered(r *rig.Rig) []index.Message {
 
 func describeAll(t testing.TB, s *store.Store) (all []index.Message) {
 	rig.Must(t, s.Records(0, ^timeline.ID(0), func(id timeline.ID, log []byte) bool {
-		m, err := index.Describe(id, log, wire.Decode)
+		m, err := index.Describe(id, log, pdu.Decode)
 		rig.Must(t, err)
 		all = append(all, m)
 		return true

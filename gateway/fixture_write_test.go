@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smsgw/smsgw/gateway/internal/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/sim"

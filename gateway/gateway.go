@@ -1,9 +1,9 @@
 // Package gateway puts the parts of smsgw together and runs them.
 //
-// A message comes in through an edge (internal/apps, internal/api), is decided on
-// by internal/engine, is made durable by internal/book in internal/journal, leaves
-// through internal/carriers, and comes to rest in internal/store, where
-// internal/search finds it. docs/architecture.md follows one all the way.
+// A message comes in through an edge (internal/edge), is decided on
+// by internal/core/engine, is made durable by internal/storage/db in internal/storage/journal, leaves
+// through internal/edge/smppout, and comes to rest in internal/storage/store, where
+// internal/report/search finds it. docs/architecture.md follows one all the way.
 package gateway
 
 import (
@@ -18,12 +18,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/apps"
-	"github.com/smsgw/smsgw/gateway/internal/auth"
-	"github.com/smsgw/smsgw/gateway/internal/capture"
-	"github.com/smsgw/smsgw/gateway/internal/carriers"
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
-	"github.com/smsgw/smsgw/gateway/internal/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 )
 
 // drainFor bounds the wait for applications' answers when the gateway stops.
@@ -47,8 +47,8 @@ type Gateway struct {
 	storage   *storage
 	gate      *auth.Gate
 	captures  *capture.Store
-	apps      *apps.Server
-	carriers  *carriers.Pool
+	apps      *smppin.Server
+	carriers  *smppout.Pool
 	listeners *listeners
 
 	// It has one of these.
@@ -90,14 +90,14 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 // alone is the core of a gateway that is no cluster.
 type alone struct {
 	*engine.Engine
-	apps.Desk
+	smppin.Desk
 }
 
 func (g *Gateway) openSingle(c *config.Config) error {
 	s := g.newShard(g.storage.book, g.storage.table, nil)
 	g.single = s
-	g.apps = apps.New(c.SMPP, alone{s.engine, s.desk}, g.gate, g.captures, g.options.Log)
-	g.carriers = carriers.New(s.engine, func() bool { return true }, g.captures, g.options.Log)
+	g.apps = smppin.New(c.SMPP, alone{s.engine, s.desk}, g.gate, g.captures, g.options.Log)
+	g.carriers = smppout.New(s.engine, func() bool { return true }, g.captures, g.options.Log)
 	g.carriers.Hold(func(string, int) bool { return true })
 	return g.equip(s)
 }

@@ -1,6 +1,6 @@
 package gateway
 
-import "github.com/smsgw/smsgw/gateway/internal/kannel"
+import "github.com/smsgw/smsgw/gateway/internal/tool/kannel"
 
 // Imported is a configuration that was made from another gateway's.
 type Imported struct {

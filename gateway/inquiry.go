@@ -8,8 +8,8 @@ import (
 	"net/http"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/apps"
-	"github.com/smsgw/smsgw/gateway/internal/cluster"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -17,7 +17,7 @@ import (
 const inquiryPath = "/smpp"
 
 // Inquire asks the journal that an id names. Without an id it asks all, and succeeds if any does.
-func (f front) Inquire(ctx context.Context, q apps.Inquiry, done func(apps.Answer)) {
+func (f front) Inquire(ctx context.Context, q smppin.Inquiry, done func(smppin.Answer)) {
 	journals, _ := f.node.Journals()
 	if id, _, _ := timeline.ParseID(q.MessageID()); q.Cancel == nil || q.MessageID() != "" {
 		if s := f.home(); s != nil && s.book.Number == id.Journal() && s.users.TryRLock() {
@@ -28,7 +28,7 @@ func (f front) Inquire(ctx context.Context, q apps.Inquiry, done func(apps.Answe
 		journals = []uint16{id.Journal()}
 	}
 	go func() {
-		best := apps.Answer{Status: smpp.StatusQueueFull}
+		best := smppin.Answer{Status: smpp.StatusQueueFull}
 		for i, journal := range journals {
 			if answer := f.inquireAt(ctx, journal, q); answer.Status == smpp.StatusQueueFull {
 				best = answer
@@ -41,7 +41,7 @@ func (f front) Inquire(ctx context.Context, q apps.Inquiry, done func(apps.Answe
 	}()
 }
 
-func (f front) inquireAt(ctx context.Context, journal uint16, q apps.Inquiry) (answer apps.Answer) {
+func (f front) inquireAt(ctx context.Context, journal uint16, q smppin.Inquiry) (answer smppin.Answer) {
 	var body bytes.Buffer
 	var response *http.Response
 	err := gob.NewEncoder(&body).Encode(q)
@@ -52,21 +52,21 @@ func (f front) inquireAt(ctx context.Context, journal uint16, q apps.Inquiry) (a
 	if err == nil {
 		err = errors.Join(gob.NewDecoder(response.Body).Decode(&answer), response.Body.Close())
 	}
-	if errors.Is(err, cluster.ErrUnknown) && f.node.Leased() {
-		return apps.Answer{Status: smpp.StatusInvalidMessageID}
+	if errors.Is(err, nodes.ErrUnknown) && f.node.Leased() {
+		return smppin.Answer{Status: smpp.StatusInvalidMessageID}
 	} else if err != nil {
-		return apps.Answer{Status: smpp.StatusQueueFull}
+		return smppin.Answer{Status: smpp.StatusQueueFull}
 	}
 	return answer
 }
 
 func (s *shard) serveInquiry(w http.ResponseWriter, r *http.Request) {
-	var q apps.Inquiry
+	var q smppin.Inquiry
 	if gob.NewDecoder(r.Body).Decode(&q) != nil || (q.Query == nil && q.Cancel == nil && q.Replace == nil) {
 		w.WriteHeader(http.StatusBadRequest)
 		return
 	}
-	answered := make(chan apps.Answer, 1)
-	s.desk.Inquire(r.Context(), q, func(a apps.Answer) { answered <- a })
+	answered := make(chan smppin.Answer, 1)
+	s.desk.Inquire(r.Context(), q, func(a smppin.Answer) { answered <- a })
 	_ = gob.NewEncoder(w).Encode(<-answered) // the caller has gone
 }

@@ -5,12 +5,13 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/apps"
-	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/gateway/internal/carriers"
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
-	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/relay"
+	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 // Node returns the gateway's id in its cluster, or "" if it is in none.
@@ -25,7 +26,7 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	log := g.options.Log
 	g.node, err = cluster.Open(ctx, c, cluster.Options{
 		Folder: g.storage.folder, Log: log, Version: g.options.Version, OpenStore: g.storage.openStore,
-		Serve: func(b *book.Book, table *correlate.Table, peers engine.Peers) (cluster.Service, error) {
+		Serve: func(b *db.Book, table *correlate.Table, peers engine.Peers) (cluster.Service, error) {
 			s := g.newShard(b, table, peers)
 			return s, g.equip(s)
 		},
@@ -33,8 +34,8 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	g.apps = apps.New(c.SMPP, front{g.node.Board, g}, g.gate, g.captures, log)
-	g.carriers = carriers.New(g.node.Board, g.node.Leased, g.captures, log)
+	g.apps = smppin.New(c.SMPP, front{g.node.Board, g}, g.gate, g.captures, log)
+	g.carriers = smppout.New(g.node.Board, g.node.Leased, g.captures, log)
 	return nil
 }
 
@@ -48,6 +49,6 @@ func (f front) Submit(account string, request []engine.Submission, done func(err
 	if s := f.home(); s != nil {
 		s.engine.Submit(account, request, done)
 	} else {
-		done(cluster.ErrAway)
+		done(nodes.ErrAway)
 	}
 }

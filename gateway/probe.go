@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/probe"
+	"github.com/smsgw/smsgw/gateway/internal/tool/probe"
 )
 
 // What [Probe] takes and gives.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/route"
+	"github.com/smsgw/smsgw/gateway/internal/core/route"
 )
 
 // Pulse returns when the gateway last made progress, for a watchdog, and one line on how it stands.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
 )
 
 // Reload reads the configuration again and applies it, leaving alone the binds

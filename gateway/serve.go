@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/console"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/console"
 	"github.com/smsgw/smsgw/smpp"
 )
 

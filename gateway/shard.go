@@ -10,15 +10,15 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/api"
-	"github.com/smsgw/smsgw/gateway/internal/apps"
-	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/gateway/internal/compat"
-	"github.com/smsgw/smsgw/gateway/internal/console"
-	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/hooks"
-	"github.com/smsgw/smsgw/gateway/internal/search"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
+	"github.com/smsgw/smsgw/gateway/internal/edge/console"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/edge/webhook"
+	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/index/local"
 )
@@ -30,10 +30,10 @@ const lastWords = time.Second
 // A gateway has one. A node of a cluster has its own, and those that it has taken over.
 type shard struct {
 	*Gateway
-	book   *book.Book
+	book   *db.Book
 	engine *engine.Engine
 	local  *local.Index
-	desk   apps.Desk
+	desk   smppin.Desk
 	api    *api.API
 
 	network, control, peers http.Handler
@@ -44,12 +44,12 @@ type shard struct {
 }
 
 // newShard and equip are apart because a single gateway's edges need the engine, and its handlers the edges.
-func (g *Gateway) newShard(b *book.Book, table *correlate.Table, peers engine.Peers) *shard {
+func (g *Gateway) newShard(b *db.Book, table *correlate.Table, peers engine.Peers) *shard {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	s := &shard{Gateway: g, book: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: wire.Decode}}
-	s.engine = engine.New(engine.Options{Book: b, Table: table, Room: g.storage.folder.Room, Log: b.Logger, Call: new(hooks.Caller).Call, Peers: peers}, g.config)
-	s.desk = apps.Desk{Engine: s.engine, Local: s.local}
+	s := &shard{Gateway: g, book: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: pdu.Decode}}
+	s.engine = engine.New(engine.Options{Book: b, Table: table, Room: g.storage.folder.Room, Log: b.Logger, Call: new(webhook.Caller).Call, Peers: peers}, g.config)
+	s.desk = smppin.Desk{Engine: s.engine, Local: s.local}
 	s.ended, s.end = context.WithCancel(context.Background())
 	if g.shards[s] = struct{}{}; g.stopping {
 		s.engine.Drain()

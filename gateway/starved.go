@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
 const starvedPoll = 100 * time.Millisecond

@@ -14,14 +14,14 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/backup"
-	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/gateway/internal/broker"
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
-	"github.com/smsgw/smsgw/gateway/internal/disk"
-	"github.com/smsgw/smsgw/gateway/internal/journal"
-	"github.com/smsgw/smsgw/gateway/internal/search"
-	"github.com/smsgw/smsgw/gateway/internal/store"
+	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/gateway/internal/storage/backup"
+	"github.com/smsgw/smsgw/gateway/internal/storage/broker"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 // storage is the data folder.
@@ -32,7 +32,7 @@ type storage struct {
 	// Only a gateway that is no cluster has these.
 	store  *store.Store
 	broker *broker.Broker
-	book   *book.Book
+	book   *db.Book
 	table  *correlate.Table
 
 	log     *slog.Logger
@@ -91,7 +91,7 @@ func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
 		return err
 	}
 	repair := func() error { s.folder.Release(); return s.broker.Restart() }
-	if s.book, err = book.Open(ctx, book.Options{Journal: j, Store: s.store, Logger: s.log, Repair: repair}); errors.Is(err, journal.ErrGap) {
+	if s.book, err = db.Open(ctx, db.Options{Journal: j, Store: s.store, Logger: s.log, Repair: repair}); errors.Is(err, journal.ErrGap) {
 		return fmt.Errorf("%w; restore a backup", err)
 	} else if err != nil {
 		return err

@@ -14,8 +14,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/smsgw/smsgw/gateway/internal/mesh"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/cluster/mesh"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // The nodes speak HTTP to each other, over NATS. A request's host is the run of a node, and a header names the journal.
@@ -107,7 +108,7 @@ func (n *Node) Ask(ctx context.Context, number uint16, r *http.Request) (*http.R
 	for waiting := (time.Time{}); ; {
 		c := n.latest.Load()
 		if c.Journals[number] == nil {
-			return nil, ErrUnknown
+			return nil, nodes.ErrUnknown
 		}
 		response, err := n.send(ctx, c.Nodes[c.Journals[number].Host], number, r)
 		if waiting.IsZero() {
@@ -115,8 +116,8 @@ func (n *Node) Ask(ctx context.Context, number uint16, r *http.Request) (*http.R
 		}
 		if err == nil {
 			return response, nil
-		} else if (r.Method != http.MethodGet && !errors.Is(err, errNotSent)) || time.Since(waiting) > patience || !pause.For(ctx, beatEvery/5) {
-			return nil, fmt.Errorf("journal %d: %w", number, ErrAway)
+		} else if (r.Method != http.MethodGet && !errors.Is(err, errNotSent)) || time.Since(waiting) > patience || !sleep.For(ctx, beatEvery/5) {
+			return nil, fmt.Errorf("journal %d: %w", number, nodes.ErrAway)
 		}
 	}
 }
@@ -125,11 +126,11 @@ func (n *Node) Ask(ctx context.Context, number uint16, r *http.Request) (*http.R
 func (n *Node) AskNode(ctx context.Context, node string, r *http.Request) (*http.Response, error) {
 	c := n.latest.Load()
 	if c.Nodes[node] == nil {
-		return nil, ErrUnknown
+		return nil, nodes.ErrUnknown
 	}
 	response, err := n.send(ctx, c.Nodes[node], c.homeOf(node), r)
 	if err != nil {
-		return nil, fmt.Errorf("node %s: %w", node, ErrAway)
+		return nil, fmt.Errorf("node %s: %w", node, nodes.ErrAway)
 	}
 	return response, nil
 }

@@ -7,14 +7,15 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // Claim gives a key, for two minutes, to the first journal that asks, and returns that journal.
 func (n *Node) Claim(ctx context.Context, key string, number uint16) (uint16, error) {
 	claims := n.claims.Load()
 	if claims == nil {
-		return 0, ErrAway
+		return 0, nodes.ErrAway
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*askTimeout)
 	defer cancel()
@@ -31,8 +32,8 @@ func (n *Node) Claim(ctx context.Context, key string, number uint16) (uint16, er
 				return uint16(winner), nil
 			}
 		}
-		if !pause.For(ctx, jitter(20*time.Millisecond)) {
-			return 0, ErrAway
+		if !sleep.For(ctx, jitter(20*time.Millisecond)) {
+			return 0, nodes.ErrAway
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/smsgw/smsgw/gateway/internal/disk"
-	"github.com/smsgw/smsgw/gateway/internal/store"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 // serveStore gives another node a copy of the store.

@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // Opt-outs and holds concern every journal. They go through one stream, which
@@ -37,7 +38,7 @@ func (h *hosting) Spread(decrees []engine.Decree, done func(error)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.closed {
-		go done(ErrAway)
+		go done(nodes.ErrAway)
 		return
 	}
 	o.decrees, o.waiting = append(o.decrees, decrees...), append(o.waiting, done)
@@ -76,7 +77,7 @@ func (h *hosting) publish(decrees []engine.Decree) error {
 			_, err := h.term.talk.Publish(ctx, h.term.subject("decrees"), text)
 			if cancel(); err == nil {
 				break
-			} else if time.Since(began) > spreadFor || !pause.For(h.ctx, beatEvery/5) {
+			} else if time.Since(began) > spreadFor || !sleep.For(h.ctx, beatEvery/5) {
 				return err
 			}
 		}

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/gateway/internal/disk"
-	"github.com/smsgw/smsgw/gateway/internal/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 )
 
 const (
@@ -59,7 +59,7 @@ func (k *keeper) open(ctx context.Context) (err error) {
 		return &fatalError{err}
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	b, err := book.Load(book.Options{
+	b, err := db.Load(db.Options{
 		Journal: pinned{j, k}, Store: s, Logger: k.log, Number: k.number, Timeout: writeTimeout, Leased: t.Leased,
 		Repair: func() error { t.Folder.Release(); return t.broker.Mend() },
 	})
@@ -78,8 +78,8 @@ func (k *keeper) open(ctx context.Context) (err error) {
 }
 
 // follow returns nil once the book leads.
-func (k *keeper) follow(ctx context.Context, b *book.Book, j *journal.Journal, scrubs *errgroup.Group) error {
-	f := &book.Follower{Book: b, Read: j.Read}
+func (k *keeper) follow(ctx context.Context, b *db.Book, j *journal.Journal, scrubs *errgroup.Group) error {
+	f := &db.Follower{Book: b, Read: j.Read}
 	scrubbed, worked, forgotten := time.Now(), time.Now(), time.Time{}
 	for {
 		began, lead := time.Now(), k.mayHost()
@@ -118,7 +118,7 @@ func (k *keeper) follow(ctx context.Context, b *book.Book, j *journal.Journal, s
 	}
 }
 
-func (k *keeper) scrub(ctx context.Context, f *book.Follower, scrubs *errgroup.Group) {
+func (k *keeper) scrub(ctx context.Context, f *db.Follower, scrubs *errgroup.Group) {
 	prepared := make(chan struct{})
 	started := scrubs.TryGo(func() error {
 		rewrite, err := f.Scrub(ctx)

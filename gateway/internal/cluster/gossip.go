@@ -6,8 +6,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 func (h *hosting) report() {
-	for last := (time.Time{}); pause.For(h.ctx, reportEvery); {
+	for last := (time.Time{}); sleep.For(h.ctx, reportEvery); {
 		r := h.Engine().Report()
 		if len(r.Accounts)+len(r.Carriers) == 0 && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
 			continue

@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/journal"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
-	"github.com/smsgw/smsgw/gateway/internal/relay"
-	"github.com/smsgw/smsgw/gateway/internal/store"
+	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -41,7 +41,7 @@ type hosting struct {
 }
 
 // hostJournal runs a book that leads, until the keeper is told otherwise or it is fenced.
-func (k *keeper) hostJournal(ctx context.Context, b *book.Book, j *journal.Journal) (err error) {
+func (k *keeper) hostJournal(ctx context.Context, b *db.Book, j *journal.Journal) (err error) {
 	h := &hosting{keeper: k, store: b.Store, decreed: k.entry().Decreed, enacting: make(chan struct{}, 1), tethers: make(map[string]*relay.Tether)}
 	h.outbox.filled = make(chan struct{}, 1)
 	var stopChores context.CancelFunc
@@ -90,7 +90,7 @@ func (k *keeper) hostJournal(ctx context.Context, b *book.Book, j *journal.Journ
 func (h *hosting) work(j *journal.Journal) {
 	t := h.term
 	for h.settle() != nil {
-		if !pause.For(h.ctx, beatEvery/2) {
+		if !sleep.For(h.ctx, beatEvery/2) {
 			return
 		}
 	}
@@ -101,12 +101,12 @@ func (h *hosting) work(j *journal.Journal) {
 	h.log.Info("hosting a journal", "home", h.entry().Home)
 	chores.Go(h.report)
 	chores.Go(func() {
-		for pause.For(h.ctx, time.Second) {
+		for sleep.For(h.ctx, time.Second) {
 			_ = h.enact(h.ctx) // it is tried again
 		}
 	})
 	chores.Go(func() {
-		for trimmed, led := uint64(0), (time.Time{}); pause.For(h.ctx, time.Second); {
+		for trimmed, led := uint64(0), (time.Time{}); sleep.For(h.ctx, time.Second); {
 			ctx, cancel := context.WithTimeout(h.ctx, askTimeout)
 			if needed := h.entry().needed(); needed > trimmed && j.Trim(ctx, needed) == nil {
 				trimmed = needed
@@ -117,7 +117,7 @@ func (h *hosting) work(j *journal.Journal) {
 			cancel()
 		}
 	})
-	for ok := true; ok; ok = pause.For(h.ctx, beatEvery/10) {
+	for ok := true; ok; ok = sleep.For(h.ctx, beatEvery/10) {
 		s := t.latest.Load()
 		for node, m := range s.Nodes {
 			h.tie(&chores, node, m.Run)

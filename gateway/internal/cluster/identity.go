@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
 // What a node keeps in its data folder.

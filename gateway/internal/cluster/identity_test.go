@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/disk"
-	"github.com/smsgw/smsgw/gateway/internal/rig"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
 func TestNodeKeepsTheIDOfItsFirstStart(t *testing.T) {

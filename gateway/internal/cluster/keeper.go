@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // A keeper looks after this node's copy of one journal's store. It follows the journal, and hosts it when it is told to.
@@ -39,9 +39,9 @@ func (t *term) keep(number uint16) *keeper {
 					k.log.Warn("a journal cannot be used at present", "reason", err)
 				}
 				if last = err.Error(); copied && k.lacking {
-					pause.For(ctx, patience) // a fresh copy did not help, as when its host is of a later version
+					sleep.For(ctx, patience) // a fresh copy did not help, as when its host is of a later version
 				}
-				pause.For(ctx, beatEvery/2)
+				sleep.For(ctx, beatEvery/2)
 			}
 		}
 		k.finish()

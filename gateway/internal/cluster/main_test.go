@@ -7,25 +7,25 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smsgw/smsgw/gateway/internal/cluster"
-	"github.com/smsgw/smsgw/gateway/internal/rig"
-	"github.com/smsgw/smsgw/gateway/internal/wire"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-func view(r *rig.Rig) cluster.View {
-	return rig.Decode[cluster.View](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/cluster", ""))
+func view(r *rig.Rig) nodes.View {
+	return rig.Decode[nodes.View](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/cluster", ""))
 }
 
 // awaitCopies waits until every node is up, and every journal has two copies of its store.
-func awaitCopies(r *rig.Rig, nodes int) {
+func awaitCopies(r *rig.Rig, count int) {
 	r.T.Helper()
 	rig.Eventually(r.T, "two copies of each store", func() bool {
 		v := view(r)
-		return len(v.Nodes) == nodes && !slices.ContainsFunc(v.Nodes, func(n cluster.NodeView) bool { return n.State != cluster.Up }) &&
-			!slices.ContainsFunc(v.Journals, func(j cluster.JournalView) bool { return len(j.Copies) != 2 || j.Host == "" })
+		return len(v.Nodes) == count && !slices.ContainsFunc(v.Nodes, func(n nodes.NodeView) bool { return n.State != nodes.Up }) &&
+			!slices.ContainsFunc(v.Journals, func(j nodes.JournalView) bool { return len(j.Copies) != 2 || j.Host == "" })
 	})
 }
 
@@ -65,7 +65,7 @@ func inbound(from, words string) *smpp.DeliverSM {
 
 func aimed(node, to, words string) *smpp.SubmitSM {
 	m := rig.SMS(to, words)
-	m.TLVs = append(m.TLVs, smpp.TLV{Tag: wire.TagNode, Value: []byte(node)})
+	m.TLVs = append(m.TLVs, smpp.TLV{Tag: pdu.TagNode, Value: []byte(node)})
 	return m
 }
 

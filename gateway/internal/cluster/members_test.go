@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smsgw/smsgw/gateway/internal/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/sim"
 )

@@ -24,13 +24,13 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/book"
-	"github.com/smsgw/smsgw/gateway/internal/broker"
-	"github.com/smsgw/smsgw/gateway/internal/disk"
-	"github.com/smsgw/smsgw/gateway/internal/engine"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
-	"github.com/smsgw/smsgw/gateway/internal/relay"
-	"github.com/smsgw/smsgw/gateway/internal/store"
+	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/storage/broker"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 // Options configure [Open].
@@ -41,7 +41,7 @@ type Options struct {
 	// OpenStore opens or creates the store in a folder.
 	OpenStore func(dir string) (*store.Store, error)
 	// Serve builds what runs a journal that the node has begun to host.
-	Serve func(*book.Book, *correlate.Table, engine.Peers) (Service, error)
+	Serve func(*db.Book, *correlate.Table, engine.Peers) (Service, error)
 }
 
 // Service is a journal that is hosted here. Its handler serves the other nodes.
@@ -171,7 +171,7 @@ func (n *Node) Run(ctx context.Context, binds Binds) error {
 			return err
 		}
 		n.setTrouble(err)
-		if !pause.For(ctx, beatEvery) {
+		if !sleep.For(ctx, beatEvery) {
 			return nil
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 )
 

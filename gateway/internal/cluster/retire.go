@@ -8,7 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/smsgw/smsgw/gateway/internal/pause"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // Retire has a node hand over its journals, its copies and its binds, and then leave for good. The node may be down.
@@ -23,11 +23,11 @@ func (n *Node) Retire(ctx context.Context, node string) error {
 	for err == nil {
 		if _, err = n.amend(ctx, bucket, new(uint64), func(c *chart) error { return c.retire(node, least) }); err == nil {
 			break
-		} else if errors.Is(err, jetstream.ErrKeyExists) && pause.For(ctx, jitter(beatEvery/20)) {
+		} else if errors.Is(err, jetstream.ErrKeyExists) && sleep.For(ctx, jitter(beatEvery/20)) {
 			err = nil
 		}
 	}
-	for err == nil && n.Leased() && pause.For(ctx, beatEvery/20) { // so that the caller's next view shows it
+	for err == nil && n.Leased() && sleep.For(ctx, beatEvery/20) { // so that the caller's next view shows it
 		if m := n.latest.Load().Nodes[node]; m == nil || m.Retiring {
 			break
 		}
@@ -63,7 +63,7 @@ func (t *term) removeRetired(c *chart) {
 			err := t.broker.Remove(t.ctx, node)
 			if err != nil {
 				t.Log.Warn("a retirement is held up", "error", err)
-				pause.For(t.ctx, askTimeout)
+				sleep.For(t.ctx, askTimeout)
 			}
 			r.mu.Lock()
 			defer r.mu.Unlock()

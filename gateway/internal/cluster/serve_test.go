@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smsgw/smsgw/gateway/internal/cluster"
-	"github.com/smsgw/smsgw/gateway/internal/rig"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/sim"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -105,7 +105,7 @@ func TestAnyNodeServesAnyRequest(t *testing.T) {
 	edit(c, "opt_out = true", "opt_out = true\nmax_binds = 9")
 	_, err := c.Run("reload")
 	rig.Must(t, err)
-	differs := func(n cluster.NodeView) bool { return strings.Contains(strings.Join(n.Differs, " "), "accounts") }
+	differs := func(n nodes.NodeView) bool { return strings.Contains(strings.Join(n.Differs, " "), "accounts") }
 	rig.Eventually(t, "the difference to be seen", func() bool { return differs(view(a).Nodes[2]) })
 	rig.Equal(t, "whether a differs", differs(view(a).Nodes[0]), false)
 }

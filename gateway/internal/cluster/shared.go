@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/smsgw/smsgw/correlate"
-	"github.com/smsgw/smsgw/gateway/internal/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 )
 
 const (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 )
 
 // maxNodes is how many can share one chart before their renewals get in each other's way.
@@ -172,7 +173,7 @@ func (c *chart) place(p *position, number uint16) {
 // retire marks a node, unless the rest could not do without it.
 func (c *chart) retire(node string, least int) error {
 	if c.Nodes[node] == nil {
-		return ErrUnknown
+		return nodes.ErrUnknown
 	}
 	left := 0
 	for other, m := range c.Nodes {
@@ -181,11 +182,11 @@ func (c *chart) retire(node string, least int) error {
 		}
 	}
 	if left < least {
-		return &RefusedError{fmt.Sprintf("%d live nodes would be left, and the cluster needs %d; add a node first", left, least)}
+		return &nodes.RefusedError{Reason: fmt.Sprintf("%d live nodes would be left, and the cluster needs %d; add a node first", left, least)}
 	}
 	for _, number := range c.numbers() {
 		if c.heir(number) == "" {
-			return &RefusedError{fmt.Sprintf("no live node has the store of journal %d; bring one of its nodes back first", number)}
+			return &nodes.RefusedError{Reason: fmt.Sprintf("no live node has the store of journal %d; bring one of its nodes back first", number)}
 		}
 	}
 	c.Nodes[node].Retiring = true

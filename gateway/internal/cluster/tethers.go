@@ -3,9 +3,9 @@ package cluster
 import (
 	"sync"
 
-	"github.com/smsgw/smsgw/gateway/internal/mesh"
-	"github.com/smsgw/smsgw/gateway/internal/pause"
-	"github.com/smsgw/smsgw/gateway/internal/relay"
+	"github.com/smsgw/smsgw/gateway/internal/cluster/mesh"
+	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
 // tie gives the journal a line to a node's board, unless it has one.
@@ -25,7 +25,7 @@ func (h *hosting) tie(group *sync.WaitGroup, node, run string) {
 		} else if err == nil {
 			_ = conn.Close() // it would take the place of the new host's line
 		}
-		pause.For(h.ctx, beatEvery/2)
+		sleep.For(h.ctx, beatEvery/2)
 		h.lines.Lock()
 		defer h.lines.Unlock()
 		delete(h.tethers, run)

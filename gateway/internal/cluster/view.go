@@ -1,70 +1,19 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 )
-
-// Errors of a request to another node.
-var (
-	ErrUnknown = errors.New("the cluster has no such node or journal")
-	ErrAway    = errors.New("it cannot be reached at present")
-)
-
-// RefusedError is a change to the cluster that would not be safe.
-type RefusedError struct{ Reason string }
-
-func (e *RefusedError) Error() string { return e.Reason }
-
-// View is the cluster as one node last saw it.
-type View struct {
-	Self     string        `json:"self" doc:"The node that answers."`
-	Trouble  string        `json:"trouble,omitempty" doc:"Why it takes no messages at present."`
-	Warnings []string      `json:"warnings,omitempty" doc:"What could not be verified of the NATS servers."`
-	Nodes    []NodeView    `json:"nodes" nullable:"false"`
-	Journals []JournalView `json:"journals" nullable:"false"`
-}
-
-// NodeState is how a node stands.
-type NodeState string
-
-// The states of a node.
-const (
-	Up       NodeState = "up"
-	Joining  NodeState = "joining" // it is alive, and does not host its journal yet
-	Retiring NodeState = "retiring"
-	Down     NodeState = "down"
-)
-
-// NodeView is one node.
-type NodeView struct {
-	ID      string    `json:"id"`
-	State   NodeState `json:"state" enum:"up,joining,retiring,down"`
-	Since   time.Time `json:"since" doc:"When it last joined, or was found to be down."`
-	Version string    `json:"version"`
-	Journal uint16    `json:"journal" doc:"The one that takes its submits."`
-	Binds   []string  `json:"binds" nullable:"false" doc:"The carrier binds that it is to hold, as name/number."`
-	Differs []string  `json:"differs,omitempty" doc:"Which of accounts, carriers and routes are not as on most other nodes."`
-}
-
-// JournalView is one journal.
-type JournalView struct {
-	Number uint16   `json:"number"`
-	Home   string   `json:"home,omitempty" doc:"The node whose submits it takes. That of a retired node has none."`
-	Host   string   `json:"host,omitempty" doc:"The node that writes it now."`
-	Copies []string `json:"copies" nullable:"false" doc:"The live nodes that have its store."`
-}
 
 // View returns the cluster as this node last saw it.
-func (n *Node) View() View {
+func (n *Node) View() nodes.View {
 	c := n.latest.Load()
 	n.mu.Lock()
-	v := View{Self: n.id, Trouble: n.trouble, Warnings: n.warnings, Nodes: []NodeView{}, Journals: []JournalView{}}
+	v := nodes.View{Self: n.id, Trouble: n.trouble, Warnings: n.warnings, Nodes: []nodes.NodeView{}, Journals: []nodes.JournalView{}}
 	n.mu.Unlock()
 	switch own := c.Nodes[n.id]; {
 	case n.Home() != nil:
@@ -79,7 +28,7 @@ func (n *Node) View() View {
 	}
 	for _, number := range c.numbers() {
 		j := c.Journals[number]
-		shown := JournalView{Number: number, Home: j.Home, Host: j.Host, Copies: []string{}}
+		shown := nodes.JournalView{Number: number, Home: j.Home, Host: j.Host, Copies: []string{}}
 		for _, node := range slices.Sorted(maps.Keys(j.Keepers)) {
 			if c.alive(node) && j.Keepers[node].Mark != 0 {
 				shown.Copies = append(shown.Copies, node)
@@ -90,16 +39,16 @@ func (n *Node) View() View {
 	return v
 }
 
-func (c *chart) describe(node string) NodeView {
+func (c *chart) describe(node string) nodes.NodeView {
 	m := c.Nodes[node]
-	v := NodeView{ID: node, State: Joining, Since: m.Since, Version: m.Version, Journal: c.homeOf(node), Binds: []string{}}
+	v := nodes.NodeView{ID: node, State: nodes.Joining, Since: m.Since, Version: m.Version, Journal: c.homeOf(node), Binds: []string{}}
 	switch home := c.Journals[v.Journal]; {
 	case m.Retiring:
-		v.State = Retiring
+		v.State = nodes.Retiring
 	case m.Run == "":
-		v.State = Down
+		v.State = nodes.Down
 	case home != nil && home.Host == node && home.Settled:
-		v.State = Up
+		v.State = nodes.Up
 	}
 	for _, carrier := range slices.Sorted(maps.Keys(c.Binds)) {
 		for number, s := range c.Binds[carrier] {

@@ -1,0 +1,80 @@
+package compat
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/request"
+)
+
+// Conversation is what a service's reply takes from the inbound message.
+type Conversation struct {
+	Account               *config.Account
+	Service               *config.Service
+	Handset, Own, Carrier string
+}
+
+// Reply reads a service's answer. It returns nil if there is nothing to send.
+func (c Conversation) Reply(header http.Header, body []byte) (*request.Order, error) {
+	if !c.Service.Reply {
+		return nil, nil
+	}
+	f, kind := bodyFields(header, body)
+	switch {
+	case f == nil && len(body) > 0:
+		return nil, errors.New("its body is not plain text, HTML, Kannel's XML or application/octet-stream")
+	case f == nil:
+		f = make(fields)
+	case !c.Service.AcceptHeaders:
+		if f = (fields{"text": f["text"], "charset": f["charset"]}); kind == "application/octet-stream" {
+			f["coding"] = "1"
+		}
+	}
+	if isMarkup(kind) && (f["charset"] != "" || f.number("coding") <= codingText) {
+		page, ok := toUTF8(f["text"], f["charset"])
+		if !ok {
+			return nil, errors.New("its charset is unknown, or not that of its body")
+		}
+		f["text"], f["charset"] = visible(page), "utf-8"
+	}
+	if f["text"] == "" && f["udh"] == "" && f.number("mwi") == unset {
+		if c.Service.EmptyReply == "" {
+			return nil, nil
+		}
+		f["text"], f["charset"], f["coding"] = c.Service.EmptyReply, "", ""
+	}
+	f["from"], f["to"], f["smsc"] = cmp.Or(f["from"], c.Own), cmp.Or(f["to"], c.Handset), cmp.Or(f["smsc"], c.Carrier)
+	o, rejected := f.order(request.Reader{Account: c.Account, Now: time.Now()}, c.Service.Name)
+	if rejected != "" {
+		return nil, errors.New(string(rejected))
+	}
+	return &o.Order, nil
+}
+
+// visible returns the words of a page, with single spaces between them.
+func visible(page string) string {
+	var words strings.Builder
+	hidden := false
+	for tokens := html.NewTokenizer(strings.NewReader(page)); ; {
+		switch kind := tokens.Next(); kind {
+		case html.ErrorToken:
+			return strings.Join(strings.Fields(words.String()), " ")
+		case html.TextToken:
+			if !hidden {
+				words.Write(tokens.Text())
+			}
+		default:
+			name, _ := tokens.TagName()
+			hidden = kind == html.StartTagToken && (string(name) == "script" || string(name) == "style")
+			if strings.Contains(" br p div li td title h1 h2 h3 ", " "+string(name)+" ") {
+				words.WriteByte(' ')
+			}
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+)
+
+// A confirmation is the page before an action. Its form posts Fields back to the same address.
+type confirmation struct {
+	Question, Effect string
+	Verb             string // on the button; without it, there is nothing to do
+	Grave            bool   // it cannot be undone
+	Back             string
+	Shown            []fact
+	Fields           url.Values
+}
+
+type fact struct{ Name, Value string }
+
+// An action is one on a single thing, whose name stands for %s.
+type action struct {
+	route, done string
+	confirmation
+}
+
+var singleActions = map[string]action{
+	"pause-carrier": {"/v1/carriers/%s/pause", "Carrier %s is paused.", confirmation{
+		Question: "Pause carrier %s?", Verb: "Pause", Back: "/",
+		Effect: "Nothing more is sent to it. Its messages wait, or take another carrier of the same tier. It stays bound, and its receipts still come.",
+	}},
+	"drain-carrier": {"/v1/carriers/%s/drain", "Carrier %s is draining.", confirmation{
+		Question: "Drain carrier %s?", Verb: "Drain", Back: "/",
+		Effect: "It leaves its routes, so new messages go to the other carriers, also those of a higher tier. It finishes what it has begun.",
+	}},
+	"resume-carrier": {"/v1/carriers/%s/resume", "Carrier %s is resumed.", confirmation{
+		Question: "Resume carrier %s?", Verb: "Resume", Back: "/", Effect: "It takes messages again, beginning with those that wait.",
+	}},
+	"pause-account": {"/v1/accounts/%s/pause", "Account %s is paused.", confirmation{
+		Question: "Pause account %s?", Verb: "Pause", Back: "/",
+		Effect: "None of its messages is sent. They are still accepted, and wait until it is resumed or they expire.",
+	}},
+	"resume-account": {"/v1/accounts/%s/resume", "Account %s is resumed.", confirmation{
+		Question: "Resume account %s?", Verb: "Resume", Back: "/", Effect: "Its waiting messages are sent.",
+	}},
+	"drop-bind": {"/v1/binds/%s/drop", "Bind %s is dropped.", confirmation{
+		Question: "Drop bind %s?", Verb: "Drop the bind", Back: "/binds/%s", Grave: true,
+		Effect: "The connection is unbound and closed. The gateway binds to a carrier again by itself, and an application may bind again.",
+	}},
+	"cancel-message": {"/v1/messages/%s/cancel", "Message %s is cancelled.", confirmation{
+		Question: "Cancel message %s?", Verb: "Cancel the message", Back: "/messages/%s", Grave: true, Effect: "It will never be sent.",
+	}},
+	"acknowledge-group": {"/v1/groups/%s/acknowledge", "Group %s is acknowledged.", confirmation{
+		Question: "Acknowledge group %s?", Verb: "Acknowledge", Back: "/groups/%s", Grave: true,
+		Effect: "The wait for answers ends, here and in its follow-ups, and nothing more is escalated.",
+	}},
+	"cancel-group": {"/v1/groups/%s/cancel", "Group %s is called off.", confirmation{
+		Question: "Call off group %s?", Verb: "Call it off", Back: "/groups/%s", Grave: true,
+		Effect: "The wait for answers ends, here and in its follow-ups, and the messages that no carrier has are cancelled.",
+	}},
+}
+
+// action returns the action that the address names, with the name filled in.
+func (v *visit) action() (action, error) {
+	a, ok := singleActions[v.r.PathValue("action")]
+	name := v.Param("name")
+	if !ok || name == "" {
+		return a, &refusal{http.StatusNotFound, "there is no such action"}
+	}
+	a.route, a.done, a.Question = fmt.Sprintf(a.route, url.PathEscape(name)), fmt.Sprintf(a.done, name), fmt.Sprintf(a.Question, name)
+	if a.Fields = v.params("name"); a.Back != "/" {
+		a.Back = fmt.Sprintf(a.Back, url.PathEscape(name))
+	}
+	return a, nil
+}
+
+func confirm(v *visit) error {
+	a, err := v.action()
+	if err != nil {
+		return err
+	}
+	return render(v, "confirm", a.confirmation)
+}
+
+func act(v *visit) error {
+	a, err := v.action()
+	if err == nil {
+		_, err = ask[struct{}](v, http.MethodPost, a.route, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return v.done(a.Back, a.done)
+}
+
+// done goes on to a page that tells what an action came to, so that a reload does not repeat it.
+func (v *visit) done(next, notice string) error {
+	v.session.Notice.Store(&notice)
+	return v.redirect(next)
+}
+
+func actions(v *visit) error {
+	status, err := get[api.Status](v, "/v1/status", nil)
+	if err != nil {
+		return err
+	}
+	return render(v, "actions", struct{ Status api.Status }{status})
+}
+
+func verify(v *visit) error {
+	recount, err := ask[api.Ledger](v, http.MethodPost, "/v1/verify", nil)
+	if err != nil {
+		return err
+	}
+	return render(v, "recount", recount)
+}

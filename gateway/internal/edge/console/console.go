@@ -1,0 +1,110 @@
+// Package console is the web console: pages that are rendered here, and a little script.
+//
+// It has no ability and no access rule of its own. A page asks the JSON API, in
+// process and as the user of the session, and shows the answer or the refusal. So
+// who may see and do what, the hiding of text and the audit are decided in one place.
+package console
+
+import (
+	"crypto/subtle"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+)
+
+// maxForm bounds the body of a form.
+const maxForm = 16 << 10
+
+// Nothing is inline, and nothing comes from elsewhere.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+type console struct {
+	api  http.Handler
+	gate *auth.Gate
+	log  *slog.Logger
+	site *site
+}
+
+// A page answers a visit, or returns the error to show instead.
+type page func(*visit) error
+
+// pages are the routes that need a session.
+func pages() map[string]page {
+	return map[string]page{
+		"GET /{$}":                    overview,
+		"GET /messages":               search,
+		"GET /messages/{id}":          message,
+		"GET /groups/{id}":            group,
+		"GET /binds":                  binds,
+		"GET /binds/{id}":             bind,
+		"GET /unmatched":              unmatched,
+		"GET /cluster":                clusterPage,
+		"POST /cluster/ping":          ping,
+		"GET /usage":                  usage,
+		"GET /audit":                  audit,
+		"GET /download/v1/{route...}": download,
+		"GET /act":                    actions,
+		"GET /act/{action}":           confirm,
+		"POST /act/{action}":          act,
+		"POST /act/cancel":            cancelMany.page,
+		"POST /act/replay":            replayMany.page,
+		"POST /act/erase":             erase,
+		"POST /act/verify":            verify,
+		"POST /logout":                logout,
+	}
+}
+
+// Mount adds the console to the handler that has the API.
+func Mount(mux *http.ServeMux, gate *auth.Gate, log *slog.Logger) {
+	c := &console{mux, gate, log, loadSite()}
+	for pattern, p := range pages() {
+		mux.Handle(pattern, c.serve(loggedIn(p)))
+	}
+	mux.Handle("GET /login", c.serve(loginForm))
+	mux.Handle("POST /login", c.serve(login))
+	mux.Handle("GET /assets/{name}", c.serve(asset))
+}
+
+func (c *console) serve(p page) http.Handler {
+	sameOrigin := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", policy)
+		h.Set("X-Frame-Options", "DENY")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		h.Set("Referrer-Policy", "same-origin") // under no-referrer, our own forms would come without their origin
+		h.Set("Cache-Control", "no-store")
+		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+		v := &visit{console: c, w: w, r: r}
+		err := v.read()
+		if sameOrigin.Check(r) != nil {
+			err = &refusal{http.StatusForbidden, "a page from another origin may not do this"}
+		}
+		if err == nil {
+			err = p(v)
+		}
+		if err != nil {
+			v.fail(err)
+		}
+	})
+}
+
+// loggedIn requires a session and, of a form, that session's token.
+func loggedIn(p page) page {
+	return func(v *visit) error {
+		posted := v.r.Method == http.MethodPost
+		switch {
+		case v.session == nil && (posted || v.r.URL.RequestURI() == "/"):
+			return v.redirect("/login")
+		case v.session == nil:
+			return v.redirect("/login?next=" + url.QueryEscape(v.r.URL.RequestURI()))
+		case posted && subtle.ConstantTimeCompare([]byte(v.r.PostFormValue("csrf")), []byte(v.session.CSRF)) != 1:
+			return &refusal{http.StatusForbidden, "this form is not from your session; go back, reload the page and try again"}
+		}
+		return p(v)
+	}
+}

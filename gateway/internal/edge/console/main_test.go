@@ -1,0 +1,64 @@
+package console
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"regexp"
+	"testing"
+
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+	"github.com/smsgw/smsgw/index"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+const (
+	handset = "447700900123"
+	viewer  = "watcher"
+	// withViewer is the table of an operator who may only look.
+	withViewer = "[[operator]]\nname = \"" + viewer + "\"\npassword = \"" + rig.Password + "\"\nrole = \"viewer\"\n"
+)
+
+// A tab is a session without a browser.
+type tab struct {
+	r            *rig.Rig
+	cookie, csrf string
+}
+
+func logIn(r *rig.Rig, name string) tab {
+	r.T.Helper()
+	answer := tab{r: r}.post("/login", url.Values{"name": {name}, "password": {rig.Password}})
+	rig.Equal(r.T, "the status of the login", answer.Status, http.StatusSeeOther)
+	cookie, err := http.ParseSetCookie(answer.Header.Get("Set-Cookie"))
+	rig.Must(r.T, err)
+	b := tab{r: r, cookie: cookie.Name + "=" + cookie.Value}
+	page := b.get("/messages")
+	rig.Contains(r.T, page.Body, "Log out")
+	b.csrf = regexp.MustCompile(`name="csrf" value="(\w+)"`).FindStringSubmatch(page.Body)[1]
+	return b
+}
+
+func (b tab) get(path string) rig.Answer {
+	b.r.T.Helper()
+	return b.r.Do("", http.MethodGet, path, "", "Cookie", b.cookie)
+}
+
+func (b tab) post(path string, form url.Values, header ...string) rig.Answer {
+	b.r.T.Helper()
+	return b.r.Do("", http.MethodPost, path, form.Encode()+"&csrf="+b.csrf,
+		append(header, "Cookie", b.cookie, "Content-Type", "application/x-www-form-urlencoded")...)
+}
+
+// send submits over HTTP. More is further members of the body, each after a comma.
+func send(r *rig.Rig, account, to, text, more string) index.Message {
+	r.T.Helper()
+	body := `{"from": "` + rig.Number + `", "to": "` + to + `", "text": ` + string(must(json.Marshal(text))) + more + `}`
+	return rig.Decode[api.Sent](r.T, r.Do(account, http.MethodPost, "/v1/messages", body)).Messages[0]
+}
+
+func status(r *rig.Rig) api.Status {
+	r.T.Helper()
+	return rig.Decode[api.Status](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/status", ""))
+}

@@ -1,0 +1,93 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
+)
+
+// A carrier is pointed out once it has taken this many parts in the last five minutes and delivered none.
+const silentAfter = 5
+
+type overviewPage struct {
+	By, Last string
+	Status   api.Status
+	Ledger   api.Ledger
+	NoLedger string // why
+	Traffic  traffic.Chart
+	Series   []series
+	Charts   []chart
+	Silent   []silence
+}
+
+// Minutes is the length of a chart's point.
+func (p overviewPage) Minutes() int { return p.Traffic.StepSeconds / 60 }
+
+type silence struct{ Carrier, Evidence string }
+
+func overview(v *visit) error {
+	if !v.Operator() {
+		return v.redirect("/messages")
+	}
+	p := overviewPage{By: cmp.Or(v.Param("by"), "carrier"), Last: cmp.Or(v.Param("last"), "1h")}
+	query := v.params("carrier", "account", "country")
+	query.Set("by", p.By)
+	query.Set("last", p.Last)
+	// At once, because each waits a little for a node that is away.
+	var recent traffic.Chart
+	var asking errgroup.Group
+	asking.Go(into(&p.Traffic, v, "/v1/traffic", query))
+	asking.Go(into(&recent, v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}}))
+	asking.Go(into(&p.Status, v, "/v1/status", nil))
+	ledger, err := get[api.Ledger](v, "/v1/ledger", nil)
+	if r, refused := errors.AsType[*refusal](err); refused && r.Status == http.StatusServiceUnavailable {
+		p.NoLedger, err = r.Detail, nil
+	}
+	if p.Ledger, err = ledger, cmp.Or(asking.Wait(), err); err != nil {
+		return err
+	}
+	p.Series, p.Silent = coloured(p.Traffic.Lines), silences(p.Status, recent)
+	p.Charts = charts(p.Traffic, p.Series, v.zone)
+	return render(v, "overview", p)
+}
+
+func into[Answer any](answer *Answer, v *visit, path string, query url.Values) func() error {
+	return func() (err error) {
+		*answer, err = get[Answer](v, path, query)
+		return err
+	}
+}
+
+// silences finds the carriers that are bound, but do not deliver.
+func silences(status api.Status, recent traffic.Chart) (all []silence) {
+	for _, line := range recent.Lines {
+		bound := slices.ContainsFunc(status.Carriers, func(c api.CarrierStatus) bool { return c.Name == line.Name && c.Health != "down" })
+		if t := line.Total; bound && t.Sent >= silentAfter && t.Delivered == 0 {
+			all = append(all, silence{line.Name, fmt.Sprintf("it took %s, of which %s still lack a receipt", counted(t.Sent, "part"), grouped(t.Missing))})
+		}
+	}
+	return all
+}
+
+// limit says what keeps a link from sending more.
+func limit(l engine.Limit) string {
+	return cmp.Or(map[engine.Limit]string{
+		engine.LimitDown:       "It is not bound",
+		engine.LimitReceiver:   "It only receives",
+		engine.LimitPaused:     "An operator holds it",
+		engine.LimitFailing:    "The carrier is failing",
+		engine.LimitThrottling: "The carrier throttles it",
+		engine.LimitWindow:     "Its window is full",
+		engine.LimitRate:       "The configured rate",
+		engine.LimitIdle:       "Nothing; it has room",
+	}[l], string(l))
+}

@@ -1,0 +1,52 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+)
+
+// maxUsageRows are shown. The total and the export cover them all.
+const maxUsageRows = 1000
+
+type usagePage struct {
+	api.Usage
+	Total   api.UsageRow
+	Omitted int64
+	By      []string
+	Fault   string
+	CSV     string
+	Status  api.Status
+}
+
+// Split reports whether the rows are split by a dimension.
+func (p usagePage) Split(dimension string) bool { return slices.Contains(p.By, dimension) }
+
+func usage(v *visit) (err error) {
+	p, query := usagePage{By: v.r.Form["by"]}, v.params("from", "to", "account")
+	if p.By == nil {
+		p.By = []string{"day", "account", "carrier"}
+	}
+	query.Set("by", strings.Join(p.By, ","))
+	query.Set("zone", cmp.Or(v.Param("zone"), v.Zone()))
+	p.CSV = address("/download/v1/usage.csv", query)
+	p.Usage, err = get[api.Usage](v, "/v1/usage", query)
+	var status int
+	if status, p.Fault, err = mistyped(err); err != nil {
+		return err
+	}
+	for _, r := range p.Rows {
+		t := &p.Total
+		t.Messages, t.Parts, t.Delivered, t.Failed = t.Messages+r.Messages, t.Parts+r.Parts, t.Delivered+r.Delivered, t.Failed+r.Failed
+		t.Submitted, t.InDoubt, t.Inbound = t.Submitted+r.Submitted, t.InDoubt+r.InDoubt, t.Inbound+r.Inbound
+	}
+	if len(p.Rows) > maxUsageRows {
+		p.Rows, p.Omitted = p.Rows[:maxUsageRows], int64(len(p.Rows)-maxUsageRows)
+	}
+	if p.Status, err = v.status(); err != nil {
+		return err
+	}
+	return renderAs(v, status, "usage", p)
+}

@@ -1,0 +1,138 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+)
+
+// A visit is one request for a page. Its exported methods are for the templates.
+type visit struct {
+	*console
+	w       http.ResponseWriter
+	r       *http.Request
+	session *auth.Session // nil until the user has logged in
+	user    auth.User
+	zone    *time.Location
+}
+
+// read finds the session, the time zone and the form.
+func (v *visit) read() error {
+	v.session, v.user = v.gate.Resume(v.token(), v.caller())
+	v.zone = cmp.Or(zoneNamed(v.cookie("smsgw_zone")), time.UTC) // the script sets it to the browser's
+	if v.r.ParseForm() != nil {
+		return &refusal{http.StatusBadRequest, "the address or the form is malformed, or the form is over 16 KiB"}
+	}
+	if name := v.Param("tz"); name != "" { // so that a link means the same times to a colleague elsewhere
+		zone := zoneNamed(name)
+		if zone == nil {
+			return &refusal{http.StatusUnprocessableEntity, "there is no such time zone; name one such as Europe/London"}
+		}
+		v.zone = zone
+	}
+	return nil
+}
+
+func zoneNamed(name string) *time.Location {
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		return nil
+	}
+	return zone
+}
+
+func (v *visit) cookie(name string) string {
+	if c, err := v.r.Cookie(name); err == nil {
+		return c.Value
+	}
+	return ""
+}
+
+func (v *visit) redirect(to string) error {
+	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
+	return nil
+}
+
+// params returns those of the named parameters that are filled in.
+func (v *visit) params(names ...string) url.Values {
+	values := make(url.Values)
+	for _, name := range names {
+		if value := v.Param(name); value != "" {
+			values.Set(name, value)
+		}
+	}
+	return values
+}
+
+// Param returns a parameter of the address or the form.
+func (v *visit) Param(name string) string { return strings.TrimSpace(v.r.Form.Get(name)) }
+
+// With returns this page's address with one parameter changed, or removed if value is empty.
+func (v *visit) With(name, value string) string {
+	query := v.r.URL.Query()
+	if query.Set(name, value); value == "" {
+		query.Del(name)
+	}
+	return address(v.Path(), query)
+}
+
+func address(path string, query url.Values) string {
+	if len(query) == 0 {
+		return path
+	}
+	return path + "?" + query.Encode()
+}
+
+// Path is this page's, without its parameters.
+func (v *visit) Path() string { return v.r.URL.EscapedPath() }
+
+// Under reports whether this page is at or below a path.
+func (v *visit) Under(path string) bool { return strings.HasPrefix(v.r.URL.Path+"/", path+"/") }
+
+// Name is the user's, or empty before the login.
+func (v *visit) Name() string {
+	switch {
+	case v.user.Operator != nil:
+		return v.user.Operator.Name
+	case v.user.Account != nil:
+		return v.user.Account.Name
+	}
+	return ""
+}
+
+// Role is admin, viewer or account. It only chooses what a page offers; the API decides what is allowed.
+func (v *visit) Role() string {
+	if v.user.Operator != nil {
+		return v.user.Operator.Role
+	}
+	return "account"
+}
+
+// Operator reports whether the operators' pages are offered.
+func (v *visit) Operator() bool { return v.user.Operator != nil }
+
+// Admin reports whether actions are offered.
+func (v *visit) Admin() bool { return v.Role() == "admin" }
+
+// CSRF is the token that a form must carry.
+func (v *visit) CSRF() string { return v.session.CSRF }
+
+// Zone names the time zone that the page's times are in.
+func (v *visit) Zone() string { return v.zone.String() }
+
+// In returns a time in that zone.
+func (v *visit) In(t time.Time) time.Time { return t.In(v.zone) }
+
+// Notice returns, once, what the last action came to. A page that refreshes itself leaves it.
+func (v *visit) Notice() string {
+	if v.session != nil && v.r.Header.Get("Smsgw-Refresh") == "" {
+		if notice := v.session.Notice.Swap(nil); notice != nil {
+			return *notice
+		}
+	}
+	return ""
+}

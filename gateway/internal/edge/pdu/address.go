@@ -1,0 +1,65 @@
+package pdu
+
+import (
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/text"
+)
+
+// shortCode is the most digits that a number can have and not be taken for an international one.
+const shortCode = 8
+
+// ReadAddress gives a number as bare digits and a name as it is. Where the
+// sender did not say what kind of address it is, the kind is inferred.
+func ReadAddress(a smpp.Address) timeline.Address {
+	digits, isNumber := timeline.Number(a.Addr)
+	switch {
+	case a.Addr == "" || (a.TON == smpp.TONAlphanumeric && !strings.HasPrefix(a.Addr, "+")):
+		return timeline.Address(a)
+	case !isNumber && a.TON <= smpp.TONNational:
+		return timeline.Address{TON: smpp.TONAlphanumeric, NPI: smpp.NPIUnknown, Addr: a.Addr}
+	case !isNumber:
+		return timeline.Address(a)
+	case strings.HasPrefix(a.Addr, "+"), a.TON == smpp.TONUnknown && len(digits) > shortCode && digits[0] != '0':
+		return timeline.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: digits}
+	default:
+		return timeline.Address{TON: a.TON, NPI: a.NPI, Addr: digits}
+	}
+}
+
+// rewritten returns a, or what a route put in its place.
+func rewritten(a timeline.Address, with string, sender bool) smpp.Address {
+	switch {
+	case with == "":
+		return smpp.Address(a)
+	case sender:
+		return smpp.Address(ReadAddress(smpp.Address{Addr: with}))
+	case with[0] == '0', strings.HasSuffix(a.Addr, with): // it may have lost its country code
+		return smpp.Address{TON: smpp.TONUnknown, NPI: smpp.NPIISDN, Addr: with}
+	case with[0] == '+', a.TON == smpp.TONNational, strings.HasPrefix(a.Addr, "0"): // it has gained one
+		return smpp.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: with}
+	default:
+		return smpp.Address{TON: a.TON, NPI: a.NPI, Addr: with}
+	}
+}
+
+func override(field *byte, with *int) {
+	if with != nil {
+		*field = byte(*with)
+	}
+}
+
+// senderName writes a name in the carrier's alphabet, if that holds it. GSM's "@"
+// is a NUL, which would end the field, so such a name stays as it is.
+func senderName(name, alphabet string) string {
+	var a text.Alphabet
+	if a.UnmarshalText([]byte(alphabet)) != nil {
+		return name
+	}
+	if encoded, ok := text.Encode(a, timeline.Readable(name)); ok && !strings.Contains(string(encoded), "\x00") {
+		return string(encoded)
+	}
+	return name
+}

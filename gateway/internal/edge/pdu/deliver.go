@@ -1,0 +1,97 @@
+package pdu
+
+import (
+	"slices"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/text"
+)
+
+// ReadDeliver reads a handset's message. It cannot be refused, so a broken header is kept as part of the data.
+func ReadDeliver(m *smpp.DeliverSM, zero text.Alphabet) *timeline.Envelope {
+	e, _, _ := read((*smpp.SubmitSM)(m), zero)
+	return e
+}
+
+// Raw returns a receipt's text and its other TLVs, as they are kept on a timeline.
+func Raw(m *smpp.DeliverSM) (userData, tlvs []byte) { return m.UserData(), passing(m.TLVs) }
+
+// Stray returns the envelope of a parked receipt. Its addresses are swapped, so
+// that a search for the handset finds it beside the messages to that handset.
+func Stray(m *smpp.DeliverSM) *timeline.Envelope {
+	return &timeline.Envelope{
+		From: timeline.Address(m.Dest), To: timeline.Address(m.Source), ESMClass: m.ESMClass,
+		Content: timeline.Content{Coding: m.DataCoding},
+	}
+}
+
+// Unpark returns the PDU of a parked receipt.
+func Unpark(m *timeline.Message) *smpp.DeliverSM {
+	return &smpp.DeliverSM{
+		Source: smpp.Address(m.To), Dest: smpp.Address(m.From), ESMClass: m.ESMClass, DataCoding: m.Content.Coding,
+		ShortMessage: m.Origin.Raw, TLVs: smpp.DecodeTLVs(m.Origin.RawTLVs),
+	}
+}
+
+// Peer is how an application's bind wants its PDUs.
+type Peer struct {
+	Style text.Style
+	TLVs  bool // false for SMPP 3.3
+}
+
+// Notice returns the PDUs that tell an application a notice: one, or the parts of a long inbound message.
+func Notice(m *timeline.Message, n *timeline.Notice, peer Peer) []*smpp.DeliverSM {
+	switch n.Kind {
+	case timeline.InboundNotice:
+		return inbound(m, peer)
+	case timeline.AckNotice:
+		return []*smpp.DeliverSM{acknowledgement(m, n, peer)}
+	default:
+		return []*smpp.DeliverSM{receipt(m, n, peer)}
+	}
+}
+
+func inbound(m *timeline.Message, peer Peer) (pdus []*smpp.DeliverSM) {
+	add := func(c text.Content, style text.Style, segment text.Segment) {
+		sm := &smpp.SubmitSM{
+			ServiceType: m.ServiceType, Source: smpp.Address(m.From), Dest: smpp.Address(m.To),
+			ESMClass: m.ESMClass &^ smpp.ESMModeMask, ProtocolID: m.ProtocolID,
+		}
+		if peer.TLVs && len(m.TLVs) <= MaxTLVs {
+			// Some applications take any message with this tag for a receipt.
+			sm.TLVs = slices.DeleteFunc(smpp.DecodeTLVs(m.TLVs), func(t smpp.TLV) bool { return t.Tag == smpp.TagReceiptedMessageID })
+		}
+		c.Write(sm, style, segment)
+		pdus = append(pdus, (*smpp.DeliverSM)(sm))
+	}
+
+	contents := m.Contents()
+	parts, err := join(contents).Convert(peer.Style).Split(peer.Style.Method)
+	switch {
+	case err == nil && len(contents) >= len(m.Segments):
+		for i, c := range parts {
+			add(c, peer.Style, text.Segment{Reference: reference(m), Total: byte(len(parts)), Seq: byte(i + 1)})
+		}
+	case m.Segments == nil: // too long to split, so it came in message_payload and leaves in it
+		add(content(m.Content), peer.Style, text.Segment{})
+	default: // the parts go as they came, so the application can see that some are missing
+		for i, s := range m.Segments {
+			if c, style, fits := asSegment(content(s.Content), peer.Style); s.Present {
+				if !fits && len(c.Data) > MaxTLVs {
+					c = content(s.Content)
+				}
+				add(c, style, text.Segment{Reference: m.Reference, Total: m.Total, Seq: byte(i + 1)})
+			}
+		}
+	}
+	return pdus
+}
+
+// reference is the same each time that an inbound message is offered, so that repeated parts still join.
+func reference(m *timeline.Message) uint16 {
+	if m.Segments != nil {
+		return m.Reference
+	}
+	return uint16(uint64(m.ID) * 0x9E3779B97F4A7C15 >> 48)
+}

@@ -1,0 +1,114 @@
+package smppin
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+// maxMulti bounds a submit_multi's destinations times its size, since each gets
+// a copy and all copies go into one frame. It allows 255 destinations 50 parts each.
+const maxMulti = 2 << 20
+
+func (b *bind) handle(r *smpp.Request) {
+	switch body := r.Body.(type) {
+	case *smpp.SubmitSM:
+		b.submit(r, body)
+	case *smpp.DataSM:
+		b.submit(r, body.AsSubmit())
+	case *smpp.SubmitMulti:
+		b.submitMulti(r, body)
+	case *smpp.QuerySM:
+		b.inquire(r, Inquiry{Query: body})
+	case *smpp.CancelSM:
+		b.inquire(r, Inquiry{Cancel: body})
+	case *smpp.ReplaceSM:
+		b.inquire(r, Inquiry{Replace: body})
+	default:
+		r.Refuse(smpp.StatusInvalidCommand)
+	}
+}
+
+func (b *bind) read(m *smpp.SubmitSM) (s engine.Submission) {
+	s.Envelope, s.Refusal = pdu.ReadSubmit(m, b.account.Load().Alphabet, time.Now())
+	s.Carrier, _ = m.TLVs.Text(pdu.TagCarrier)
+	s.Policy, _ = m.TLVs.Text(pdu.TagEscalation)
+	node, _ := m.TLVs.Text(pdu.TagNode)
+	s.Node = cmp.Or(node, b.node)
+	return s
+}
+
+func (b *bind) inquire(r *smpp.Request, q Inquiry) {
+	q.Account, q.Alphabet = b.login.Name, b.account.Load().Alphabet
+	b.server.core.Inquire(b.session.Context(), q, func(a Answer) {
+		switch {
+		case a.Reason != "":
+			r.RefuseWith(a.Status, a.Reason)
+		case a.Status != smpp.StatusOK:
+			r.Refuse(a.Status)
+		case a.State != nil:
+			r.Reply(a.State)
+		default:
+			r.Reply(nil)
+		}
+	})
+}
+
+func (b *bind) submit(r *smpp.Request, m *smpp.SubmitSM) {
+	request := []engine.Submission{b.read(m)}
+	// Once we answer, the application forgets the message, so the write comes first.
+	b.server.core.Submit(b.login.Name, request, func(err error) {
+		switch s := &request[0]; {
+		case err != nil:
+			r.Refuse(smpp.StatusQueueFull)
+		case s.Refusal != nil:
+			r.Refuse(s.Refusal.Status)
+		case r.Body.Command() == smpp.CmdDataSM:
+			r.Reply(&smpp.DataSMResp{MessageID: s.ID.Segment(s.Seq)})
+		default:
+			r.Reply(&smpp.SubmitSMResp{MessageID: s.ID.Segment(s.Seq)})
+		}
+	})
+}
+
+// submitMulti makes a message for each destination. They share the id of the
+// first, which their receipts carry too, since the response has room for only one.
+func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
+	if len(m.Dests) == 0 {
+		r.Refuse(smpp.StatusInvalidDestCount)
+		return
+	}
+	request, common := make([]engine.Submission, len(m.Dests)), b.read(&m.Message)
+	if size := len(common.Content.Header) + len(common.Content.Data) + len(common.TLVs); size*len(m.Dests) > maxMulti && common.Refusal == nil {
+		common.Refusal = pdu.Refuse(smpp.StatusInvalidDestCount, "its size times its destinations is over 2 MiB; name fewer at a time")
+	}
+	for i, dest := range m.Dests {
+		request[i] = common
+		request[i].Envelope = new(*common.Envelope)
+		if request[i].To = pdu.ReadAddress(dest.Address); dest.IsList {
+			request[i].Refusal = pdu.Refuse(smpp.StatusCannotSubmitToList, "the gateway has no distribution lists")
+		}
+	}
+	b.server.core.Submit(b.login.Name, request, func(err error) {
+		if err != nil {
+			r.Refuse(smpp.StatusQueueFull)
+			return
+		}
+		response := new(smpp.SubmitMultiResp)
+		for i, s := range request {
+			if s.Refusal != nil {
+				response.Unsuccessful = append(response.Unsuccessful, smpp.Unsuccessful{Dest: m.Dests[i].Address, Status: s.Refusal.Status})
+			} else if response.MessageID == "" {
+				response.MessageID = s.ID.Segment(s.Seq)
+			}
+		}
+		if response.MessageID == "" {
+			r.Refuse(request[0].Refusal.Status)
+		} else {
+			r.Reply(response)
+		}
+	})
+}

@@ -1,0 +1,121 @@
+package webhook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+)
+
+// payload is the body of a webhook; docs/webhooks.md describes it.
+type payload[Data message | group] struct {
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      Data      `json:"data"`
+}
+
+type common struct {
+	ID            string `json:"id"`
+	Account       string `json:"account"`
+	Reference     string `json:"reference,omitempty"`
+	EscalatedFrom string `json:"escalated_from,omitempty"`
+}
+
+type message struct {
+	common
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Carrier string `json:"carrier,omitempty"`
+	Group   string `json:"group,omitempty"`
+	State   string `json:"state,omitempty"`
+	Error   string `json:"error,omitempty"`
+	Parts   int    `json:"parts,omitempty"`
+	Text    string `json:"text,omitempty"`
+	Data    string `json:"data,omitempty"`
+	ReplyTo string `json:"reply_to,omitempty"`
+}
+
+type group struct {
+	common
+	Outcome   string   `json:"outcome"`
+	Asked     int      `json:"asked"`
+	Answers   []answer `json:"answers"`
+	FollowUps []string `json:"follow_ups"`
+}
+
+type answer struct {
+	To     string    `json:"to"`
+	Answer string    `json:"answer"`
+	At     time.Time `json:"at"`
+	Reply  string    `json:"reply,omitempty"`
+}
+
+func (n *notice) body() ([]byte, error) {
+	m := n.message
+	head := common{m.ID.String(), m.Account, m.ClientReference, m.EscalatedFrom.OrNone()}
+	data := message{common: head, From: m.From.String(), To: m.To.String(), Carrier: m.Carrier()}
+	switch n.Kind {
+	case timeline.OutcomeNotice:
+		g := group{head, m.Tally.Outcome.String(), len(m.Tally.Answers), []answer{}, []string{}}
+		g.ID = m.Group.String()
+		for _, a := range m.Tally.Answers {
+			if a.Verdict != timeline.Silent {
+				g.Answers = append(g.Answers, answer{a.Handset, a.Verdict.String(), a.At.UTC(), a.Reply.OrNone()})
+			}
+		}
+		for _, id := range m.Tally.FollowUps {
+			g.FollowUps = append(g.FollowUps, id.String())
+		}
+		return json.Marshal(payload[group]{"group.concluded", n.At.UTC(), g})
+	case timeline.InboundNotice:
+		words, binary := pdu.Decode(m.Contents())
+		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()
+		return json.Marshal(payload[message]{"message.received", n.At.UTC(), data})
+	default:
+		data.Group, data.State, data.Error, data.Parts = cmp.Or(m.Group, m.ID).String(), n.State.String(), timeline.Readable(n.Error), m.Units
+		return json.Marshal(payload[message]{"message.status", n.At.UTC(), data})
+	}
+}
+
+func webhookRequest(ctx context.Context, n *notice) (*http.Request, error) {
+	target := cmp.Or(n.message.Hook.URL, string(n.account.Webhook))
+	signer, err := standardwebhooks.NewWebhook(string(n.account.WebhookSecret))
+	if err != nil || target == "" || n.account.WebhookSecret == "" {
+		return nil, errors.New("the account no longer has a webhook and a webhook_secret")
+	}
+	body, err := n.body()
+	if err != nil {
+		return nil, err
+	}
+	// The id is the same on every try, so that the application can tell a repeat.
+	id, now := fmt.Sprintf("msg_%v_%d", n.message.ID, n.index), time.Now()
+	signature, err := signer.Sign(id, now, body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, id)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return request, nil
+}
+
+func judgeWebhook(_ *notice, status int, _ http.Header, _ []byte) engine.CallResult {
+	return engine.CallResult{Taken: status >= http.StatusOK && status < http.StatusMultipleChoices}
+}

@@ -1,0 +1,201 @@
+package request
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+)
+
+const (
+	maxDeadline = 30 * 24 * time.Hour
+	maxPhrases  = 100
+	maxPhrase   = 64
+)
+
+var errEnd = errors.New(`write a length of time, as in "90s", "10m" or "2d", or a time, as in "2027-01-05T09:00:00Z"`)
+
+// Ask is a deadline for answers, and what follows if it passes.
+type Ask struct {
+	RespondBy timeline.Time
+	Question  timeline.Question // without its count of handsets
+	Hook      *timeline.Hook    // for the outcome
+}
+
+// plan is what [timeline.Question.FollowUps] holds.
+type plan struct {
+	None []Draft `json:"none,omitempty"`
+	Some []Draft `json:"some,omitempty"`
+	// Template is set for a policy's follow-ups, in which {text}, {to} and {from} stand for the original's.
+	Template bool   `json:"template,omitempty"`
+	Pin      string `json:"pin,omitempty"` // of the first request
+}
+
+func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refusal *pdu.Refusal) {
+	if d.RespondBy == "" {
+		for i, set := range [...]int{len(d.OnNoResponse), len(d.OnPartialResponse), len(d.Accept), len(d.Decline)} {
+			if set > 0 {
+				return invalid("respond_by", "it is missing, and "+[...]string{"on_no_response", "on_partial_response", "accept", "decline"}[i]+" needs it")
+			}
+		}
+		if !followUp || d.Escalation != "" { // the account's own policy would never end
+			o.Ask, refusal = r.Policy(d.Escalation, o.Message.SendAt)
+		}
+	} else {
+		o.Ask, refusal = r.ask(d, o.Message.SendAt, followUp)
+	}
+	if o.Ask != nil && d.CallbackURL != "" {
+		o.Ask.Hook = o.Message.Hook
+	}
+	return refusal
+}
+
+func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *pdu.Refusal) {
+	from := max(timeline.At(r.Now), sendAt).UTC()
+	deadline, absolute, err := parseEnd(d.RespondBy, from)
+	switch {
+	case d.Escalation != "":
+		return nil, invalid("escalation", "give either this or respond_by")
+	case err != nil:
+		return nil, invalid("respond_by", err.Error())
+	case absolute && followUp:
+		return nil, invalid("respond_by", `a follow-up's time is not known yet; write a length of time, as in "10m"`)
+	case deadline.Sub(from) < time.Millisecond || deadline.Sub(from) > maxDeadline:
+		return nil, invalid("respond_by", "it must be after the message is sent, by at most 30 days")
+	}
+	accept, badAccept := phrases(d.Accept, nil)
+	decline, badDecline := phrases(d.Decline, accept)
+	if refusal := cmp.Or(badAccept.In("accept"), badDecline.In("decline")); refusal != nil {
+		return nil, refusal
+	}
+	if (len(d.From)+len(d.CallbackURL))*(len(d.OnNoResponse)+len(d.OnPartialResponse)) > maxVolume {
+		return nil, invalid("callback_url", "it and the sender, times the follow-ups that take them over, are over 16 MiB")
+	}
+	return r.newAsk(timeline.At(deadline), accept, decline, plan{None: d.inherited(d.OnNoResponse), Some: d.inherited(d.OnPartialResponse)}), nil
+}
+
+func (r Reader) newAsk(deadline timeline.Time, accept, decline []string, p plan) *Ask {
+	p.Pin = r.Pin
+	stored, _ := json.Marshal(p) // it has only strings, numbers and lists
+	return &Ask{deadline, timeline.Question{Accept: accept, Decline: decline, FollowUps: stored}, AccountHook(r.Account, config.GroupEvents)}
+}
+
+func phrases(typed, taken []string) (normal []string, refusal *pdu.Refusal) {
+	for _, each := range typed {
+		phrase := config.Phrase(each)
+		if phrase == "" || len(phrase) > maxPhrase || len(typed) > maxPhrases {
+			return nil, invalid("", "give up to 100 words or phrases, each of 1 to 64 bytes beside punctuation")
+		} else if slices.Contains(taken, phrase) {
+			return nil, invalid("", "a word cannot both accept and decline")
+		}
+		normal = append(normal, phrase)
+	}
+	return normal, nil
+}
+
+// inherited gives follow-ups their parent's sender and callback, unless they have their own.
+func (d *Draft) inherited(followUps []Draft) []Draft {
+	followUps = slices.Clone(followUps)
+	for i := range followUps {
+		f := &followUps[i]
+		f.From, f.CallbackURL = cmp.Or(f.From, d.From), cmp.Or(f.CallbackURL, d.CallbackURL)
+	}
+	return followUps
+}
+
+// A budget is what a request's follow-ups may still take.
+type budget struct{ messages, volume int }
+
+// readFollowUps checks d's follow-ups at every depth, and adds them to the request's order.
+func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, left *budget) *pdu.Refusal {
+	for which, list := range [...][]Draft{d.OnNoResponse, d.OnPartialResponse} {
+		field := path + [...]string{"on_no_response", "on_partial_response"}[which]
+		for i, f := range d.inherited(list) {
+			if depth > config.MaxEscalationDepth {
+				return invalid(field, fmt.Sprintf("follow-ups go at most %d deep", config.MaxEscalationDepth))
+			}
+			o, refusal := r.read(&f, true)
+			if o.Path = fmt.Sprintf("%s[%d].", field, i); refusal != nil {
+				return refusal.In(o.Path + refusal.Field)
+			}
+			if left.messages, left.volume = left.messages-len(o.To), left.volume-o.volume(); left.messages < 0 || left.volume < 0 {
+				return invalid(field, fmt.Sprintf("all follow-ups together may be %d messages and 16 MiB", config.MaxFollowUps))
+			}
+			root.FollowUps = append(root.FollowUps, o)
+			if refusal := r.readFollowUps(root, &f, o.Path, depth+1, left); refusal != nil {
+				return refusal
+			}
+		}
+	}
+	return nil
+}
+
+// Policy returns what a named policy asks or, without a name, the account's own. It may be nil.
+func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *pdu.Refusal) {
+	if name = cmp.Or(name, r.Account.Escalation, config.NoPolicy); name == config.NoPolicy {
+		return nil, nil
+	}
+	e := r.Config.Policy(name)
+	if e == nil || (name != r.Account.Escalation && e.Accounts != nil && !slices.Contains(e.Accounts, r.Account.Name)) {
+		return nil, invalid("escalation", "the account has no escalation policy of that name")
+	}
+	deadline := max(timeline.At(r.Now), sendAt).Add(e.RespondBy.Duration)
+	return r.newAsk(deadline, e.Accept, e.Decline, plan{None: r.drafts(e.OnNoResponse), Some: r.drafts(e.OnPartialResponse), Template: true}), nil
+}
+
+// drafts spells out the whole chain, so that a later change of the configuration cannot break it.
+func (r Reader) drafts(followUps []config.FollowUp) (drafts []Draft) {
+	for _, f := range followUps {
+		d := Draft{From: f.From, To: f.To, Text: f.Text, Priority: f.Priority}
+		if next := r.Config.Policy(f.Escalation); next != nil {
+			d.RespondBy, d.Accept, d.Decline = next.RespondBy.String(), next.Accept, next.Decline
+			d.OnNoResponse, d.OnPartialResponse = r.drafts(next.OnNoResponse), r.drafts(next.OnPartialResponse)
+		}
+		drafts = append(drafts, d)
+	}
+	return drafts
+}
+
+// A FollowUp is an order that is due, and why it cannot be sent after all, if so.
+type FollowUp struct {
+	*Order
+	Refusal *pdu.Refusal
+}
+
+// Due returns the follow-ups for an outcome. original is the group's first message.
+func (r Reader) Due(stored []byte, outcome timeline.Outcome, original *timeline.Message) (due []FollowUp, err error) {
+	var p plan
+	if err := json.Unmarshal(stored, &p); err != nil {
+		return nil, fmt.Errorf("reading stored follow-ups: %w", err)
+	}
+	r.Pin = p.Pin
+	drafts := map[timeline.Outcome][]Draft{timeline.NoResponse: p.None, timeline.PartialResponse: p.Some}[outcome]
+	if p.Template {
+		words, _ := pdu.Decode(original.Contents())
+		fill(drafts, strings.NewReplacer("{text}", cmp.Or(words, "(no text)"), "{to}", original.To.String(), "{from}", original.From.String()))
+	}
+	for i, left := 0, maxVolume; i < len(drafts); i++ {
+		o, refusal := r.read(&drafts[i], true)
+		if left -= o.volume(); left < 0 { // only a policy that quotes a long text gets here
+			refusal, o.Ask = invalid("", "the follow-ups together are over 16 MiB"), nil
+		}
+		due = append(due, FollowUp{o, refusal})
+	}
+	return due, nil
+}
+
+func fill(drafts []Draft, with *strings.Replacer) {
+	for i := range drafts {
+		d := &drafts[i]
+		d.From, d.Text = with.Replace(d.From), with.Replace(d.Text)
+		fill(d.OnNoResponse, with)
+		fill(d.OnPartialResponse, with)
+	}
+}

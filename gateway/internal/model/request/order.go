@@ -1,0 +1,188 @@
+package request
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/text"
+)
+
+// Limits on one request.
+const (
+	MaxRecipients = 10_000
+	maxVolume     = 16 << 20 // what is stored for each recipient, times the recipients
+	maxReference  = 255
+	maxName       = 11
+)
+
+const (
+	codePlaceholder = "{code}"
+	flashCoding     = 0x10 // message class 0
+)
+
+// Order is messages that differ only in their recipient, and are accepted together or not at all.
+type Order struct {
+	Message timeline.Envelope // what they have in common
+	To      []timeline.Address
+	Carrier string
+	Ask     *Ask // if they must be answered
+
+	// Path is where the order stands in its request, for refusals: "" or "on_no_response[0].".
+	Path string
+	// FollowUps are those of Ask at every depth, as they would be if they were sent now. They are only checked.
+	FollowUps []*Order
+
+	coded string // the text, if it has a place for a reply code
+}
+
+// Coded reports whether each message needs a reply code.
+func (o *Order) Coded() bool { return o.coded != "" }
+
+// SetCode puts a reply code of four digits into one of the order's messages.
+func (o *Order) SetCode(m *timeline.Envelope, code string) {
+	m.Code, m.Content.Data = code, text.New(strings.ReplaceAll(o.coded, codePlaceholder, code)).Data
+}
+
+// volume returns about how many bytes the order takes to store.
+func (o *Order) volume() int {
+	each := len(o.Message.Content.Data) + len(o.Message.TLVs) + len(o.Message.ClientReference)
+	if h := o.Message.Hook; h != nil {
+		each += len(h.URL) + len(h.Detail)
+	}
+	if o.Ask != nil {
+		return each*len(o.To) + len(o.Ask.Question.FollowUps)
+	}
+	return each * len(o.To)
+}
+
+// PinHeader is the HTTP header that gives [Reader.Pin].
+const PinHeader = "Smsgw-Node"
+
+// Reader reads the drafts of one account at one moment.
+type Reader struct {
+	Config  *config.Config
+	Account *config.Account
+	Now     time.Time
+	Pin     string // the node that the client wants for all its messages, if any
+}
+
+// Read checks a draft and its follow-ups, apart from their routes.
+func (r Reader) Read(d *Draft) (*Order, *pdu.Refusal) {
+	o, refusal := r.read(d, false)
+	if refusal == nil {
+		left := budget{config.MaxFollowUps, maxVolume}
+		refusal = r.readFollowUps(o, d, "", 1, &left)
+	}
+	return o, refusal
+}
+
+// read returns as much of the order as it could, even with a refusal.
+func (r Reader) read(d *Draft, followUp bool) (*Order, *pdu.Refusal) {
+	o := &Order{Carrier: d.Carrier}
+	o.Message.Account = r.Account.Name
+	return o, cmp.Or(
+		o.ReadAddresses(cmp.Or(d.From, r.Account.Sender), d.To), o.readText(d), r.readTerms(o, d),
+		r.ReadTimes(&o.Message, d.SendAt, d.Validity), r.readAsk(o, d, followUp), o.CheckVolume())
+}
+
+// CheckVolume refuses an order that would take too much of one write.
+func (o *Order) CheckVolume() *pdu.Refusal {
+	if o.volume() > maxVolume {
+		return invalid("to", "the message times its recipients, with its follow-ups, is over 16 MiB; send it in several requests")
+	}
+	return nil
+}
+
+// ReadAddresses sets the order's sender and recipients from what was typed.
+func (o *Order) ReadAddresses(from string, to []string) *pdu.Refusal {
+	if len(to) == 0 || len(to) > MaxRecipients {
+		return invalid("to", fmt.Sprintf("give 1 to %d recipients", MaxRecipients))
+	}
+	for i, typed := range to {
+		if _, ok := timeline.Dialable(strings.TrimSpace(typed)); !ok {
+			return invalid(fmt.Sprintf("to[%d]", i), "this is not a number of up to 15 digits")
+		}
+		o.To = append(o.To, pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(typed)}))
+	}
+	sender := pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(from)})
+	_, inGSM := text.Encode(text.GSM, sender.Addr)
+	if len(sender.Addr) > pdu.MaxSender || strings.ContainsFunc(sender.Addr, unicode.IsControl) ||
+		(sender.TON == smpp.TONAlphanumeric && (!inGSM || utf8.RuneCountInString(sender.Addr) > maxName)) {
+		return invalid("from", "use a number, or a name of up to 11 characters of the GSM alphabet")
+	}
+	o.Message.From = sender
+	return nil
+}
+
+func (o *Order) readText(d *Draft) *pdu.Refusal {
+	words := d.Text
+	if d.ReplyCode {
+		if !strings.Contains(words, codePlaceholder) {
+			return invalid("text", "with reply_code, the text must have {code} where the code goes")
+		}
+		o.coded, words = words, strings.ReplaceAll(words, codePlaceholder, "0000")
+	}
+	return setText(&o.Message, words, d.Flash)
+}
+
+// setText gives a message a text, in the cheapest alphabet.
+func setText(m *timeline.Envelope, words string, flash bool) *pdu.Refusal {
+	if words == "" {
+		return invalid("text", "it is missing")
+	}
+	content := text.New(words)
+	if flash {
+		content.Coding |= flashCoding
+	}
+	m.Content = pdu.Stored(content)
+	return pdu.CountParts(m).In("text")
+}
+
+func (r Reader) readTerms(o *Order, d *Draft) *pdu.Refusal {
+	switch {
+	case d.Priority < 0 || d.Priority > 3:
+		return invalid("priority", "use 0 to 3")
+	case len(d.Reference) > maxReference:
+		return invalid("reference", "it is longer than 255 bytes")
+	case d.Node != "" && r.Pin != "" && d.Node != r.Pin:
+		return invalid("node", "the "+PinHeader+" header names another")
+	case d.CallbackURL != "" && r.Account.WebhookSecret == "":
+		return invalid("callback_url", "the account has no webhook_secret to sign the calls with; ask the operator for one")
+	}
+	m := &o.Message
+	m.Priority, m.ClientReference, m.Hook = byte(d.Priority), d.Reference, AccountHook(r.Account, config.StatusEvents)
+	m.Node = cmp.Or(d.Node, r.Pin)
+	var refusal *pdu.Refusal
+	if d.CallbackURL != "" {
+		m.Hook, refusal = Callback(r.Account, timeline.Webhook, d.CallbackURL)
+	}
+	if m.Hook != nil {
+		m.Wishes = timeline.WantSuccess | timeline.WantFailure
+	}
+	return refusal.In("callback_url")
+}
+
+// Replace changes what is given of a message.
+func (r Reader) Replace(m *timeline.Envelope, words, sendAt, validity string) *pdu.Refusal {
+	if m.Code != "" {
+		words = strings.ReplaceAll(words, codePlaceholder, m.Code)
+	}
+	if words != "" {
+		if refusal := setText(m, words, m.Content.Coding&0xF3 == flashCoding); refusal != nil {
+			return refusal
+		}
+	}
+	refusal := r.ReadTimes(m, sendAt, validity)
+	if refusal == nil && m.RespondBy != 0 && m.SendAt >= m.RespondBy {
+		return invalid("send_at", "it is after the group's respond_by")
+	}
+	return refusal
+}

@@ -1,0 +1,57 @@
+// Package nodes says how a cluster stands, in the form that the API and the console show.
+package nodes
+
+import (
+	"errors"
+	"time"
+)
+
+// Errors of a request to another node.
+var (
+	ErrUnknown = errors.New("the cluster has no such node or journal")
+	ErrAway    = errors.New("it cannot be reached at present")
+)
+
+// RefusedError is a change to the cluster that would not be safe.
+type RefusedError struct{ Reason string }
+
+func (e *RefusedError) Error() string { return e.Reason }
+
+// View is the cluster as one node last saw it.
+type View struct {
+	Self     string        `json:"self" doc:"The node that answers."`
+	Trouble  string        `json:"trouble,omitempty" doc:"Why it takes no messages at present."`
+	Warnings []string      `json:"warnings,omitempty" doc:"What could not be verified of the NATS servers."`
+	Nodes    []NodeView    `json:"nodes" nullable:"false"`
+	Journals []JournalView `json:"journals" nullable:"false"`
+}
+
+// NodeState is how a node stands.
+type NodeState string
+
+// The states of a node.
+const (
+	Up       NodeState = "up"
+	Joining  NodeState = "joining" // it is alive, and does not host its journal yet
+	Retiring NodeState = "retiring"
+	Down     NodeState = "down"
+)
+
+// NodeView is one node.
+type NodeView struct {
+	ID      string    `json:"id"`
+	State   NodeState `json:"state" enum:"up,joining,retiring,down"`
+	Since   time.Time `json:"since" doc:"When it last joined, or was found to be down."`
+	Version string    `json:"version"`
+	Journal uint16    `json:"journal" doc:"The one that takes its submits."`
+	Binds   []string  `json:"binds" nullable:"false" doc:"The carrier binds that it is to hold, as name/number."`
+	Differs []string  `json:"differs,omitempty" doc:"Which of accounts, carriers and routes are not as on most other nodes."`
+}
+
+// JournalView is one journal.
+type JournalView struct {
+	Number uint16   `json:"number"`
+	Home   string   `json:"home,omitempty" doc:"The node whose submits it takes. That of a retired node has none."`
+	Host   string   `json:"host,omitempty" doc:"The node that writes it now."`
+	Copies []string `json:"copies" nullable:"false" doc:"The live nodes that have its store."`
+}

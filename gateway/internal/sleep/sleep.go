@@ -1,0 +1,17 @@
+// Package sleep sleeps in a way that a context can end.
+package sleep
+
+import (
+	"context"
+	"time"
+)
+
+// For reports false if ctx ended before the time had passed.
+func For(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

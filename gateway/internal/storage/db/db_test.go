@@ -1,0 +1,162 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+)
+
+// memoryJournal only counts frames, and can be made to fail.
+type memoryJournal struct {
+	frames atomic.Uint64
+	broken atomic.Bool
+}
+
+func (j *memoryJournal) Next() uint64                     { return j.frames.Load() + 1 }
+func (*memoryJournal) Span(*journal.Frame) uint64         { return 1 }
+func (*memoryJournal) Trim(context.Context, uint64) error { return nil }
+func (*memoryJournal) Replay(context.Context, uint64, func(uint64, []journal.Entry) error) error {
+	return nil
+}
+
+func (j *memoryJournal) Append(context.Context, *journal.Frame) error {
+	if j.broken.Load() {
+		return syscall.ENOSPC
+	}
+	j.frames.Add(1)
+	return nil
+}
+
+func options(t *testing.T, j Journal) Options {
+	t.Helper()
+	log := slog.New(slog.DiscardHandler)
+	s, err := store.Open(t.TempDir(), store.Options{Log: log, DiskFull: func() {}})
+	rig.Must(t, err)
+	t.Cleanup(func() { rig.Must(t, s.Close()) })
+	return Options{Journal: j, Store: s, Logger: log, Repair: func() error { return nil }}
+}
+
+func accepted(at, sendAt timeline.Time) *timeline.Event {
+	return &timeline.Event{Kind: timeline.KindAccepted, At: at, Envelope: &timeline.Envelope{Account: "app", Units: 1, SendAt: sendAt, Expires: at + 1e9}}
+}
+
+func idle(now time.Time) time.Time { return now.Add(time.Hour) }
+
+func TestNothingIsAnsweredWhileTheJournalFails(t *testing.T) {
+	j := new(memoryJournal)
+	b, err := Open(t.Context(), options(t, j))
+	rig.Must(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	ended, answered := make(chan error), make(chan uint64, 1)
+	go func() { ended <- b.Run(ctx, idle) }()
+	writable := func() bool { b.Lock(); defer b.Unlock(); return b.AwaitRoom() }
+
+	j.broken.Store(true)
+	now := timeline.At(time.Now())
+	b.Lock()
+	b.Record(b.New(now), accepted(now, 0))
+	b.Then(func() { answered <- j.frames.Load() })
+	b.Unlock()
+	rig.Eventually(t, "new work to be refused", func() bool { return !writable() })
+	j.broken.Store(false)
+	rig.Equal(t, "frames written before the answer", rig.Receive(t, "the answer", answered), 1)
+	rig.Equal(t, "whether work is taken again", writable(), true)
+	stop()
+	rig.Must(t, <-ended)
+}
+
+func TestIllegalEventStopsTheBookBeforeAnythingIsWritten(t *testing.T) {
+	j := new(memoryJournal)
+	b, err := Open(t.Context(), options(t, j))
+	rig.Must(t, err)
+	now := timeline.At(time.Now())
+	r := b.New(now)
+	b.Record(r, accepted(now, 0))
+	b.Then(func() { t.Error("it was answered") })
+	b.Record(r, &timeline.Event{Kind: timeline.KindSent, At: now})
+	if err := b.Run(t.Context(), idle); !errors.Is(err, timeline.ErrIllegal) || j.frames.Load() != 0 {
+		t.Errorf("Run gives %v after %d frames", err, j.frames.Load())
+	}
+}
+
+// fixedJournal replays the same entries from wherever it is asked to.
+type fixedJournal struct {
+	memoryJournal
+	entries []journal.Entry
+}
+
+func (j *fixedJournal) Replay(_ context.Context, from uint64, apply func(uint64, []journal.Entry) error) error {
+	return apply(from, j.entries)
+}
+
+func TestReplaySkipsWhatTheStoreHasAndRefusesAGap(t *testing.T) {
+	now := timeline.At(time.Now())
+	id := timeline.ID(0).Next(now.Add(time.Hour), 1) // given before the clock was set back
+	entry := func(position int, e *timeline.Event) journal.Entry {
+		return journal.Entry{Message: id, Position: position, Event: e.Append(nil, id)}
+	}
+	routed := &timeline.Event{Kind: timeline.KindRouted, At: now, Name: "new"}
+	j := &fixedJournal{entries: []journal.Entry{entry(0, accepted(now, 0))}}
+	o := options(t, j)
+	for events := 1; events <= 3; events++ {
+		b, err := Open(t.Context(), o)
+		rig.Must(t, err)
+		rig.Equal(t, "events", b.Get(id).Events, events)
+		rig.Equal(t, "the backlog", b.Count(store.Counter{Account: "app"}), 1)
+		rig.Equal(t, "whether new ids follow it", b.New(now).ID > id, true)
+		j.entries = append(j.entries, entry(events, routed))
+	}
+	j.entries = append(j.entries, entry(5, routed))
+	_, err := Open(t.Context(), o)
+	rig.Contains(t, fmt.Sprint(err), "event 6 follows event 4")
+}
+
+func TestTimerOfAReplayedMessageThatAwaitsItsReceiptIsNotLost(t *testing.T) {
+	now, j := timeline.At(time.Now()), new(fixedJournal)
+	var ids []timeline.ID
+	for i, wait := range []time.Duration{time.Second, time.Hour} {
+		id := timeline.ID(0).Next(now+timeline.Time(i), 1)
+		for position, e := range []*timeline.Event{
+			accepted(now, 0), {Kind: timeline.KindAssigned, At: now, Carrier: "a", Plan: timeline.Plan{Parts: 1}},
+			{Kind: timeline.KindDispatched, At: now}, {Kind: timeline.KindSent, At: now, CarrierID: id.String(), Due: now.Add(wait)},
+		} {
+			j.entries = append(j.entries, journal.Entry{Message: id, Position: position, Event: e.Append(nil, id)})
+		}
+		ids = append(ids, id)
+	}
+	b, err := Open(t.Context(), options(t, j))
+	rig.Must(t, err)
+	timers, end := b.lane(timeline.Lane{Task: timeline.Timer}), store.End().Due-1
+	rig.Equal(t, "the near timer, straight after the start", timers.Peek(end).ID, ids[0])
+	timers.Skip()
+	rig.Equal(t, "the messages whose storing was put off", b.memory.changes, 1)
+	rig.Must(t, b.storeAll(false))
+	rig.Equal(t, "the far timer, once its message is stored", timers.Peek(end).ID, ids[1])
+}
+
+func TestPinnedRecordLeavesMemoryWithItsPinEvenIfErased(t *testing.T) {
+	b, err := Open(t.Context(), options(t, new(memoryJournal)))
+	rig.Must(t, err)
+	now := timeline.At(time.Now())
+	r := b.New(now)
+	id := r.ID
+	b.Record(r, accepted(now, 0))
+	b.Pin(r)
+	rig.Must(t, b.storeAll(false))
+	rig.Equal(t, "whether it is still the same record", b.Get(id) == r, true)
+	b.Erase(r)
+	rig.Must(t, b.storeAll(false))
+	rig.Equal(t, "whether it is found after its erasure", b.Get(id) != nil, false)
+	b.Unpin(id)
+	rig.Equal(t, "the records in memory", len(b.memory.records), 0)
+}

@@ -1,0 +1,137 @@
+// Package probe sends one message through a carrier, and works out from the
+// response and the receipt which settings the carrier needs.
+//
+// The account may be in use. So whatever is not surely about the probe's own
+// message is refused with a temporary status, and the carrier offers it again.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/text"
+)
+
+// Text is the test message. Its signs are those that a wrong alphabet changes.
+const Text = "smsgw probe: @ _ $ £"
+
+// Request says what to send.
+type Request struct {
+	From, To string        // as typed
+	Wait     time.Duration // for the final receipt
+}
+
+// Report is what a probe found.
+type Report struct {
+	Findings []Finding `json:"findings"`
+	// Mode is set if the carrier needs another mode than it was given.
+	Mode string `json:"mode,omitempty"`
+	// Receipts are the lines of its [carrier.receipts] table.
+	Receipts []string `json:"receipts"`
+	// State is what the final receipt said, if one came and could be read.
+	State string `json:"state,omitempty"`
+	// Refused counts the deliveries that were not the probe's.
+	Refused int64 `json:"refused"`
+}
+
+// Finding is one thing that was seen.
+type Finding struct {
+	Topic  string `json:"topic"`
+	Detail string `json:"detail"`
+}
+
+func (r *Report) note(topic, format string, args ...any) {
+	r.Findings = append(r.Findings, Finding{topic, fmt.Sprintf(format, args...)})
+}
+
+type probe struct {
+	Report
+	carrier    *config.Carrier
+	sessions   []*smpp.Session // the one that transmits is first
+	deliveries chan *smpp.Request
+	done       chan struct{} // closed when deliveries is no longer read
+	listening  atomic.Bool   // the message has been sent
+	refused    atomic.Int64
+
+	message *timeline.Message
+	sent    time.Time
+	suspect *smpp.DeliverSM // a receipt from the handset, with an id that is not ours
+}
+
+// Run probes a carrier. With an error, the report has what was found until then.
+func Run(ctx context.Context, c *config.Carrier, r Request) (Report, error) {
+	p := &probe{carrier: c, deliveries: make(chan *smpp.Request), done: make(chan struct{})}
+	p.Findings, p.Receipts = []Finding{}, []string{}
+	pdu, err := p.compose(r)
+	if err != nil {
+		return p.Report, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if err = p.bind(ctx, c.Mode); err == nil {
+		for _, s := range p.sessions {
+			context.AfterFunc(s.Context(), func() { cancel(fmt.Errorf("the bind ended: %w", context.Cause(s.Context()))) })
+		}
+		err = p.exchange(ctx, pdu, r.Wait)
+	}
+	close(p.done)
+	leave, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer stop()
+	for _, s := range p.sessions {
+		_ = s.Unbind(leave) // it is closed either way
+	}
+	p.Refused = p.refused.Load()
+	return p.Report, err
+}
+
+// compose makes the submit_sm as the gateway would.
+func (p *probe) compose(r Request) (*smpp.SubmitSM, error) {
+	m := &timeline.Message{Envelope: timeline.Envelope{
+		From: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.From)}), To: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.To)}),
+		Content: pdu.Stored(text.New(Text)),
+	}}
+	if refusal := pdu.CheckRoute(new(config.Account), m.From, m.To, true); refusal != nil {
+		return nil, errors.New(refusal.Reason)
+	}
+	plan, err := pdu.Plan(m, p.carrier)
+	if err != nil {
+		return nil, err
+	}
+	m.Attempts, p.message = []timeline.Attempt{{Style: plan.Style, Parts: make([]timeline.Part, 1)}}, m
+	return pdu.Part(m, 0, p.carrier, nil, time.Now())
+}
+
+func (p *probe) bind(ctx context.Context, mode string) error {
+	modes := map[string][]smpp.BindMode{"transceiver": {smpp.Transceiver}, "pair": {smpp.Transmitter, smpp.Receiver}}[mode]
+	if modes == nil {
+		return fmt.Errorf("a %s alone cannot both send a message and get its receipt; use mode = \"transceiver\" or \"pair\"", mode)
+	}
+	for _, m := range modes {
+		client, address := smppout.Client(&p.carrier.Connection, m), p.carrier.Hosts()[0]
+		if client.Handler = p.handle; m == smpp.Receiver {
+			address = cmp.Or(p.carrier.ReceiverAddress, address)
+		}
+		session, err := client.Dial(ctx, address)
+		// No other refusal is tried again, since carriers lock accounts.
+		if refused, ok := errors.AsType[*smpp.RefusedError](err); ok && m == smpp.Transceiver && refused.Status == smpp.StatusInvalidCommand {
+			p.Mode = "pair"
+			p.note("Bind", "it does not know bind_transceiver")
+			return p.bind(ctx, p.Mode)
+		} else if err != nil {
+			return fmt.Errorf("binding to %s as a %v: %w", address, m, err)
+		}
+		p.sessions = append(p.sessions, session)
+		p.note("Bind", "%v at %s", m, address)
+	}
+	return nil
+}
