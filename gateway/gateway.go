@@ -157,7 +157,7 @@ func (g *Gateway) run(ctx context.Context) error {
 	}
 	g.mu.Unlock()
 	if g.node != nil {
-		g.node.Board.Drain()
+		g.node.Relay.Drain()
 	}
 	edges.Go(g.carriers.Close)
 	edges.Go(func() {

@@ -34,14 +34,14 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	g.apps = smppin.New(c.SMPP, front{g.node.Board, g}, g.gate, g.captures, log)
-	g.carriers = smppout.New(g.node.Board, g.node.Leased, g.captures, log)
+	g.apps = smppin.New(c.SMPP, front{g.node.Relay, g}, g.gate, g.captures, log)
+	g.carriers = smppout.New(g.node.Relay, g.node.Leased, g.captures, log)
 	return nil
 }
 
 // A front stands for the whole cluster to the applications' binds.
 type front struct {
-	*relay.Board
+	*relay.Server
 	*Gateway
 }
 

@@ -7,27 +7,27 @@ import (
 	"time"
 )
 
-// turnFor is how long a node keeps a carrier's only bind while messages name both it and another.
-const turnFor = 30 * time.Second
+// rotateBindAfter is how long a node keeps a carrier's only bind while messages name both it and another.
+const rotateBindAfter = 30 * time.Second
 
-// A slot is the right to hold one of a carrier's binds. Its holder gives it up only once the socket is closed.
-type slot struct {
+// A bindSlot is the right to hold one of a carrier's binds. Its holder gives it up only once the socket is closed.
+type bindSlot struct {
 	Holder  string    `json:"holder,omitempty"`
 	Since   time.Time `json:"since,omitzero"`
 	Leaving bool      `json:"leaving,omitempty"`
 	To      string    `json:"to,omitempty"`
 }
 
-func (s *slot) free() { s.Holder, s.Leaving = "", false }
+func (s *bindSlot) free() { s.Holder, s.Leaving = "", false }
 
-// holds reports whether a node should have the socket of a bind.
-func (c *chart) holds(node, carrier string, number int) bool {
+// holdsBind reports whether a node should have the socket of a bind.
+func (c *clusterState) holdsBind(node, carrier string, number int) bool {
 	slots := c.Binds[carrier]
 	return number < len(slots) && slots[number].Holder == node && !slots[number].Leaving
 }
 
-// held counts a node's binds to the carriers that are named, or to all.
-func (c *chart) held(node string, carriers ...string) (n int) {
+// bindCount counts a node's binds to the carriers that are named, or to all.
+func (c *clusterState) bindCount(node string, carriers ...string) (n int) {
 	if carriers == nil {
 		carriers = slices.Collect(maps.Keys(c.Binds))
 	}
@@ -41,66 +41,68 @@ func (c *chart) held(node string, carriers ...string) (n int) {
 	return n
 }
 
-func (c *chart) mayHold(node, carrier string, number int) bool {
+func (c *clusterState) mayHoldBind(node, carrier string, number int) bool {
 	return c.alive(node) && !c.Nodes[node].Retiring && number < c.Nodes[node].Carriers[carrier]
 }
 
-func (c *chart) wanted(node, carrier string) bool {
-	return slices.Contains(c.Nodes[node].Wanted, carrier)
+func (c *clusterState) isTargeted(node, carrier string) bool {
+	return slices.Contains(c.Nodes[node].Targeted, carrier)
 }
 
-// starved reports whether messages name a node that has no bind for them.
-func (c *chart) starved(node, carrier string) bool {
-	return c.wanted(node, carrier) && c.held(node, carrier) == 0
+// lacksTargetedBind reports whether messages name a node that has no bind for them.
+func (c *clusterState) lacksTargetedBind(node, carrier string) bool {
+	return c.isTargeted(node, carrier) && c.bindCount(node, carrier) == 0
 }
 
-// taker returns the node with the best right to a bind, or "".
-func (c *chart) taker(carrier string, number int) string {
-	nodes := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Nodes)), func(node string) bool { return !c.mayHold(node, carrier, number) })
-	if i := slices.IndexFunc(nodes, func(node string) bool { return c.starved(node, carrier) }); i >= 0 {
+// bestHolder returns the node with the best right to a bind, or "".
+func (c *clusterState) bestHolder(carrier string, number int) string {
+	nodes := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Nodes)), func(node string) bool { return !c.mayHoldBind(node, carrier, number) })
+	if i := slices.IndexFunc(nodes, func(node string) bool { return c.lacksTargetedBind(node, carrier) }); i >= 0 {
 		// They take turns in order of name.
-		next := slices.IndexFunc(nodes, func(node string) bool { return c.starved(node, carrier) && node > c.Binds[carrier][number].Holder })
+		next := slices.IndexFunc(nodes, func(node string) bool {
+			return c.lacksTargetedBind(node, carrier) && node > c.Binds[carrier][number].Holder
+		})
 		return nodes[max(i, next)]
 	} else if len(nodes) == 0 {
 		return ""
 	}
 	return slices.MinFunc(nodes, func(a, b string) int {
-		return cmp.Or(cmp.Compare(c.held(a, carrier), c.held(b, carrier)), cmp.Compare(c.held(a), c.held(b)))
+		return cmp.Or(cmp.Compare(c.bindCount(a, carrier), c.bindCount(b, carrier)), cmp.Compare(c.bindCount(a), c.bindCount(b)))
 	})
 }
 
-// yields reports whether a bind should pass from its holder to another node.
-func (c *chart) yields(s *slot, to, carrier string, now time.Time) bool {
-	has, gets := c.held(s.Holder, carrier), c.held(to, carrier)
-	switch needed := has == 1 && c.wanted(s.Holder, carrier); {
-	case c.starved(to, carrier):
-		return !needed || now.Sub(s.Since).Abs() > turnFor
-	case needed || (has == 1 && now.Sub(s.Since).Abs() < turnFor):
+// shouldMove reports whether a bind should pass from its holder to another node.
+func (c *clusterState) shouldMove(s *bindSlot, to, carrier string, now time.Time) bool {
+	has, gets := c.bindCount(s.Holder, carrier), c.bindCount(to, carrier)
+	switch needed := has == 1 && c.isTargeted(s.Holder, carrier); {
+	case c.lacksTargetedBind(to, carrier):
+		return !needed || now.Sub(s.Since).Abs() > rotateBindAfter
+	case needed || (has == 1 && now.Sub(s.Since).Abs() < rotateBindAfter):
 		return false
 	default:
-		return has > gets+1 || (has > gets && c.held(s.Holder) > c.held(to)+1)
+		return has > gets+1 || (has > gets && c.bindCount(s.Holder) > c.bindCount(to)+1)
 	}
 }
 
-// shareBinds spreads each carrier's binds over the nodes. It moves one at a time, so that the others keep working.
-func (c *chart) shareBinds(p *position) {
-	for carrier, binds := range p.member.Carriers {
+// assignBinds spreads each carrier's binds over the nodes. It moves one at a time, so that the others keep working.
+func (c *clusterState) assignBinds(local *localStatus) {
+	for carrier, binds := range local.member.Carriers {
 		for len(c.Binds[carrier]) < binds {
-			c.Binds[carrier] = append(c.Binds[carrier], new(slot))
+			c.Binds[carrier] = append(c.Binds[carrier], new(bindSlot))
 		}
 	}
 	for _, carrier := range slices.Sorted(maps.Keys(c.Binds)) {
 		slots := c.Binds[carrier]
 		for number, s := range slots {
-			if s.Leaving && s.Holder == p.identity.ID && !p.open(carrier, number) {
+			if s.Leaving && s.Holder == local.identity.ID && !local.bindOpen(carrier, number) {
 				s.free()
 			}
 			if s.Holder == "" {
-				if !c.mayHold(s.To, carrier, number) {
-					s.To = c.taker(carrier, number)
+				if !c.mayHoldBind(s.To, carrier, number) {
+					s.To = c.bestHolder(carrier, number)
 				}
-				*s = slot{Holder: s.To, Since: p.now}
-			} else if !c.mayHold(s.Holder, carrier, number) {
+				*s = bindSlot{Holder: s.To, Since: local.now}
+			} else if !c.mayHoldBind(s.Holder, carrier, number) {
 				s.Leaving = true
 			}
 		}
@@ -111,18 +113,18 @@ func (c *chart) shareBinds(p *position) {
 			delete(c.Binds, carrier)
 		}
 	}
-	if !slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(c.Binds))...), func(s *slot) bool { return s.Leaving }) {
-		c.moveBind(p)
+	if !slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(c.Binds))...), func(s *bindSlot) bool { return s.Leaving }) {
+		c.moveBind(local)
 	}
 }
 
-func (c *chart) moveBind(p *position) {
+func (c *clusterState) moveBind(local *localStatus) {
 	for _, carrier := range slices.Sorted(maps.Keys(c.Binds)) {
 		for number, s := range slices.Backward(c.Binds[carrier]) {
-			if s.Holder != p.identity.ID {
+			if s.Holder != local.identity.ID {
 				continue
 			}
-			if to := c.taker(carrier, number); to != "" && to != s.Holder && c.yields(s, to, carrier, p.now) {
+			if to := c.bestHolder(carrier, number); to != "" && to != s.Holder && c.shouldMove(s, to, carrier, local.now) {
 				s.Leaving, s.To = true, to
 				return
 			}

@@ -17,7 +17,7 @@ func (n *Node) Claim(ctx context.Context, key string, number uint16) (uint16, er
 	if claims == nil {
 		return 0, nodes.ErrAway
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*askTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 2*natsTimeout)
 	defer cancel()
 	digest := sha256.Sum256([]byte(key))
 	for key := hex.EncodeToString(digest[:16]); ; {

@@ -25,43 +25,43 @@ const (
 	exportSlack = 5 * time.Minute
 )
 
-// pinned is a journal that is not trimmed when its book says so, but once the chart shows that no copy needs the frames.
-type pinned struct {
+// retainedJournal is a journal that is not trimmed when its database says so, but once the cluster state shows that no copy needs the frames.
+type retainedJournal struct {
 	*journal.Journal
-	keeper *keeper
+	owner *storeCopy
 }
 
-func (p pinned) Trim(_ context.Context, before uint64) error {
-	p.keeper.note(func(s *standing) { s.Mark = max(before, s.Mark) })
+func (p retainedJournal) Trim(_ context.Context, before uint64) error {
+	p.owner.updateStatus(func(s *copyStatus) { s.FirstNeeded = max(before, s.FirstNeeded) })
 	return nil
 }
 
-// open gets the store, follows the journal, and hosts it until it is told otherwise.
-func (k *keeper) open(ctx context.Context) (err error) {
-	t, dir := k.term, k.term.storeFolder(k.number)
+// run gets the store, follows the journal, and hosts it until it is told otherwise.
+func (sc *storeCopy) run(ctx context.Context) (err error) {
+	sess, dir := sc.session, sc.session.storeFolder(sc.number)
 	_, missing := os.Stat(filepath.Join(dir, singleStore))
-	if k.lacking || missing != nil {
-		k.note(func(s *standing) { s.known, s.kept = true, kept{} })
+	if sc.needsFetch || missing != nil {
+		sc.updateStatus(func(s *copyStatus) { s.known, s.copyState = true, copyState{} })
 	}
-	if k.lacking || (missing != nil && k.entry().Brought) { // any other store began empty, and may still be made from the journal alone
-		k.lacking = false // if no copy is to be had, the old one gets another try
-		if err := k.fetch(ctx); err != nil {
+	if sc.needsFetch || (missing != nil && sc.journalState().Imported) { // any other store began empty, and may still be made from the journal alone
+		sc.needsFetch = false // if no copy is to be had, the old one gets another try
+		if err := sc.fetch(ctx); err != nil {
 			return fmt.Errorf("copying its store from another node: %w", err)
 		}
 	}
-	ask, cancel := context.WithTimeout(ctx, askTimeout)
-	j, err := journal.Open(ask, t.frames, t.spec(k.number), k.entry().Begin)
+	ask, cancel := context.WithTimeout(ctx, natsTimeout)
+	j, err := journal.Open(ask, sess.journalJS, sess.journalSpec(sc.number), sc.journalState().Begin)
 	if cancel(); err != nil {
 		return err
 	}
-	s, err := t.OpenStore(dir)
+	s, err := sess.OpenStore(dir)
 	if err != nil {
 		return &fatalError{err}
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 	b, err := db.Load(db.Options{
-		Journal: pinned{j, k}, Store: s, Logger: k.log, Number: k.number, Timeout: writeTimeout, Leased: t.Leased,
-		Repair: func() error { t.Folder.Release(); return t.broker.Mend() },
+		Journal: retainedJournal{j, sc}, Store: s, Logger: sc.log, Number: sc.number, Timeout: writeTimeout, Leased: sess.Leased,
+		Repair: func() error { sess.Folder.Release(); return sess.broker.Mend() },
 	})
 	if err != nil {
 		return &fatalError{err}
@@ -70,47 +70,49 @@ func (k *keeper) open(ctx context.Context) (err error) {
 	scrubs.SetLimit(1)
 	following, stop := context.WithCancel(ctx)
 	defer func() { stop(); _ = scrubs.Wait() }() // they log their own errors
-	if err = k.follow(following, b, j, &scrubs); err == nil {
-		return k.hostJournal(ctx, b, j)
+	if err = sc.follow(following, b, j, &scrubs); err == nil {
+		return sc.hostJournal(ctx, b, j)
 	}
-	k.lacking = errors.Is(err, journal.ErrGap) || b.Failure() != nil
+	sc.needsFetch = errors.Is(err, journal.ErrGap) || b.Failure() != nil
 	return err
 }
 
-// follow returns nil once the book leads.
-func (k *keeper) follow(ctx context.Context, b *db.Book, j *journal.Journal, scrubs *errgroup.Group) error {
+// follow returns nil once the database leads.
+func (sc *storeCopy) follow(ctx context.Context, b *db.Book, j *journal.Journal, scrubs *errgroup.Group) error {
 	f := &db.Follower{Book: b, Read: j.Read}
 	scrubbed, worked, forgotten := time.Now(), time.Now(), time.Time{}
 	for {
-		began, lead := time.Now(), k.mayHost()
+		began, lead := time.Now(), sc.mayHost()
 		var err error
 		if lead {
 			err = b.Lead(ctx)
 		} else {
-			k.note(func(s *standing) { s.hosting = false })
+			sc.updateStatus(func(s *copyStatus) { s.hosting = false })
 			err = f.Follow(ctx)
 		}
 		switch {
 		case b.Failure() != nil:
 			return b.Failure()
-		case errors.Is(err, journal.ErrGap), err != nil && time.Since(worked) > patience:
+		case errors.Is(err, journal.ErrGap), err != nil && time.Since(worked) > takeoverWait:
 			return err
 		case err == nil:
 			worked = time.Now()
-			k.note(func(s *standing) { s.known, s.begun, s.Current = true, true, lead || time.Since(began) < currentWithin })
+			sc.updateStatus(func(s *copyStatus) {
+				s.known, s.streamExists, s.Current = true, true, lead || time.Since(began) < currentWithin
+			})
 			if lead {
 				return nil
 			}
 		}
-		if exported := k.entry().Exported; exported.After(forgotten) {
+		if exported := sc.journalState().Exported; exported.After(forgotten) {
 			forgotten, err = exported, b.Store.ForgetChanges(exported.Add(-exportSlack))
 		}
-		if err == nil && time.Since(scrubbed) > k.term.scrubEvery() && k.term.Folder.Room() == disk.Ample {
+		if err == nil && time.Since(scrubbed) > sc.session.scrubEvery() && sc.session.Folder.Room() == disk.Ample {
 			scrubbed = time.Now()
-			k.scrub(ctx, f, scrubs)
+			sc.scrub(ctx, f, scrubs)
 		}
 		select {
-		case <-k.orders:
+		case <-sc.reassigned:
 		case <-time.After(followEvery):
 		case <-ctx.Done():
 			return ctx.Err()
@@ -118,7 +120,7 @@ func (k *keeper) follow(ctx context.Context, b *db.Book, j *journal.Journal, scr
 	}
 }
 
-func (k *keeper) scrub(ctx context.Context, f *db.Follower, scrubs *errgroup.Group) {
+func (sc *storeCopy) scrub(ctx context.Context, f *db.Follower, scrubs *errgroup.Group) {
 	prepared := make(chan struct{})
 	started := scrubs.TryGo(func() error {
 		rewrite, err := f.Scrub(ctx)
@@ -126,7 +128,7 @@ func (k *keeper) scrub(ctx context.Context, f *db.Follower, scrubs *errgroup.Gro
 			err = rewrite()
 		}
 		if err != nil && ctx.Err() == nil {
-			k.log.Warn("dropped and erased text stays in the files until the next try", "error", err)
+			sc.log.Warn("dropped and erased text stays in the files until the next try", "error", err)
 		}
 		return nil
 	})

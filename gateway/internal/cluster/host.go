@@ -24,115 +24,115 @@ const (
 	leadEvery = 10 * time.Second
 )
 
-// A hosting is a journal that this node writes. To its engine it is the rest of the cluster.
-type hosting struct {
-	*keeper
+// A hostedJournal is a journal that this node writes. To its engine it is the rest of the cluster.
+type hostedJournal struct {
+	*storeCopy
 	Service
 	store *store.Store
 
-	ctx      context.Context // ends with the hosting
-	requests sync.RWMutex    // held for reading by whatever reads the store for another node
-	outbox   outbox
-	enacting chan struct{} // holds a token
-	decreed  uint64
+	ctx           context.Context // ends when the node stops hosting it
+	requests      sync.RWMutex    // held for reading by whatever reads the store for another node
+	outbox        outbox
+	applying      chan struct{} // holds a token
+	sharedApplied uint64
 
-	lines   sync.Mutex
-	tethers map[string]*relay.Tether // by the run of their node
+	relaysMu sync.Mutex
+	relays   map[string]*relay.Client // by the session of their node
 }
 
-// hostJournal runs a book that leads, until the keeper is told otherwise or it is fenced.
-func (k *keeper) hostJournal(ctx context.Context, b *db.Book, j *journal.Journal) (err error) {
-	h := &hosting{keeper: k, store: b.Store, decreed: k.entry().Decreed, enacting: make(chan struct{}, 1), tethers: make(map[string]*relay.Tether)}
+// hostJournal runs a database that leads, until the copy is told otherwise or it is fenced.
+func (sc *storeCopy) hostJournal(ctx context.Context, b *db.Book, j *journal.Journal) (err error) {
+	h := &hostedJournal{storeCopy: sc, store: b.Store, sharedApplied: sc.journalState().SharedApplied, applying: make(chan struct{}, 1), relays: make(map[string]*relay.Client)}
 	h.outbox.filled = make(chan struct{}, 1)
-	var stopChores context.CancelFunc
-	h.ctx, stopChores = context.WithCancel(context.WithoutCancel(ctx))
-	defer stopChores()
-	if h.Service, err = k.term.Serve(b, k.term.table, h); err != nil {
+	var stopTasks context.CancelFunc
+	h.ctx, stopTasks = context.WithCancel(context.WithoutCancel(ctx))
+	defer stopTasks()
+	if h.Service, err = sc.session.Serve(b, sc.session.table, h); err != nil {
 		return &fatalError{err}
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ended, end := context.WithCancel(context.Background())
 	go func() { err = h.Run(running); end() }()
-	var chores sync.WaitGroup
-	chores.Go(h.spread)
-	chores.Go(func() { h.work(j) })
+	var tasks sync.WaitGroup
+	tasks.Go(h.publishQueued)
+	tasks.Go(func() { h.serve(j) })
 
 	for hosts := true; hosts; {
 		select {
-		case <-k.orders:
-			hosts = k.mayHost()
+		case <-sc.reassigned:
+			hosts = sc.mayHost()
 		case <-ctx.Done():
 			hosts = false
 		case <-ended.Done():
 			hosts = false
 		}
 	}
-	k.term.home.CompareAndSwap(h, nil)
+	sc.session.home.CompareAndSwap(h, nil)
 	drain, cancel := context.WithTimeout(h.ctx, drainFor)
-	if !k.term.Leased() || ended.Err() != nil {
+	if !sc.session.Leased() || ended.Err() != nil {
 		cancel()
 	}
 	h.Drain(drain)
 	cancel()
-	stopChores()
-	chores.Wait()
+	stopTasks()
+	tasks.Wait()
 	stop()
 	<-ended.Done()
 	h.requests.Lock() // for good
-	k.log.Info("no longer hosting a journal")
+	sc.log.Info("no longer hosting a journal")
 	if err != nil && !errors.Is(err, journal.ErrFenced) && !errors.Is(err, journal.ErrUnwritten) {
-		return &fatalError{fmt.Errorf("journal %d: %w", k.number, err)}
+		return &fatalError{fmt.Errorf("journal %d: %w", sc.number, err)}
 	}
 	return err
 }
 
-// work opens the journal for business once it has the cluster's decrees, and then keeps it connected and trimmed.
-func (h *hosting) work(j *journal.Journal) {
-	t := h.term
-	for h.settle() != nil {
-		if !sleep.For(h.ctx, beatEvery/2) {
+// serve opens the journal to traffic once it has the cluster's shared changes, and then keeps it connected and trimmed.
+func (h *hostedJournal) serve(j *journal.Journal) {
+	sess := h.session
+	for h.catchUp() != nil {
+		if !sleep.For(h.ctx, renewEvery/2) {
 			return
 		}
 	}
-	var chores sync.WaitGroup
-	defer chores.Wait()
-	t.enlist(h, true)
-	defer t.enlist(h, false)
-	h.log.Info("hosting a journal", "home", h.entry().Home)
-	chores.Go(h.report)
-	chores.Go(func() {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	sess.setHosted(h, true)
+	defer sess.setHosted(h, false)
+	h.log.Info("hosting a journal", "home", h.journalState().Home)
+	tasks.Go(h.sendReports)
+	tasks.Go(func() {
 		for sleep.For(h.ctx, time.Second) {
-			_ = h.enact(h.ctx) // it is tried again
+			_ = h.applyShared(h.ctx) // it is tried again
 		}
 	})
-	chores.Go(func() {
+	tasks.Go(func() {
 		for trimmed, led := uint64(0), (time.Time{}); sleep.For(h.ctx, time.Second); {
-			ctx, cancel := context.WithTimeout(h.ctx, askTimeout)
-			if needed := h.entry().needed(); needed > trimmed && j.Trim(ctx, needed) == nil {
+			ctx, cancel := context.WithTimeout(h.ctx, natsTimeout)
+			if needed := h.journalState().firstNeededFrame(); needed > trimmed && j.Trim(ctx, needed) == nil {
 				trimmed = needed
 			}
 			if time.Since(led) > leadEvery {
-				led, _ = time.Now(), t.broker.Lead(ctx, t.spec(h.number).Stream) // it only saves a hop
+				led, _ = time.Now(), sess.broker.Lead(ctx, sess.journalSpec(h.number).Stream) // it only saves a hop
 			}
 			cancel()
 		}
 	})
-	for ok := true; ok; ok = sleep.For(h.ctx, beatEvery/10) {
-		s := t.latest.Load()
+	for ok := true; ok; ok = sleep.For(h.ctx, renewEvery/10) {
+		s := sess.latest.Load()
 		for node, m := range s.Nodes {
-			h.tie(&chores, node, m.Run)
+			h.connectRelay(&tasks, node, m.Session)
 		}
-		h.note(func(s *standing) { s.settled, s.exported = true, h.Exported().UTC().Truncate(time.Minute) })
-		if s.home == h.number && slices.Contains(s.journals, h.number) && h.mayHost() && t.ctx.Err() == nil {
-			t.home.Store(h)
+		h.updateStatus(func(s *copyStatus) { s.opened, s.exported = true, h.Exported().UTC().Truncate(time.Minute) })
+		if s.home == h.number && slices.Contains(s.journals, h.number) && h.mayHost() && sess.ctx.Err() == nil {
+			sess.home.Store(h)
 		} else {
-			t.home.CompareAndSwap(h, nil)
+			sess.home.CompareAndSwap(h, nil)
 		}
 	}
-	t.home.CompareAndSwap(h, nil)
+	sess.home.CompareAndSwap(h, nil)
 }
 
-func (n *Node) enlist(h *hosting, hosted bool) {
+func (n *Node) setHosted(h *hostedJournal, hosted bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if delete(n.hosted, h.number); hosted {
@@ -140,19 +140,19 @@ func (n *Node) enlist(h *hosting, hosted bool) {
 	}
 }
 
-func (n *Node) hostings() []*hosting {
+func (n *Node) hostedJournals() []*hostedJournal {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return slices.Collect(maps.Values(n.hosted))
 }
 
 // Knows implements [engine.Peers].
-func (h *hosting) Knows(node string) bool {
-	m := h.term.latest.Load().Nodes[node]
+func (h *hostedJournal) Knows(node string) bool {
+	m := h.session.latest.Load().Nodes[node]
 	return m != nil && !m.Retiring
 }
 
 // Seek implements [engine.Peers].
-func (h *hosting) Seek(carrier string, pdu *smpp.DeliverSM, done func(engine.Claim)) {
-	h.term.Board.Seek(h.number, carrier, pdu, done)
+func (h *hostedJournal) Seek(carrier string, pdu *smpp.DeliverSM, done func(engine.Claim)) {
+	h.session.Relay.Seek(h.number, carrier, pdu, done)
 }

@@ -17,10 +17,10 @@ import (
 
 // What a node keeps in its data folder.
 const (
-	identityFile = "node.json"
-	natsFolder   = "nats"
-	storesFolder = "stores"  // a folder for each journal that it keeps
-	scratch      = "scratch" // stores on their way in or out
+	identityFile  = "node.json"
+	natsFolder    = "nats"
+	storesFolder  = "stores"  // a folder for each journal that it keeps
+	scratchFolder = "scratch" // stores on their way in or out
 	// And what a gateway on its own has there.
 	singleStore   = "store"
 	singleJournal = "journal"
@@ -36,11 +36,11 @@ type identity struct {
 	Cluster string `json:"cluster,omitempty"` // once it has joined
 	Retired bool   `json:"retired,omitempty"`
 
-	brings origin
+	imported importedStore
 }
 
-// An origin is the store of a gateway that ran on its own.
-type origin struct {
+// An importedStore is the store of a gateway that ran on its own.
+type importedStore struct {
 	journal uint16 // zero for none
 	begin   uint64
 }
@@ -93,15 +93,15 @@ func (n *Node) identify(c *config.Config) error {
 		err = id.write(c.DataDir)
 	}
 	if err == nil {
-		id.brings, err = n.inspect(c.DataDir, id.Cluster != "")
+		id.imported, err = n.inspectStore(c.DataDir, id.Cluster != "")
 	}
 	n.identity = id
 	return err
 }
 
-// inspect takes only a store that needs nothing of its journal. NATS deletes
+// inspectStore takes only a store that needs nothing of its journal. NATS deletes
 // the streams of a server that joins a cluster, so that journal cannot come along.
-func (n *Node) inspect(dataDir string, joined bool) (o origin, err error) {
+func (n *Node) inspectStore(dataDir string, joined bool) (o importedStore, err error) {
 	if _, err := os.Stat(filepath.Join(dataDir, singleStore)); errors.Is(err, fs.ErrNotExist) {
 		return o, nil
 	}
@@ -114,11 +114,11 @@ func (n *Node) inspect(dataDir string, joined bool) (o origin, err error) {
 		err = refuse("the gateway in %s was not stopped cleanly, so its journal holds messages that joining a cluster would lose; "+
 			"start it once without [cluster], stop it, and then add [cluster] again", dataDir)
 	}
-	return origin{mark.LastID.Journal(), mark.Replay}, err
+	return importedStore{mark.LastID.Journal(), mark.Replay}, err
 }
 
-// belong notes that the cluster has taken the node in, and only then moves what the folder brought. It can be repeated after a crash.
-func (n *Node) belong(cluster string) error {
+// recordJoined records that the cluster has taken the node in, and only then moves what the folder brought. It can be repeated after a crash.
+func (n *Node) recordJoined(cluster string) error {
 	id, dir := n.identity, n.Folder.Path
 	if id.Cluster == "" {
 		id.Cluster = cluster
@@ -126,8 +126,8 @@ func (n *Node) belong(cluster string) error {
 			return err
 		}
 	}
-	if id.brings.journal != 0 {
-		to := n.storeFolder(id.brings.journal)
+	if id.imported.journal != 0 {
+		to := n.storeFolder(id.imported.journal)
 		if err := os.MkdirAll(to, 0o700); err != nil {
 			return err
 		} else if err := os.Rename(filepath.Join(dir, singleStore), filepath.Join(to, singleStore)); err != nil {
@@ -136,8 +136,8 @@ func (n *Node) belong(cluster string) error {
 			return err
 		}
 	}
-	n.identity.Cluster, n.identity.brings = cluster, origin{}
-	n.member.Store(true)
+	n.identity.Cluster, n.identity.imported = cluster, importedStore{}
+	n.hasJoined.Store(true)
 	return errors.Join(os.RemoveAll(filepath.Join(dir, singleStore)), os.RemoveAll(filepath.Join(dir, singleJournal)))
 }
 

@@ -20,7 +20,7 @@ func TestNodeKeepsTheIDOfItsFirstStart(t *testing.T) {
 	rig.Must(t, err)
 	want := fmt.Sprintf("192.0.2.7-%d", os.Getpid())
 	rig.Equal(t, "the id", n.identity.ID, want)
-	rig.Must(t, n.belong("the cluster"))
+	rig.Must(t, n.recordJoined("the cluster"))
 
 	c.SMPP.Listen = "192.0.2.8:2775"
 	n, err = start()

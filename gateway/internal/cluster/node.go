@@ -54,7 +54,7 @@ type Service interface {
 	Drain(context.Context)
 	// Exported returns the time before which all that was stored is in Elasticsearch.
 	Exported() time.Time
-	// Decrees returns the opt-outs and holds that are in force.
+	// Decrees returns the opt-outs and pauses that are in force.
 	Decrees(context.Context) ([]engine.Decree, error)
 }
 
@@ -71,38 +71,38 @@ type Binds interface {
 // Node is this process's part in a cluster.
 type Node struct {
 	Options
-	// Board is what the edges use in place of an engine.
-	Board *relay.Board
+	// Relay is what the edges use in place of an engine.
+	Relay *relay.Server
 
 	settings *config.Cluster
 	identity identity // changed only by Run
 	id       string
 	broker   *broker.Broker
 	// Each has a connection of its own, so that no burst on one delays a renewal or a frame.
-	charts, frames, tables, talk jetstream.JetStream
-	transport                    *http.Transport
+	stateJS, journalJS, bucketJS, peerJS jetstream.JetStream
+	transport                            *http.Transport
 
-	born   time.Time
-	until  atomic.Int64 // the end of its lease, as a duration since born
-	latest atomic.Pointer[snapshot]
-	home   atomic.Pointer[hosting]
-	claims atomic.Pointer[jetstream.KeyValue]
-	member atomic.Bool // it has joined, in this run or an earlier one
-	nudge  chan struct{}
-	seen   map[string]sighting
+	started   time.Time
+	leaseEnd  atomic.Int64 // the end of its lease, as a duration since born
+	latest    atomic.Pointer[snapshot]
+	home      atomic.Pointer[hostedJournal]
+	claims    atomic.Pointer[jetstream.KeyValue]
+	hasJoined atomic.Bool // it has joined, in this run or an earlier one
+	renewNow  chan struct{}
+	seen      map[string]lastSeen
 
 	mu       sync.Mutex
 	config   *config.Config
 	digests  config.Digests
-	hosted   map[uint16]*hosting
-	wanted   map[string]time.Time // by carrier: when messages last named this node
+	hosted   map[uint16]*hostedJournal
+	targeted map[string]time.Time // by carrier: when messages last named this node
 	trouble  string
 	warnings []string
 }
 
-// A snapshot is a chart that this node has written, and no longer changes.
+// A snapshot is a cluster state that this node has written, and no longer changes.
 type snapshot struct {
-	*chart
+	*clusterState
 	journals []uint16 // that may hold messages
 	home     uint16
 }
@@ -110,29 +110,29 @@ type snapshot struct {
 // Open starts the node's NATS server, if it has one. It waits for no other node. The caller must call [Node.Run].
 func Open(ctx context.Context, c *config.Config, o Options) (n *Node, err error) {
 	n = &Node{
-		Options: o, settings: c.Cluster, born: time.Now(), nudge: make(chan struct{}, 1), trouble: "this node is starting",
-		seen: make(map[string]sighting), hosted: make(map[uint16]*hosting), wanted: make(map[string]time.Time),
+		Options: o, settings: c.Cluster, started: time.Now(), renewNow: make(chan struct{}, 1), trouble: "this node is starting",
+		seen: make(map[string]lastSeen), hosted: make(map[uint16]*hostedJournal), targeted: make(map[string]time.Time),
 	}
-	n.latest.Store(&snapshot{chart: new(chart)})
-	n.Board, n.transport = relay.NewBoard(n, c), n.newTransport()
+	n.latest.Store(&snapshot{clusterState: new(clusterState)})
+	n.Relay, n.transport = relay.NewServer(n, c), n.newTransport()
 	n.Configure(c)
-	spare := filepath.Join(c.DataDir, scratch)
-	if err := errors.Join(n.identify(c), os.RemoveAll(spare), os.MkdirAll(spare, 0o700)); err != nil {
+	scratch := filepath.Join(c.DataDir, scratchFolder)
+	if err := errors.Join(n.identify(c), os.RemoveAll(scratch), os.MkdirAll(scratch, 0o700)); err != nil {
 		return nil, err
 	}
 	n.id = n.identity.ID
-	n.member.Store(n.identity.Cluster != "")
+	n.hasJoined.Store(n.identity.Cluster != "")
 	if n.broker, err = broker.Join(c.Cluster, n.id, filepath.Join(c.DataDir, natsFolder), o.Log); err != nil {
 		return nil, err
 	}
-	for _, js := range []*jetstream.JetStream{&n.charts, &n.frames, &n.tables, &n.talk} {
+	for _, js := range []*jetstream.JetStream{&n.stateJS, &n.journalJS, &n.bucketJS, &n.peerJS} {
 		if err == nil {
 			*js, err = n.broker.Connect()
 		}
 	}
 	if err == nil && !c.Cluster.Embedded() {
-		if _, lack := n.broker.Check(ctx); isRefusal(lack) {
-			err = lack
+		if _, checkErr := n.broker.Check(ctx); isRefusal(checkErr) {
+			err = checkErr
 		}
 	}
 	if err != nil {
@@ -152,26 +152,26 @@ func (n *Node) Close() { n.broker.Close() }
 
 // Configure follows a reload, after the engines.
 func (n *Node) Configure(c *config.Config) {
-	n.Board.Configure(c)
+	n.Relay.Configure(c)
 	n.mu.Lock()
 	n.config, n.digests = c, c.Digests()
 	n.mu.Unlock()
-	for _, h := range n.hostings() {
-		h.refresh()
+	for _, h := range n.hostedJournals() {
+		h.refreshRelays()
 	}
-	n.hurry()
+	n.renewSoon()
 }
 
 // Run takes part in the cluster until ctx ends, and then hands over what the node held.
 func (n *Node) Run(ctx context.Context, binds Binds) error {
 	for {
-		t := &term{Node: n, binds: binds}
-		err := t.serve(ctx)
+		sess := &session{Node: n, binds: binds}
+		err := sess.run(ctx)
 		if _, fatal := errors.AsType[*fatalError](err); fatal || ctx.Err() != nil {
 			return err
 		}
 		n.setTrouble(err)
-		if !sleep.For(ctx, beatEvery) {
+		if !sleep.For(ctx, renewEvery) {
 			return nil
 		}
 	}
@@ -191,10 +191,10 @@ func (n *Node) setTrouble(err error) {
 	}
 }
 
-// hurry has the chart rewritten now.
-func (n *Node) hurry() {
+// renewSoon has the cluster state rewritten now.
+func (n *Node) renewSoon() {
 	select {
-	case n.nudge <- struct{}{}:
+	case n.renewNow <- struct{}{}:
 	default:
 	}
 }
@@ -203,7 +203,7 @@ func (n *Node) hurry() {
 func (n *Node) ID() string { return n.id }
 
 // Leased reports whether the node may still act for the cluster.
-func (n *Node) Leased() bool { return time.Since(n.born) < time.Duration(n.until.Load()) }
+func (n *Node) Leased() bool { return time.Since(n.started) < time.Duration(n.leaseEnd.Load()) }
 
 // Journals implements [relay.Membership].
 func (n *Node) Journals() (all []uint16, home uint16) {

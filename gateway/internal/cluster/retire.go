@@ -17,17 +17,17 @@ func (n *Node) Retire(ctx context.Context, node string) error {
 	if n.settings.Embedded() {
 		least = n.settings.Replicas
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*askTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 3*natsTimeout)
 	defer cancel()
-	bucket, err := n.charts.KeyValue(ctx, n.settings.Name+"_chart")
+	bucket, err := n.stateJS.KeyValue(ctx, n.settings.Name+"_chart")
 	for err == nil {
-		if _, err = n.amend(ctx, bucket, new(uint64), func(c *chart) error { return c.retire(node, least) }); err == nil {
+		if _, err = n.updateState(ctx, bucket, new(uint64), func(c *clusterState) error { return c.retire(node, least) }); err == nil {
 			break
-		} else if errors.Is(err, jetstream.ErrKeyExists) && sleep.For(ctx, jitter(beatEvery/20)) {
+		} else if errors.Is(err, jetstream.ErrKeyExists) && sleep.For(ctx, jitter(renewEvery/20)) {
 			err = nil
 		}
 	}
-	for err == nil && n.Leased() && sleep.For(ctx, beatEvery/20) { // so that the caller's next view shows it
+	for err == nil && n.Leased() && sleep.For(ctx, renewEvery/20) { // so that the caller's next view shows it
 		if m := n.latest.Load().Nodes[node]; m == nil || m.Retiring {
 			break
 		}
@@ -48,22 +48,22 @@ func (r *removals) done() []string {
 	return slices.Clone(r.removed)
 }
 
-// removeRetired takes out the server of a node on which nothing depends any more. The next beat then drops the node from the chart.
-func (t *term) removeRetired(c *chart) {
-	r := &t.removals
+// removeRetired takes out the server of a node on which nothing depends any more. The next renewal then drops the node from the cluster state.
+func (sess *session) removeRetired(c *clusterState) {
+	r := &sess.removals
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.removed = slices.DeleteFunc(r.removed, func(node string) bool { return c.Nodes[node] == nil })
 	for node, m := range c.Nodes {
-		if r.busy || node == t.id || !m.Retiring || !c.idle(node) || slices.Contains(r.removed, node) {
+		if r.busy || node == sess.id || !m.Retiring || !c.holdsNothing(node) || slices.Contains(r.removed, node) {
 			continue
 		}
 		r.busy = true
-		t.workers.Go(func() {
-			err := t.broker.Remove(t.ctx, node)
+		sess.workers.Go(func() {
+			err := sess.broker.Remove(sess.ctx, node)
 			if err != nil {
-				t.Log.Warn("a retirement is held up", "error", err)
-				sleep.For(t.ctx, askTimeout)
+				sess.Log.Warn("a retirement is held up", "error", err)
+				sleep.For(sess.ctx, natsTimeout)
 			}
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -74,15 +74,15 @@ func (t *term) removeRetired(c *chart) {
 	}
 }
 
-// retired keeps a node that has been let go from coming back. One that
+// recordRetired keeps a node that has been let go from coming back. One that
 // learns of it only at a start has by then shown its server to the others again.
-func (t *term) retired(ctx context.Context) error {
-	id := t.identity
+func (sess *session) recordRetired(ctx context.Context) error {
+	id := sess.identity
 	id.Retired = true
-	if err := id.write(t.Folder.Path); err != nil {
+	if err := id.write(sess.Folder.Path); err != nil {
 		return err
-	} else if t.latest.Load().ID != "" {
+	} else if sess.latest.Load().ID != "" {
 		return ErrRetired
 	}
-	return errors.Join(refuse("%v", ErrRetired), t.broker.Remove(ctx, t.id))
+	return errors.Join(refuse("%v", ErrRetired), sess.broker.Remove(ctx, sess.id))
 }

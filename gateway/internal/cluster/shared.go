@@ -1,133 +1,156 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
-	mathrand "math/rand/v2"
+	"net/http"
 	"slices"
-	"strconv"
+	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/smsgw/smsgw/correlate"
-	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
+
+// Opt-outs and pauses concern every journal. They go through one stream, which
+// gives them an order, and from which a journal that was away or is new catches up.
 
 const (
-	chartKey = "chart"
-	claimFor = 2 * time.Minute
+	changesInMessage = 1000
+	// publishFor outlasts an election.
+	publishFor = 15 * time.Second
 )
 
-var errLost = errors.New("NATS does not have this cluster's chart; if its streams were deleted, restore the nodes' backups into a new cluster")
-
-// shared is what the cluster keeps in NATS beside its journals.
-type shared struct {
-	bucket jetstream.KeyValue
-	table  *correlate.Table
+// An outbox holds the shared changes that are yet to be published. Whoever made one is not answered until it is.
+type outbox struct {
+	mu      sync.Mutex
+	changes []engine.Decree
+	waiting []func(error)
+	closed  bool
+	filled  chan struct{}
 }
 
-func (n *Node) subject(rest string) string { return n.settings.Name + "." + rest }
-
-func (n *Node) spec(number uint16) journal.Spec {
-	digits := strconv.Itoa(int(number))
-	return journal.Spec{Stream: n.settings.Name + "_journal_" + digits, Subject: n.subject("journal." + digits), Replicas: n.settings.Replicas}
+// Spread implements [engine.Peers].
+func (h *hostedJournal) Spread(changes []engine.Decree, done func(error)) {
+	o := &h.outbox
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.closed {
+		go done(nodes.ErrAway)
+		return
+	}
+	o.changes, o.waiting = append(o.changes, changes...), append(o.waiting, done)
+	select {
+	case o.filled <- struct{}{}:
+	default:
+	}
 }
 
-// prepare checks NATS, and finds or makes what the nodes share.
-func (t *term) prepare(ctx context.Context) error {
-	warnings, err := t.broker.Check(ctx)
-	if err != nil && isRefusal(err) && t.latest.Load().ID == "" {
-		return &fatalError{err}
-	} else if err != nil {
-		return errors.Join(err, t.broker.Mend())
-	}
-	t.mu.Lock()
-	for _, warning := range warnings {
-		if !slices.Contains(t.warnings, warning) {
-			t.Log.Warn(warning)
+func (h *hostedJournal) publishQueued() {
+	for o, last := &h.outbox, false; !last; {
+		select {
+		case <-o.filled:
+		case <-h.ctx.Done():
+			last = true
+		}
+		o.mu.Lock()
+		changes, waiting := o.changes, o.waiting
+		o.changes, o.waiting, o.closed = nil, nil, last
+		o.mu.Unlock()
+		err := h.publish(changes)
+		if err == nil && len(changes) > 0 {
+			h.notifyPeers()
+		}
+		for _, done := range waiting {
+			done(err)
 		}
 	}
-	t.warnings = warnings
-	keys, age := t.config.Storage.CorrelationKeys, max(t.config.Retention.FinalState.Duration, time.Second)
-	t.mu.Unlock()
+}
 
-	ctx, cancel := context.WithTimeout(ctx, 2*askTimeout)
-	defer cancel()
-	name, replicas := t.settings.Name, t.settings.Replicas
-	if t.bucket, err = t.charts.KeyValue(ctx, name+"_chart"); errors.Is(err, jetstream.ErrBucketNotFound) && t.member.Load() {
-		return errLost
-	} else if errors.Is(err, jetstream.ErrBucketNotFound) {
-		t.bucket, err = t.charts.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name + "_chart", Replicas: replicas})
-	}
-	if err == nil {
-		if _, err = t.charts.Stream(ctx, name+"_decrees"); errors.Is(err, jetstream.ErrStreamNotFound) {
-			_, err = t.charts.CreateStream(ctx, jetstream.StreamConfig{Name: name + "_decrees", Subjects: []string{t.subject("decrees")}, Replicas: replicas})
+func (h *hostedJournal) publish(changes []engine.Decree) error {
+	for some := range slices.Chunk(changes, changesInMessage) {
+		text, _ := json.Marshal(some) // none of its types can fail
+		for began := time.Now(); ; {
+			ctx, cancel := context.WithTimeout(h.ctx, natsTimeout)
+			_, err := h.session.peerJS.Publish(ctx, h.session.subject("decrees"), text)
+			if cancel(); err == nil {
+				break
+			} else if time.Since(began) > publishFor || !sleep.For(h.ctx, renewEvery/5) {
+				return err
+			}
 		}
-	}
-	var claims jetstream.KeyValue
-	if err == nil {
-		if claims, err = t.tables.KeyValue(ctx, name+"_claims"); errors.Is(err, jetstream.ErrBucketNotFound) {
-			claims, err = t.tables.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name + "_claims", Replicas: replicas, TTL: claimFor})
-		}
-	}
-	if err == nil {
-		t.claims.Store(&claims)
-		t.table, err = correlate.OpenSharedTable(ctx, t.tables, name+"_correlation", replicas, age, keys)
-	}
-	if err != nil {
-		return fmt.Errorf("NATS cannot be used yet: %w", err)
 	}
 	return nil
 }
 
-// amend rewrites the chart, and gives [jetstream.ErrKeyExists] if another node did so first.
-// newest is the last revision that the caller has written, for a replica may answer with an earlier one.
-func (n *Node) amend(ctx context.Context, bucket jetstream.KeyValue, newest *uint64, change func(*chart) error) (*chart, error) {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+// notifyPeers has the other journals that can be reached catch up at once, so that a caller finds its change in force on every node.
+func (h *hostedJournal) notifyPeers() {
+	ctx, cancel := context.WithTimeout(h.ctx, natsTimeout)
 	defer cancel()
-	c, revision := &chart{Format: chartFormat, ID: rand.Text(), Nodes: map[string]*member{}, Journals: map[uint16]*entry{}, Binds: map[string][]*slot{}}, uint64(0)
-	var before []byte
-	switch stored, err := bucket.Get(ctx, chartKey); {
-	case errors.Is(err, jetstream.ErrKeyNotFound) && n.member.Load():
-		return nil, errLost
-	case errors.Is(err, jetstream.ErrKeyNotFound):
-	case err != nil:
-		return nil, fmt.Errorf("reading the cluster's chart: %w", err)
-	case stored.Revision() < *newest:
-		return nil, jetstream.ErrKeyExists
-	default:
-		before, revision = stored.Value(), stored.Revision()
-		if err := json.Unmarshal(before, c); c.Format > chartFormat {
-			return nil, refuse("the cluster's chart has format %d, and this smsgw reads up to %d; upgrade this node", c.Format, chartFormat)
-		} else if err != nil {
-			return nil, fmt.Errorf("the cluster's chart is damaged: %w", err)
+	var calls sync.WaitGroup
+	for _, number := range h.session.latest.Load().journalNumbers() {
+		if number == h.number {
+			continue
 		}
+		calls.Go(func() {
+			request, _ := http.NewRequestWithContext(ctx, http.MethodGet, applySharedPath, nil) // the method and the path are valid
+			if response, err := h.session.Ask(ctx, number, request); err == nil {
+				_ = response.Body.Close()
+			}
+		})
 	}
-	if err := change(c); err != nil {
-		return nil, err
-	}
-	after, _ := json.Marshal(c) // none of its types can fail
-	news := !bytes.Equal(before, after)
-	if m := c.Nodes[n.id]; m != nil {
-		m.Beat++
-	}
-	after, _ = json.Marshal(c)
-	written, err := bucket.Update(ctx, chartKey, after, revision)
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant {
-		err = jetstream.ErrKeyExists
-	}
-	if err != nil {
-		return nil, fmt.Errorf("writing the cluster's chart: %w", err)
-	}
-	if *newest = written; news {
-		_ = n.talk.Conn().Publish(n.subject("news"), nil) // without it, the others see the change at their next beat
-	}
-	return c, nil
+	calls.Wait()
 }
 
-func jitter(d time.Duration) time.Duration { return d/2 + mathrand.N(d) }
+// catchUp publishes what an appliance has brought into the cluster, and applies what the journal has missed.
+func (h *hostedJournal) catchUp() error {
+	if j := h.journalState(); j.Imported && !j.Opened {
+		changes, err := h.Decrees(h.ctx)
+		if err == nil {
+			err = h.publish(changes)
+		}
+		if err != nil {
+			return err
+		}
+		h.notifyPeers()
+	}
+	return h.applyShared(h.ctx)
+}
+
+// applyShared applies the shared changes that have been published since it last did.
+func (h *hostedJournal) applyShared(ctx context.Context) error {
+	select {
+	case h.applying <- struct{}{}:
+		defer func() { <-h.applying }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	ask, cancel := context.WithTimeout(ctx, natsTimeout)
+	stream, err := h.session.peerJS.Stream(ask, h.session.settings.Name+"_decrees")
+	for cancel(); err == nil && h.sharedApplied < stream.CachedInfo().State.LastSeq; {
+		ask, cancel := context.WithTimeout(ctx, natsTimeout)
+		message, err := stream.GetMsg(ask, h.sharedApplied+1)
+		if cancel(); err != nil {
+			return err
+		}
+		var changes []engine.Decree
+		if err := json.Unmarshal(message.Data, &changes); err != nil {
+			return fmt.Errorf("message %d of the shared log is damaged: %w", message.Sequence, err)
+		}
+		stored := make(chan error, 1)
+		h.Engine().Enact(changes, func(err error) { stored <- err })
+		select {
+		case err := <-stored:
+			if err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		h.sharedApplied++
+		h.updateStatus(func(s *copyStatus) { s.sharedApplied = h.sharedApplied })
+	}
+	return err
+}

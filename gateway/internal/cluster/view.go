@@ -26,11 +26,11 @@ func (n *Node) View() nodes.View {
 	for _, node := range slices.Sorted(maps.Keys(c.Nodes)) {
 		v.Nodes = append(v.Nodes, c.describe(node))
 	}
-	for _, number := range c.numbers() {
+	for _, number := range c.journalNumbers() {
 		j := c.Journals[number]
 		shown := nodes.JournalView{Number: number, Home: j.Home, Host: j.Host, Copies: []string{}}
-		for _, node := range slices.Sorted(maps.Keys(j.Keepers)) {
-			if c.alive(node) && j.Keepers[node].Mark != 0 {
+		for _, node := range slices.Sorted(maps.Keys(j.Copies)) {
+			if c.alive(node) && j.Copies[node].FirstNeeded != 0 {
 				shown.Copies = append(shown.Copies, node)
 			}
 		}
@@ -39,15 +39,15 @@ func (n *Node) View() nodes.View {
 	return v
 }
 
-func (c *chart) describe(node string) nodes.NodeView {
+func (c *clusterState) describe(node string) nodes.NodeView {
 	m := c.Nodes[node]
 	v := nodes.NodeView{ID: node, State: nodes.Joining, Since: m.Since, Version: m.Version, Journal: c.homeOf(node), Binds: []string{}}
 	switch home := c.Journals[v.Journal]; {
 	case m.Retiring:
 		v.State = nodes.Retiring
-	case m.Run == "":
+	case m.Session == "":
 		v.State = nodes.Down
-	case home != nil && home.Host == node && home.Settled:
+	case home != nil && home.Host == node && home.Opened:
 		v.State = nodes.Up
 	}
 	for _, carrier := range slices.Sorted(maps.Keys(c.Binds)) {
@@ -58,7 +58,7 @@ func (c *chart) describe(node string) nodes.NodeView {
 		}
 	}
 	for i, table := range []string{"accounts", "carriers", "routes"} {
-		if m.Run != "" && c.differs(node, func(d config.Digests) string { return [...]string{d.Accounts, d.Carriers, d.Routes}[i] }) {
+		if m.Session != "" && c.differs(node, func(d config.Digests) string { return [...]string{d.Accounts, d.Carriers, d.Routes}[i] }) {
 			v.Differs = append(v.Differs, table)
 		}
 	}
@@ -66,10 +66,10 @@ func (c *chart) describe(node string) nodes.NodeView {
 }
 
 // differs reports whether at least as many live nodes agree on another digest as on this node's.
-func (c *chart) differs(node string, digest func(config.Digests) string) bool {
+func (c *clusterState) differs(node string, digest func(config.Digests) string) bool {
 	votes, own := make(map[string]int), digest(c.Nodes[node].Digests)
 	for _, m := range c.Nodes {
-		if m.Run != "" {
+		if m.Session != "" {
 			votes[digest(m.Digests)]++
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/smsgw/smsgw/smpp"
 )
 
-// hostless is a cluster whose only journal has no line to the board.
+// hostless is a cluster whose only journal has no channel to the server.
 type hostless struct{}
 
 func (hostless) Leased() bool                 { return true }
@@ -19,12 +19,12 @@ func (hostless) Journals() ([]uint16, uint16) { return []uint16{2}, 2 }
 
 func TestDeliveryThatAwaitsAJournalDoesNotHoldUpAStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		board, answered := relay.NewBoard(hostless{}, new(config.Config)), make(chan engine.Claim, 1)
-		board.Deliver("a", new(smpp.DeliverSM), func(c engine.Claim) { answered <- c })
+		server, answered := relay.NewServer(hostless{}, new(config.Config)), make(chan engine.Claim, 1)
+		server.Deliver("a", new(smpp.DeliverSM), func(c engine.Claim) { answered <- c })
 		if time.Sleep(time.Second); len(answered) > 0 {
 			t.Fatal("it did not wait for the journal")
 		}
-		board.Drain()
+		server.Drain()
 		began := time.Now()
 		if c := <-answered; !c.Unable || time.Since(began) > time.Second {
 			t.Errorf("the carrier got %+v after %v", c, time.Since(began))

@@ -24,7 +24,7 @@ func resultOf(r smpp.Result) *result {
 	return packed
 }
 
-// unpack takes nil for a line that broke first.
+// unpack takes nil for a channel that broke first.
 func (r *result) unpack() smpp.Result {
 	switch {
 	case r == nil:

@@ -118,7 +118,7 @@ func TestOutsideClusterLosesNothingToEachFault(t *testing.T) {
 func TestOutsideClusterWithoutFencingIsCaught(t *testing.T) {
 	t.Parallel()
 	rig.ExpectCaught(t, "TestOutsideClusterLosesNothingToEachFault", regexp.MustCompile("fencing failed: .*"),
-		rig.Mutation{File: "gateway/internal/cluster/node.go", Old: "return time.Since(n.born) < time.Duration(n.until.Load())", New: "return true"},
-		rig.Mutation{File: "gateway/internal/cluster/term.go", Old: "lose(errLapsed)", New: ""},
+		rig.Mutation{File: "gateway/internal/cluster/node.go", Old: "return time.Since(n.started) < time.Duration(n.leaseEnd.Load())", New: "return true"},
+		rig.Mutation{File: "gateway/internal/cluster/session.go", Old: "lose(errLapsed)", New: ""},
 		rig.Mutation{File: "gateway/internal/storage/journal/journal.go", Old: ", jetstream.WithExpectLastSequence(j.last)", New: ""})
 }

@@ -19,27 +19,27 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
-// The nodes speak HTTP to each other, over NATS. A request's host is the run of a node, and a header names the journal.
+// The nodes speak HTTP to each other, over NATS. A request's host is the session of a node, and a header names the journal.
 const (
-	journalHeader = "Smsgw-Journal"
-	storePath     = "/cluster/store"
-	enactPath     = "/cluster/enact"
+	journalHeader   = "Smsgw-Journal"
+	storePath       = "/cluster/store"
+	applySharedPath = "/cluster/enact"
 
-	// patience outlasts a takeover.
-	patience = 20 * time.Second
+	// takeoverWait outlasts a takeover.
+	takeoverWait = 20 * time.Second
 )
 
 var errNotSent = errors.New("the node could not be reached")
 
-func (n *Node) address(run, service string) mesh.Address {
-	return mesh.Address(n.subject("node." + run + "." + service))
+func (n *Node) address(sessionID, service string) mesh.Address {
+	return mesh.Address(n.subject("node." + sessionID + "." + service))
 }
 
 func (n *Node) newTransport() *http.Transport {
 	return &http.Transport{
 		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			run, _, _ := strings.Cut(address, ":")
-			conn, err := mesh.Dial(ctx, n.talk.Conn(), n.subject("conn"), n.address(strings.ToUpper(run), "http"))
+			sessionID, _, _ := strings.Cut(address, ":")
+			conn, err := mesh.Dial(ctx, n.peerJS.Conn(), n.subject("conn"), n.address(strings.ToUpper(sessionID), "http"))
 			if err != nil {
 				return nil, errors.Join(errNotSent, err)
 			}
@@ -49,33 +49,33 @@ func (n *Node) newTransport() *http.Transport {
 	}
 }
 
-// listen serves the other nodes for as long as the term lasts. It returns what hangs up on them.
-func (t *term) listen() (hangUp func(), err error) {
-	conn := t.talk.Conn()
-	news, newsErr := conn.Subscribe(t.subject("news"), func(*nats.Msg) { t.hurry() })
-	reports, reportsErr := conn.Subscribe(t.subject("report"), t.hear)
-	requests, requestsErr := mesh.Listen(conn, t.subject("conn"), t.address(t.run, "http"))
-	lines, linesErr := mesh.Listen(conn, t.subject("conn"), t.address(t.run, "relay"))
-	server := &http.Server{Handler: http.HandlerFunc(t.servePeer), ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(t.Log.Handler(), slog.LevelDebug)}
+// listen serves the other nodes for as long as the session lasts. It returns the function that stops serving.
+func (sess *session) listen() (stopListening func(), err error) {
+	conn := sess.peerJS.Conn()
+	news, newsErr := conn.Subscribe(sess.subject("news"), func(*nats.Msg) { sess.renewSoon() })
+	reports, reportsErr := conn.Subscribe(sess.subject("report"), sess.receiveReport)
+	requests, requestsErr := mesh.Listen(conn, sess.subject("conn"), sess.address(sess.sessionID, "http"))
+	relays, relaysErr := mesh.Listen(conn, sess.subject("conn"), sess.address(sess.sessionID, "relay"))
+	server := &http.Server{Handler: http.HandlerFunc(sess.servePeer), ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(sess.Log.Handler(), slog.LevelDebug)}
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
-	hangUp = func() {
+	stopListening = func() {
 		cancel()
-		_ = errors.Join(news.Unsubscribe(), reports.Unsubscribe(), requests.Close(), lines.Close(), server.Close()) // a peer finds out either way
+		_ = errors.Join(news.Unsubscribe(), reports.Unsubscribe(), requests.Close(), relays.Close(), server.Close()) // a peer finds out either way
 		serving.Wait()
 	}
-	if err := errors.Join(newsErr, reportsErr, requestsErr, linesErr); err != nil {
-		hangUp()
+	if err := errors.Join(newsErr, reportsErr, requestsErr, relaysErr); err != nil {
+		stopListening()
 		return nil, err
 	}
 	serving.Go(func() { _ = server.Serve(requests) }) // it ends when it is closed
-	serving.Go(func() { t.Board.Run(ctx) })
+	serving.Go(func() { sess.Relay.Run(ctx) })
 	serving.Go(func() {
-		for line, err := lines.Accept(); err == nil; line, err = lines.Accept() {
-			serving.Go(func() { t.Board.Serve(ctx, line) })
+		for conn, err := relays.Accept(); err == nil; conn, err = relays.Accept() {
+			serving.Go(func() { sess.Relay.Serve(ctx, conn) })
 		}
 	})
-	return hangUp, nil
+	return stopListening, nil
 }
 
 func (n *Node) servePeer(w http.ResponseWriter, r *http.Request) {
@@ -93,8 +93,8 @@ func (n *Node) servePeer(w http.ResponseWriter, r *http.Request) {
 		control := http.NewResponseController(w)
 		defer context.AfterFunc(h.ctx, func() { _ = control.SetWriteDeadline(time.Now()) })()
 		h.serveStore(w, r)
-	case enactPath:
-		if h.enact(r.Context()) != nil {
+	case applySharedPath:
+		if h.applyShared(r.Context()) != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	default:
@@ -116,7 +116,7 @@ func (n *Node) Ask(ctx context.Context, number uint16, r *http.Request) (*http.R
 		}
 		if err == nil {
 			return response, nil
-		} else if (r.Method != http.MethodGet && !errors.Is(err, errNotSent)) || time.Since(waiting) > patience || !sleep.For(ctx, beatEvery/5) {
+		} else if (r.Method != http.MethodGet && !errors.Is(err, errNotSent)) || time.Since(waiting) > takeoverWait || !sleep.For(ctx, renewEvery/5) {
 			return nil, fmt.Errorf("journal %d: %w", number, nodes.ErrAway)
 		}
 	}
@@ -136,11 +136,11 @@ func (n *Node) AskNode(ctx context.Context, node string, r *http.Request) (*http
 }
 
 func (n *Node) send(ctx context.Context, to *member, number uint16, r *http.Request) (response *http.Response, err error) {
-	if to == nil || to.Run == "" {
+	if to == nil || to.Session == "" {
 		return nil, errNotSent
 	}
 	r = r.Clone(ctx)
-	r.URL.Scheme, r.URL.Host, r.Host, r.RequestURI = "http", to.Run, "", ""
+	r.URL.Scheme, r.URL.Host, r.Host, r.RequestURI = "http", to.Session, "", ""
 	r.Header.Set(journalHeader, strconv.Itoa(int(number)))
 	if r.GetBody != nil {
 		if r.Body, err = r.GetBody(); err != nil {

@@ -15,21 +15,21 @@ import (
 )
 
 // serveStore gives another node a copy of the store.
-func (h *hosting) serveStore(w http.ResponseWriter, _ *http.Request) {
-	if err := h.store.CopyTo(w, filepath.Join(h.term.Folder.Path, scratch)); err != nil {
+func (h *hostedJournal) serveStore(w http.ResponseWriter, _ *http.Request) {
+	if err := h.store.CopyTo(w, filepath.Join(h.session.Folder.Path, scratchFolder)); err != nil {
 		h.log.Warn("a copy of the store was not completed", "error", err)
 		panic(http.ErrAbortHandler)
 	}
 }
 
 // fetch replaces this node's copy with the host's, once all of that is on the disk.
-func (k *keeper) fetch(ctx context.Context) (err error) {
-	t := k.term
+func (sc *storeCopy) fetch(ctx context.Context) (err error) {
+	sess := sc.session
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, storePath, nil)
 	if err != nil {
 		return err
 	}
-	response, err := t.Ask(ctx, k.number, request)
+	response, err := sess.Ask(ctx, sc.number, request)
 	if err != nil {
 		return err
 	}
@@ -37,40 +37,40 @@ func (k *keeper) fetch(ctx context.Context) (err error) {
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("its host answered %s", response.Status)
 	}
-	stage, err := os.MkdirTemp(filepath.Join(t.Folder.Path, scratch), "")
+	stage, err := os.MkdirTemp(filepath.Join(sess.Folder.Path, scratchFolder), "")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(stage)) }()
-	k.log.Info("copying a store from its host")
-	if err := store.Receive(roomy{response.Body, t.Folder}, stage); err != nil {
+	sc.log.Info("copying a store from its host")
+	if err := store.Receive(spaceCheckedReader{response.Body, sess.Folder}, stage); err != nil {
 		return err
 	} else if _, err := io.Copy(io.Discard, response.Body); err != nil { // only its end shows that it is whole
 		return err
 	}
-	to := t.storeFolder(k.number)
-	if err := errors.Join(t.discard(k.number), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
+	to := sess.storeFolder(sc.number)
+	if err := errors.Join(sess.removeCopy(sc.number), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return err
 	}
 	return errors.Join(os.Rename(stage, to), disk.SyncFolder(filepath.Dir(to)))
 }
 
-// roomy fails a copy before it takes the room that the node's own work needs.
-type roomy struct {
+// spaceCheckedReader fails a copy before it takes the room that the node's own work needs.
+type spaceCheckedReader struct {
 	io.Reader
 	folder *disk.Folder
 }
 
-func (r roomy) Read(p []byte) (int, error) {
+func (r spaceCheckedReader) Read(p []byte) (int, error) {
 	if r.folder.Room() != disk.Ample {
 		return 0, errors.New("the disk has no room for it")
 	}
 	return r.Reader.Read(p)
 }
 
-// discard removes a copy. It is moved away first, so that a crash leaves no half of it in place.
-func (n *Node) discard(number uint16) error {
-	stage, err := os.MkdirTemp(filepath.Join(n.Folder.Path, scratch), "")
+// removeCopy removes a copy. It is moved away first, so that a crash leaves no half of it in place.
+func (n *Node) removeCopy(number uint16) error {
+	stage, err := os.MkdirTemp(filepath.Join(n.Folder.Path, scratchFolder), "")
 	if err != nil {
 		return err
 	}

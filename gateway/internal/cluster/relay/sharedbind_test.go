@@ -29,32 +29,32 @@ func (s *session) answerAll() string {
 	return strings.Join(s.texts, " ")
 }
 
-func part(p *port, rank int, text string) job {
-	return job{p, 1, &send{Rank: rank, Submit: &smpp.SubmitSM{ShortMessage: []byte(text)}}}
+func part(client *clientConn, rank int, text string) job {
+	return job{client, 1, &sendRequest{Rank: rank, Submit: &smpp.SubmitSM{ShortMessage: []byte(text)}}}
 }
 
 func TestJournalsShareOneWindowByRank(t *testing.T) {
-	s, a, b := new(session), &port{line: newLine()}, &port{line: newLine()}
-	o := &outlet{sender: s, window: 1, leased: func() bool { return true }}
-	for _, j := range []job{part(a, 0, "first"), part(a, 0, "plain"), part(b, 0, "later"), part(b, 1, "targeted"), part(a, 2, "urgent")} {
-		o.enqueue(j)
+	s, one, two := new(session), &clientConn{channel: newChannel()}, &clientConn{channel: newChannel()}
+	b := &sharedBind{sender: s, window: 1, leased: func() bool { return true }}
+	for _, j := range []job{part(one, 0, "first"), part(one, 0, "plain"), part(two, 0, "later"), part(two, 1, "targeted"), part(one, 2, "urgent")} {
+		b.enqueue(j)
 	}
 	rig.Equal(t, "what is in flight", len(s.pending), 1)
 	rig.Equal(t, "the order", s.answerAll(), "first urgent targeted plain later")
 }
 
-func TestNothingStaleLeavesAnOutlet(t *testing.T) {
-	s, moved, stays, leased := new(session), &port{line: newLine()}, &port{line: newLine()}, true
-	o := &outlet{sender: s, window: 1, leased: func() bool { return leased }}
+func TestNothingStaleLeavesASharedBind(t *testing.T) {
+	s, moved, stays, leased := new(session), &clientConn{channel: newChannel()}, &clientConn{channel: newChannel()}, true
+	b := &sharedBind{sender: s, window: 1, leased: func() bool { return leased }}
 	for _, j := range []job{part(stays, 0, "first"), part(moved, 0, "stale"), part(stays, 0, "second")} {
-		o.enqueue(j)
+		b.enqueue(j)
 	}
-	moved.line.close()
+	moved.channel.close()
 	rig.Equal(t, "what left", s.answerAll(), "first second")
 
 	leased = false
-	o.enqueue(part(stays, 0, "unleased"))
-	answers := stays.line.take(nil)
+	b.enqueue(part(stays, 0, "unleased"))
+	answers := stays.channel.take(nil)
 	rig.Equal(t, "what left", len(s.texts), 2)
 	rig.Equal(t, "its outcome", answers[2].Result.unpack().Outcome, smpp.NotSent)
 }

@@ -17,31 +17,31 @@ const (
 	quietEvery  = 200 * time.Millisecond
 )
 
-func (h *hosting) report() {
+func (h *hostedJournal) sendReports() {
 	for last := (time.Time{}); sleep.For(h.ctx, reportEvery); {
 		r := h.Engine().Report()
 		if len(r.Accounts)+len(r.Carriers) == 0 && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
 			continue
 		}
 		last = time.Now()
-		text, _ := json.Marshal(r)                                     // none of its types can fail
-		_ = h.term.talk.Conn().Publish(h.term.subject("report"), text) // a lost one lets a rate overshoot for a moment
+		text, _ := json.Marshal(r)                                             // none of its types can fail
+		_ = h.session.peerJS.Conn().Publish(h.session.subject("report"), text) // a lost one lets a rate overshoot for a moment
 	}
 }
 
-func (n *Node) hear(m *nats.Msg) {
+func (n *Node) receiveReport(m *nats.Msg) {
 	var r engine.Report
 	if json.Unmarshal(m.Data, &r) != nil {
 		return
 	}
-	for _, h := range n.hostings() {
+	for _, h := range n.hostedJournals() {
 		h.Engine().Hear(r)
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, w := range r.Wants {
 		if w.Node == n.id {
-			n.wanted[w.Carrier] = time.Now()
+			n.targeted[w.Carrier] = time.Now()
 		}
 	}
 }

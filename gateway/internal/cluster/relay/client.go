@@ -1,0 +1,141 @@
+package relay
+
+import (
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+// Client is a journal's end of its channel to one node's server. It is used once.
+type Client struct {
+	Engine  *engine.Engine
+	Journal uint16
+	Node    string
+
+	channel *channel
+	remote  bool
+
+	mu    sync.Mutex
+	binds map[uint64]*remoteBind
+}
+
+// A remoteBind is one of the server's binds, as the engine sees it.
+type remoteBind struct {
+	client *Client
+	info   bindInfo
+	busy   atomic.Bool
+	detach func() // nil while the engine's configuration lacks its carrier or account
+}
+
+// RunLocal runs until ctx ends, for the server of the node that hosts the journal.
+func (cl *Client) RunLocal(ctx context.Context, s *Server) {
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	cl.run(ctx, func() {
+		client := &clientConn{channel: newChannel(), server: s, local: true}
+		serving.Go(func() { client.channel.runAgainst(cl.channel, client.handle); client.disconnect() })
+		cl.channel.runAgainst(client.channel, cl.handle)
+	})
+}
+
+// RunRemote runs until ctx ends or the connection breaks, and closes it.
+func (cl *Client) RunRemote(ctx context.Context, conn net.Conn) {
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	cl.remote = true
+	cl.run(ctx, func() { cl.channel.runOver(conn, cl.handle) })
+}
+
+func (cl *Client) run(ctx context.Context, exchange func()) {
+	cl.channel = newChannel()
+	cl.channel.send(message{Hello: cl.Journal}, nil)
+	defer context.AfterFunc(ctx, cl.channel.close)()
+	exchange()
+	cl.mu.Lock()
+	for _, r := range cl.binds {
+		if r.detach != nil {
+			r.detach()
+		}
+	}
+	cl.binds = nil
+	cl.mu.Unlock()
+	cl.channel.failCalls()
+}
+
+func (cl *Client) handle(m message) {
+	switch {
+	case m.Offer != nil:
+		cl.Engine.Offer(m.Offer.Carrier, &m.Offer.PDU, m.Offer.Terms, func(c engine.Claim) { cl.channel.send(message{Reply: m.Call, Claim: &c}, nil) })
+	case m.Bind != nil:
+		cl.update(*m.Bind)
+	}
+}
+
+func (cl *Client) update(b bindInfo) {
+	cl.mu.Lock()
+	defer cl.mu.Unlock()
+	r := cl.binds[b.ID]
+	switch {
+	case b.Gone:
+		if delete(cl.binds, b.ID); r != nil && r.detach != nil {
+			r.detach()
+		}
+	case r != nil:
+		r.busy.Store(b.Busy)
+	default:
+		if cl.binds == nil {
+			cl.binds = make(map[uint64]*remoteBind)
+		}
+		r = &remoteBind{client: cl, info: b}
+		r.busy.Store(b.Busy)
+		cl.binds[b.ID] = r
+		r.attach(cl.Engine.Config())
+	}
+}
+
+// Refresh follows a reload, which may have brought what another node's binds are for.
+func (cl *Client) Refresh() {
+	cl.mu.Lock()
+	defer cl.mu.Unlock()
+	c := cl.Engine.Config()
+	for _, r := range cl.binds {
+		r.attach(c)
+	}
+}
+
+func (r *remoteBind) attach(c *config.Config) {
+	carrier := slices.ContainsFunc(c.Carriers, func(c config.Carrier) bool { return c.Name == r.info.Carrier })
+	account := slices.ContainsFunc(c.Accounts, func(a config.Account) bool { return a.Name == r.info.Account })
+	switch {
+	case !carrier && !account:
+		r.detach = nil
+	case r.detach != nil:
+	case carrier:
+		r.detach = r.client.Engine.Attach(r.info.Carrier, r.info.Number, r)
+	default:
+		r.detach = r.client.Engine.Listen(r.info.Account, r, r.info.TLVs)
+	}
+}
+
+func (r *remoteBind) Node() string { return r.client.Node }
+func (r *remoteBind) Far() bool    { return r.client.remote }
+func (r *remoteBind) Busy() bool   { return r.busy.Load() }
+
+func (r *remoteBind) Send(body smpp.Body, done func(smpp.Result)) error {
+	return r.SendRanked(body, 0, done)
+}
+
+func (r *remoteBind) SendRanked(body smpp.Body, rank int, done func(smpp.Result)) error {
+	s := &sendRequest{Bind: r.info.ID, Rank: rank}
+	s.Submit, _ = body.(*smpp.SubmitSM)
+	s.Deliver, _ = body.(*smpp.DeliverSM)
+	if !r.client.channel.send(message{Send: s}, func(m message) { done(m.Result.unpack()) }) {
+		return smpp.ErrClosed
+	}
+	return nil
+}
