@@ -10,16 +10,16 @@ import (
 	"github.com/smsgw/smsgw/index"
 )
 
-// WithHandle is [Lookup.WithHandle] for a single read.
+// WithHandle is [TermLookup.WithHandle] for a single read.
 func WithHandle(db pebble.Reader, handle string) ([]timeline.ID, error) {
-	l := Lookup{DB: db}
+	l := TermLookup{DB: db}
 	ids, err := l.WithHandle(handle)
 	return ids, errors.Join(err, l.Reset())
 }
 
-// WithCarrierKey is [Lookup.WithCarrierKey] for a single read.
+// WithCarrierKey is [TermLookup.WithCarrierKey] for a single read.
 func WithCarrierKey(db pebble.Reader, key string, limit int) ([]timeline.ID, error) {
-	l := Lookup{DB: db}
+	l := TermLookup{DB: db}
 	ids, err := l.WithCarrierKey(key, limit)
 	return ids, errors.Join(err, l.Reset())
 }

@@ -18,9 +18,12 @@ import (
 
 // The first byte of each key that this package owns. Every key ends in a message id.
 const (
-	recordPrefix = 'm'
-	termPrefix   = 's'
+	RecordPrefix = 'm'
+	TermPrefix   = 's'
 )
+
+// StatePrefix begins the search keys of states.
+const StatePrefix = string(TermPrefix) + string(byState)
 
 // The second byte of a search key.
 const (
@@ -37,11 +40,13 @@ const (
 )
 
 // RecordKey appends the key under which a message's log is stored.
-func RecordKey(b []byte, id timeline.ID) []byte { return appendID(append(b, recordPrefix), id) }
+func RecordKey(b []byte, id timeline.ID) []byte { return appendID(append(b, RecordPrefix), id) }
 
 // ListOf returns what key shares with the other records, or with the other keys of its state. For any other key it returns nil.
+//
+// Deprecated: how keys are laid out in files is up to the store, which knows all of them.
 func ListOf(key []byte) []byte {
-	if key[0] == recordPrefix || (key[0] == termPrefix && key[1] == byState) {
+	if key[0] == RecordPrefix || (key[0] == TermPrefix && key[1] == byState) {
 		return key[:len(key)-8]
 	}
 	return nil
@@ -55,7 +60,7 @@ const termLength = 10
 // appendTerm hashes the value. That keeps keys short, and leaves no number in
 // Pebble's own files once its messages are erased. Every reader checks the record.
 func appendTerm(b []byte, field byte, value string) []byte {
-	return binary.BigEndian.AppendUint64(append(b, termPrefix, field), xxhash.Sum64String(value))
+	return binary.BigEndian.AppendUint64(append(b, TermPrefix, field), xxhash.Sum64String(value))
 }
 
 // Keys passes each search key of m to add, which must not keep it. scratch is reused for them.
@@ -99,7 +104,7 @@ func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 func prefixFor(q *index.Query) []byte {
 	switch {
 	case q.ID != 0:
-		return []byte{recordPrefix}
+		return []byte{RecordPrefix}
 	case q.CarrierID != "":
 		return appendTerm(nil, byCarrierID, timeline.CarrierKey(q.CarrierID))
 	case q.ReplyTo != 0:
@@ -119,7 +124,7 @@ func prefixFor(q *index.Query) []byte {
 	case q.Account != "":
 		return appendTerm(nil, byAccount, q.Account)
 	default:
-		return []byte{recordPrefix}
+		return []byte{RecordPrefix}
 	}
 }
 
@@ -129,7 +134,7 @@ func Comparer() *pebble.Comparer {
 	c := *pebble.DefaultComparer
 	c.Name = "smsgw"
 	c.Split = func(key []byte) int {
-		if len(key) > termLength && key[0] == termPrefix && (key[1] == byCarrierID || key[1] == byHandle) {
+		if len(key) > termLength && key[0] == TermPrefix && (key[1] == byCarrierID || key[1] == byHandle) {
 			return termLength
 		}
 		return len(key)
@@ -139,12 +144,14 @@ func Comparer() *pebble.Comparer {
 
 // EndOfFamily returns the first key after those of the same kind as key. Each
 // kind grows in its own way, so compactions move less if they share no file.
+//
+// Deprecated: how keys are laid out in files is up to the store, which knows all of them.
 func EndOfFamily(key []byte) []byte {
 	switch {
 	case len(key) == 0 || key[0] == 0xFF:
 		return nil
-	case key[0] == termPrefix && len(key) > 1 && key[1] < 0xFF:
-		return []byte{termPrefix, key[1] + 1}
+	case key[0] == TermPrefix && len(key) > 1 && key[1] < 0xFF:
+		return []byte{TermPrefix, key[1] + 1}
 	default:
 		return []byte{key[0] + 1}
 	}

@@ -117,14 +117,14 @@ func (s *Store) Commit(b *Batch) error {
 	b.add([]byte(markKey), mark, false)
 
 	batch, families := s.db.NewBatch(), b.families()
-	if err := errors.Join(b.writeTo(batch, families), s.stake(batch, families)); err != nil {
+	if err := errors.Join(b.writeTo(batch, families), s.endMarkers.addTo(batch, families)); err != nil {
 		return err
 	}
 	if err := batch.Commit(pebble.NoSync); err != nil {
 		return fmt.Errorf("writing to the store: %w", err)
 	}
 	s.lookup.reset()
-	if err := s.sweep(b); err != nil {
+	if err := s.coverTombstones(b); err != nil {
 		return err
 	}
 	clear(b.ops)

@@ -9,50 +9,73 @@ import (
 	"github.com/smsgw/smsgw/index/local"
 )
 
-// Keys come in families, each of which has files of its own. Pebble compacts a
-// family's new files once a dozen of them overlap. Where keys ascend, as most do,
-// the files would never overlap, and would pile up and slow every read. So a family
-// that is written to also gets a stake: the removal of a key past its end, which never exists.
+// This file has the rules for how keys are grouped, both the store's own and those of package local.
+//
+// A family is the keys of one kind. Each kind grows in its own way, so compactions move less if families share no file.
+// A list is a run of keys that differ only in their position, and is emptied from the front.
 
-const (
-	// stakeAfter is how many keys are written between two rounds of stakes. A memtable holds far more.
-	stakeAfter = 5000
-	// A dozen files can be 200 MiB, and need as much again to be compacted together. A disk
-	// smaller than roomyDisk may not have that to spare, so it gets small files and no stakes.
-	roomyDisk = 4 << 30
-)
-
+// endOfFamily returns the first key after those of key's family, or nil if there is none.
 func endOfFamily(key []byte) []byte {
-	if len(key) > 1 && key[0] == lanePrefix && key[1] < 0xFF {
-		return []byte{lanePrefix, key[1] + 1} // each task's lanes are one
+	switch {
+	case len(key) == 0 || key[0] == 0xFF:
+		return nil
+	case len(key) > 1 && key[1] < 0xFF && isDerived(key): // one for each task's lanes, and for each field's search keys
+		return []byte{key[0], key[1] + 1}
+	default:
+		return []byte{key[0] + 1}
 	}
-	return local.EndOfFamily(key)
 }
 
-func stakeOf(key []byte) []byte {
-	start := endOfFamily(key)
-	start[len(start)-1]--
-	return append(start, bytes.Repeat([]byte{0xFF}, 24)...)
+// isDerived reports whether a key follows from a message's log, and ends in its id.
+func isDerived(key []byte) bool { return key[0] == lanePrefix || key[0] == local.TermPrefix }
+
+// listOf returns what the keys of key's list begin with, or nil if key is in no list that grows long.
+func listOf(key []byte) []byte {
+	switch {
+	case key[0] == lanePrefix:
+		return key[:len(key)-placeLength]
+	case key[0] == local.RecordPrefix, string(key[:2]) == local.StatePrefix:
+		return key[:len(key)-idLength]
+	default:
+		return nil
+	}
 }
 
-// stake notes the families that a batch writes to and, when it is time, adds their stakes to it.
-func (s *Store) stake(batch *pebble.Batch, families [][2]byte) error {
-	if !s.roomy {
+// endMarkers make a family's new files overlap, for Pebble compacts them only once a dozen do. Where
+// keys ascend, as most do, the files would otherwise pile up and slow every read. An end marker is
+// the removal of a key past the end of a family, which never exists.
+type endMarkers struct {
+	every    int       // how many keys are written between two rounds, which is far fewer than a memtable holds; zero for none
+	written  int       // since the last round
+	families [][2]byte // that those were in
+}
+
+// addTo notes the families that a batch writes to and, when it is time, adds their end markers to it.
+func (e *endMarkers) addTo(batch *pebble.Batch, families [][2]byte) error {
+	if e.every == 0 {
 		return nil
 	}
 	for _, family := range families {
-		if !slices.Contains(s.unstaked, family) {
-			s.unstaked = append(s.unstaked, family)
+		if !slices.Contains(e.families, family) {
+			e.families = append(e.families, family)
 		}
 	}
-	if s.sinceStakes += int(batch.Count()); s.sinceStakes < stakeAfter {
+	e.written += int(batch.Count())
+	if e.written < e.every {
 		return nil
 	}
-	for _, family := range s.unstaked {
-		if err := batch.Delete(stakeOf(family[:]), nil); err != nil {
+	for _, family := range e.families {
+		if err := batch.Delete(endMarkerOf(family[:]), nil); err != nil {
 			return err
 		}
 	}
-	s.unstaked, s.sinceStakes = s.unstaked[:0], 0
+	e.families = e.families[:0]
+	e.written = 0
 	return nil
+}
+
+func endMarkerOf(key []byte) []byte {
+	start := endOfFamily(key)
+	start[len(start)-1]--
+	return append(start, bytes.Repeat([]byte{0xFF}, 24)...)
 }

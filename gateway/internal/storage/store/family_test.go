@@ -11,11 +11,11 @@ import (
 func TestFilesOfAscendingKeysDoNotPileUp(t *testing.T) {
 	s, err := Open(t.TempDir(), Options{Log: slog.Default(), DiskFull: func() {}})
 	must(t, err)
-	s.roomy = true
+	s.endMarkers.every = tuningFor(1 << 40).endMarkersEvery
 	const flushes, families = 40, 7
 	batch, id := new(Batch), timeline.ID(0)
 	for range flushes {
-		for range stakeAfter / 4 {
+		for range tuningFor(1<<40).endMarkersEvery / 4 {
 			id++
 			m, log := queued(t, id)
 			must(t, batch.Put(m, log, 0))

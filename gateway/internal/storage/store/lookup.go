@@ -14,12 +14,15 @@ const lookupLife = 50 * time.Millisecond
 
 // Lookup makes the point reads of the delivery path, which come in runs. It sees every
 // committed batch. Its callers wait for each other, so searches read apart from it.
-type Lookup struct{ records, terms cursor }
+type Lookup struct {
+	records cursor[*local.RecordLookup]
+	terms   cursor[*local.TermLookup]
+}
 
-// A cursor keeps its place in the files from one read to the next.
-type cursor struct {
+// A cursor shares a reader that keeps its place in the files, and resets it when it has been idle.
+type cursor[Reader interface{ Reset() error }] struct {
 	mu     sync.Mutex
-	reads  local.Lookup
+	reader Reader
 	expiry *time.Timer // nil unless it has read since the last reset
 }
 
@@ -28,17 +31,20 @@ func (s *Store) Lookup() *Lookup { return &s.lookup }
 
 // Log is [Store.Log].
 func (l *Lookup) Log(id timeline.ID) ([]byte, error) {
-	return read(&l.records, func() ([]byte, error) { return l.records.reads.Log(id) })
+	log, err := l.records.acquire().Log(id)
+	return log, l.records.release(err)
 }
 
-// WithHandle is [local.Lookup.WithHandle].
+// WithHandle is [local.TermLookup.WithHandle].
 func (l *Lookup) WithHandle(handle string) ([]timeline.ID, error) {
-	return read(&l.terms, func() ([]timeline.ID, error) { return l.terms.reads.WithHandle(handle) })
+	ids, err := l.terms.acquire().WithHandle(handle)
+	return ids, l.terms.release(err)
 }
 
-// WithCarrierKey is [local.Lookup.WithCarrierKey].
+// WithCarrierKey is [local.TermLookup.WithCarrierKey].
 func (l *Lookup) WithCarrierKey(key string, limit int) ([]timeline.ID, error) {
-	return read(&l.terms, func() ([]timeline.ID, error) { return l.terms.reads.WithCarrierKey(key, limit) })
+	ids, err := l.terms.acquire().WithCarrierKey(key, limit)
+	return ids, l.terms.release(err)
 }
 
 func (l *Lookup) reset() {
@@ -46,25 +52,31 @@ func (l *Lookup) reset() {
 	l.terms.reset()
 }
 
-func read[T any](c *cursor, get func() (T, error)) (T, error) {
+// acquire returns the reader for one read, which release must follow.
+func (c *cursor[Reader]) acquire() Reader {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	if c.expiry == nil {
 		c.expiry = time.AfterFunc(lookupLife, c.reset)
 	}
-	v, err := get()
-	if err != nil {
-		err = fmt.Errorf("reading the store: %w", err)
-	}
-	return v, err
+	return c.reader
 }
 
-func (c *cursor) reset() {
+// release takes the read's error, and returns it for the caller. A reader that has failed has lost its place.
+func (c *cursor[Reader]) release(err error) error {
+	defer c.mu.Unlock()
+	if err == nil {
+		return nil
+	}
+	_ = c.reader.Reset() // it returns err again
+	return fmt.Errorf("reading the store: %w", err)
+}
+
+func (c *cursor[Reader]) reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.expiry != nil {
 		c.expiry.Stop()
 		c.expiry = nil
-		_ = c.reads.Reset() // an iterator's error has been returned by the read that met it
+		_ = c.reader.Reset() // an iterator's error has been returned by the read that met it
 	}
 }

@@ -1,10 +1,10 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
-	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -22,8 +22,23 @@ type Options struct {
 	Export string
 }
 
-// pebble returns the options of a database that reports through opened when [pebble.Open] has returned.
-func (o Options) pebble(opened *atomic.Bool, roomy bool) *pebble.Options {
+// A tuning is what depends on the size of the store's disk.
+type tuning struct {
+	l0FileSize, baseFileSize, flushSplitBytes int64 // zero for Pebble's defaults
+	maxCompactions                            int
+	endMarkersEvery                           int // keys; zero for none
+}
+
+// tuningFor gives a disk under 4 GiB small files, which it compacts a few at a time. On a larger
+// one a flush makes one file for each family. A dozen of those can be 200 MiB, and need as much again to be compacted.
+func tuningFor(diskBytes uint64) tuning {
+	if diskBytes < 4<<30 {
+		return tuning{maxCompactions: 1}
+	}
+	return tuning{l0FileSize: 16 << 20, baseFileSize: 4 << 20, flushSplitBytes: 1 << 30, maxCompactions: 2, endMarkersEvery: 5000}
+}
+
+func (o Options) pebble(t tuning, compactions *scheduler) *pebble.Options {
 	options := &pebble.Options{
 		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
 		Comparer:                    local.Comparer(),
@@ -41,21 +56,20 @@ func (o Options) pebble(opened *atomic.Bool, roomy bool) *pebble.Options {
 	// Only size starts a compaction. One for tombstones or for reads would rewrite a family of scattered keys again and again.
 	options.Experimental.TombstoneDenseCompactionThreshold = -1
 	options.Experimental.ReadSamplingMultiplier = -1
-	if roomy { // a flush makes one file for each family
-		options.TargetFileSizes[0], options.TargetFileSizes[1], options.FlushSplitBytes = 16<<20, 4<<20, 1<<30
-	}
+	options.TargetFileSizes[0] = t.l0FileSize
+	options.TargetFileSizes[1] = t.baseFileSize
+	options.FlushSplitBytes = t.flushSplitBytes
 	options.Experimental.SpanPolicyFunc = func(start []byte) (pebble.SpanPolicy, []byte, error) {
 		return pebble.SpanPolicy{}, endOfFamily(start), nil
 	}
-	options.CompactionConcurrencyRange = func() (usual, behind int) {
-		if !opened.Load() {
-			return 0, 1 // Open would wait for a compaction that it began, for seconds. Pebble asks again after a flush.
-		} else if !roomy {
-			return 1, 1
-		}
-		return 1, 2
-	}
+	options.CompactionConcurrencyRange = func() (usual, behind int) { return 1, t.maxCompactions }
 	options.Experimental.L0CompactionConcurrency = 20
+	options.Experimental.CompactionScheduler = compactions
+	options.EventListener = &pebble.EventListener{CompactionEnd: func(info pebble.CompactionInfo) {
+		if info.Err != nil && !errors.Is(info.Err, pebble.ErrCancelledCompaction) {
+			compactions.noteFailure()
+		}
+	}}
 	return options
 }
 

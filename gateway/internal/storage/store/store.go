@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -34,16 +33,14 @@ const (
 
 // Store is an open database. Reads are safe from any goroutine; [Store.Commit] has one caller at a time.
 type Store struct {
-	db          *pebble.DB
-	lookup      Lookup
-	counts      Counts
-	meters      map[Meter]Usage
-	roomy       bool // its disk is at least roomyDisk
-	exporting   bool
-	lastChange  uint64
-	unstaked    [][2]byte            // the families written to since the last stakes
-	sinceStakes int                  // and how many keys that was
-	removed     map[string]*removals // by list
+	db         *pebble.DB
+	lookup     Lookup
+	counts     Counts
+	meters     map[Meter]Usage
+	exporting  bool
+	lastChange uint64
+	endMarkers endMarkers
+	removed    map[string]*removals // by list
 }
 
 // Open opens the store in a data folder that has passed [CheckFormat], or creates it.
@@ -55,15 +52,16 @@ func Open(dataDir string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("measuring the store's disk: %w", err)
 	}
-	roomy := volume.TotalBytes >= roomyDisk
-	var opened atomic.Bool
-	defer opened.Store(true)
-	db, err := pebble.Open(filepath.Join(dataDir, "store"), o.pebble(&opened, roomy))
+	tuning := tuningFor(volume.TotalBytes)
+	compactions := newScheduler()
+	db, err := pebble.Open(filepath.Join(dataDir, "store"), o.pebble(tuning, compactions))
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
-	s := &Store{db: db, roomy: roomy, exporting: o.Export != ""}
-	s.lookup.records.reads.DB, s.lookup.terms.reads.DB = db, db
+	compactions.start()
+	s := &Store{db: db, endMarkers: endMarkers{every: tuning.endMarkersEvery}, exporting: o.Export != ""}
+	s.lookup.records.reader = &local.RecordLookup{DB: db}
+	s.lookup.terms.reader = &local.TermLookup{DB: db}
 	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), db.Close())
 	}
@@ -116,7 +114,11 @@ func (s *Store) Records(low, high timeline.ID, visit func(id timeline.ID, log []
 	return s.scan(local.RecordKey(nil, low), local.RecordKey(nil, max(low, high)), func(key, log []byte) bool { return visit(idOf(key), log) })
 }
 
-func idOf(key []byte) timeline.ID { return timeline.ID(binary.BigEndian.Uint64(key[len(key)-8:])) }
+const idLength = 8
+
+func idOf(key []byte) timeline.ID {
+	return timeline.ID(binary.BigEndian.Uint64(key[len(key)-idLength:]))
+}
 
 // Mark ties the store to the journal.
 type Mark struct {

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
-
-	"github.com/smsgw/smsgw/index/local"
 )
 
 // Lanes are emptied from the front, and so are a state's keys and, by retention,
@@ -17,28 +15,20 @@ import (
 // keys for each flush. So that is off, and a run of them is covered with one range
 // deletion instead, which removes nothing and which a reader passes in one step.
 const (
-	// sweepAfter is how many keys must be removed from one list for it to be swept.
-	sweepAfter = 100_000
+	// coverAfter is how many keys must be removed from one list for it to get a range deletion.
+	coverAfter = 100_000
 	// maxLists bounds the lists whose removals are counted.
 	maxLists = 10_000
 )
 
-// removals are those from one list since it was last swept.
+// removals are those from one list since its last range deletion.
 type removals struct {
 	count  int
 	lowest []byte
 }
 
-// listOf returns what the keys of key's list begin with, or nil if key is in no list that grows long.
-func listOf(key []byte) []byte {
-	if key[0] == lanePrefix {
-		return key[:len(key)-placeLength]
-	}
-	return local.ListOf(key)
-}
-
-// sweep follows the commit of b, so that no key can be put into a run that it has found dead.
-func (s *Store) sweep(b *Batch) error {
+// coverTombstones follows the commit of b, so that no key can be put into a run that it has found dead.
+func (s *Store) coverTombstones(b *Batch) error {
 	if s.removed == nil || len(s.removed) > maxLists {
 		s.removed = make(map[string]*removals)
 	}
@@ -56,21 +46,22 @@ func (s *Store) sweep(b *Batch) error {
 			r = new(removals)
 			s.removed[string(list)] = r
 		}
-		if r.count++; r.count == 1 || bytes.Compare(key, r.lowest) < 0 {
+		r.count++
+		if r.count == 1 || bytes.Compare(key, r.lowest) < 0 {
 			r.lowest = append(r.lowest[:0], key...)
 		}
-		if r.count == sweepAfter {
+		if r.count == coverAfter {
 			r.count = 0
-			if err := s.cover(r.lowest, slices.Concat(list, []byte{0xFF})); err != nil {
-				return fmt.Errorf("sweeping the store: %w", err)
+			if err := s.deleteDeadRange(r.lowest, slices.Concat(list, []byte{0xFF})); err != nil {
+				return fmt.Errorf("writing to the store: %w", err)
 			}
 		}
 	}
 	return nil
 }
 
-// cover lays a range deletion from a key up to the next one that is alive, but not past end.
-func (s *Store) cover(from, end []byte) error {
+// deleteDeadRange lays a range deletion from a key up to the next one that is alive, but not past end.
+func (s *Store) deleteDeadRange(from, end []byte) error {
 	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: end})
 	if err != nil {
 		return err

@@ -40,7 +40,7 @@ func stepsToFront(t *testing.T, s *Store, from []byte) uint64 {
 }
 
 func TestDrainedQueueKeepsItsRestAndIsQuickToRead(t *testing.T) {
-	const total, straggler = sweepAfter + 500, sweepAfter + 400 // it is still there when all around it have gone
+	const total, straggler = coverAfter + 500, coverAfter + 400 // it is still there when all around it have gone
 	s, err := Open(t.TempDir(), Options{Log: slog.Default(), DiskFull: func() {}})
 	must(t, err)
 	batch := new(Batch)
@@ -62,7 +62,7 @@ func TestDrainedQueueKeepsItsRestAndIsQuickToRead(t *testing.T) {
 		}
 	}
 
-	put(2) // into the range that was swept
+	put(2) // into the range that was deleted
 	commit()
 	var stored []timeline.ID
 	must(t, s.Records(0, math.MaxUint64, func(id timeline.ID, _ []byte) bool { stored = append(stored, id); return true }))
