@@ -61,7 +61,7 @@ func (sc *storeCopy) run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, s.Close()) }()
 	b, err := db.Load(db.Options{
 		Journal: retainedJournal{j, sc}, Store: s, Logger: sc.log, Number: sc.number, Timeout: writeTimeout, Leased: sess.Leased,
-		Repair: func() error { sess.Folder.Release(); return sess.broker.Mend() },
+		Repair: func() error { sess.Folder.Release(); return sess.broker.RestartIfUnwritable() },
 	})
 	if err != nil {
 		return &fatalError{err}

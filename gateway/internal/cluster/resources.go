@@ -44,7 +44,7 @@ func (sess *session) openResources(ctx context.Context) error {
 	if err != nil && isRefusal(err) && sess.latest.Load().ID == "" {
 		return &fatalError{err}
 	} else if err != nil {
-		return errors.Join(err, sess.broker.Mend())
+		return errors.Join(err, sess.broker.RestartIfUnwritable())
 	}
 	sess.mu.Lock()
 	for _, warning := range warnings {

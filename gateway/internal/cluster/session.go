@@ -127,7 +127,7 @@ func (sess *session) renew(ctx context.Context) {
 }
 
 func (sess *session) renewOnce(ctx context.Context, leaving bool) (*clusterState, error) {
-	if err := sess.broker.Mend(); err != nil {
+	if err := sess.broker.RestartIfUnwritable(); err != nil {
 		return nil, err
 	} else if sess.Folder.Room() == disk.None {
 		return nil, errors.New("its disk is full") // so its lease lapses, and another node takes its work

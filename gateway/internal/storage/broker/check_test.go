@@ -120,7 +120,7 @@ func TestConnectionWaitsForServersThatAreNotUpYet(t *testing.T) {
 		succeeds(t, "the connection", func(ctx context.Context) error { _, err := js.AccountInfo(ctx); return err })
 		n.Stop(0)
 	}
-	rig.Must(t, errors.Join(b.Mend(), b.Lead(t.Context(), "S"), b.Remove(t.Context(), "b")))
+	rig.Must(t, errors.Join(b.RestartIfUnwritable(), b.Lead(t.Context(), "S"), b.Remove(t.Context(), "b")))
 }
 
 func TestExternalServerAndNodeVerifyEachOther(t *testing.T) {

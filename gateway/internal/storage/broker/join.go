@@ -30,8 +30,8 @@ const (
 const (
 	// clusterPayload is the most that NATS advises; a larger message holds up the heartbeats behind it.
 	clusterPayload = 8 << 20
-	// mendEvery keeps a disk that is still full from restarting the server without a pause.
-	mendEvery = 5 * time.Second
+	// restartAtMostEvery keeps a disk that is still full from restarting the server without a pause.
+	restartAtMostEvery = 5 * time.Second
 )
 
 // Join starts this node's server of a cluster, with its streams in dir, or prepares
@@ -100,12 +100,12 @@ func routePassword(secret config.Secret) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// Mend restarts the embedded server if it has given up writing, as it does after a full
+// RestartIfUnwritable restarts the embedded server if it has given up writing, as it does after a full
 // disk. Otherwise it does nothing and costs nothing: a restart cures no lack of a quorum.
-func (b *Broker) Mend() error {
+func (b *Broker) RestartIfUnwritable() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.external() || (b.server != nil && !b.logger.unwritable.Load()) || time.Since(b.started) < mendEvery {
+	if b.external() || (b.server != nil && !b.logger.unwritable.Load()) || time.Since(b.started) < restartAtMostEvery {
 		return nil
 	}
 	b.log.Warn("restarting the embedded NATS server, which could not write")

@@ -181,7 +181,7 @@ func TestLackOfAQuorumRestartsNothing(t *testing.T) {
 	expectWait(t, n.Broker, "no quorum")
 	before := n.server
 	n.started = time.Time{}
-	if rig.Must(t, n.Mend()); n.server != before {
+	if rig.Must(t, n.RestartIfUnwritable()); n.server != before {
 		t.Error("the server was restarted")
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// patience bounds a change of the cluster, which without a leader goes unanswered.
-const patience = 5 * time.Second
+// changeTimeout bounds a change of the cluster, which without a leader goes unanswered.
+const changeTimeout = 5 * time.Second
 
 // Lead asks that this node's server become a stream's leader, which saves each write a hop.
 // It does nothing unless that server has a replica that is up to date, and does not wait for the election.
@@ -73,7 +73,7 @@ func ask[Request any](ctx context.Context, b *Broker, user, subject string, requ
 		return err
 	}
 	defer conn.Close()
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
 	reply, err := conn.RequestWithContext(ctx, subject, body)
 	if err != nil {

@@ -32,7 +32,7 @@ func TestOutsideReplicaCatchesUpOnceItsDiskHasRoomAgain(t *testing.T) {
 
 	before := small.server
 	rig.Eventually(t, "the replica to catch up", func() bool {
-		return small.Mend() == nil && small.server != before && slices.Contains(holders(t, stream), "small")
+		return small.RestartIfUnwritable() == nil && small.server != before && slices.Contains(holders(t, stream), "small")
 	})
 	nodes[1].Close() // now no write succeeds without it
 	publish(t, js)
