@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/storage/backup"
 )
@@ -65,7 +65,7 @@ func (s *shard) serveBackup(w http.ResponseWriter, r *http.Request) {
 	}
 	cut, err := s.book.Cut(r.Context())
 	if err != nil {
-		api.Problem(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
+		problem.Write(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
 		return
 	}
 	if err := errors.Join(backup.Write(r.Context(), patientWriter{w}, cut), cut.Close()); err != nil {
@@ -84,10 +84,10 @@ func (s *shard) relayBackup(w http.ResponseWriter, r *http.Request, named string
 		response, err = s.api.Cluster.Ask(r.Context(), uint16(number), r)
 	}
 	if errors.Is(err, nodes.ErrUnknown) {
-		api.Problem(w, http.StatusNotFound, fmt.Sprintf("there is no journal %q", named))
+		problem.Write(w, http.StatusNotFound, fmt.Sprintf("there is no journal %q", named))
 		return
 	} else if err != nil {
-		api.Problem(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
+		problem.Write(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
 		return
 	}
 	defer func() { _ = response.Body.Close() }()

@@ -16,14 +16,15 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/index"
 )
 
 // What a [Client] gets back. docs/http.md describes the fields.
 type (
-	Results = api.Results
-	Status  = api.Status
+	Results = find.Results
+	Status  = monitor.Status
 )
 
 // ErrNotRunning reports that no gateway answers on a data folder's socket.

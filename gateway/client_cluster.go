@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 )
 
@@ -16,7 +16,7 @@ import (
 type (
 	ClusterView = nodes.View
 	NodeView    = nodes.NodeView
-	Ping        = api.Ping
+	Ping        = monitor.Ping
 )
 
 // Cluster returns the nodes and the journals. A single gateway refuses.
@@ -26,7 +26,7 @@ func (c Client) Cluster(ctx context.Context) (ClusterView, error) {
 
 // Ping sends a probe through a node or, without a name, through the gateway that it talks to.
 func (c Client) Ping(ctx context.Context, node string) (Ping, error) {
-	return call[Ping](ctx, c, http.MethodPost, "/v1/nodes/"+url.PathEscape(cmp.Or(node, api.ThisNode))+"/ping", nil)
+	return call[Ping](ctx, c, http.MethodPost, "/v1/nodes/"+url.PathEscape(cmp.Or(node, monitor.ThisNode))+"/ping", nil)
 }
 
 // Retire begins to take a node out of the cluster. That is done once [Client.Cluster] no longer lists it.

@@ -7,7 +7,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/receipts"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 )
@@ -16,10 +17,10 @@ import (
 type (
 	Traffic      = traffic.Chart
 	TrafficPoint = traffic.Point
-	Binds        = api.Binds
+	Binds        = binds.Binds
 	Bind         = capture.Connection
-	Capture      = api.Capture
-	Unmatched    = api.Unmatched
+	Capture      = binds.Capture
+	Unmatched    = receipts.Unmatched
 )
 
 // Traffic takes the parameters of GET /v1/traffic.

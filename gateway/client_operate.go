@@ -7,16 +7,18 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/operate"
 )
 
 // The answers to an operator. docs/actions.md describes the fields.
 type (
-	Ledger    = api.Ledger
-	Selection = api.Selection
-	Usage     = api.Usage
-	Erased    = api.Erased
-	AuditLog  = api.AuditLog
+	Ledger    = accounting.Ledger
+	Selection = operate.Selection
+	Usage     = accounting.Usage
+	Erased    = operate.Erased
+	AuditLog  = audit.AuditLog
 )
 
 // Ledger returns the running counts.
@@ -61,7 +63,7 @@ func (c Client) ExportSearch(ctx context.Context, query url.Values, w io.Writer)
 
 // Erase removes the messages to and from a number; with force, also those that are open.
 func (c Client) Erase(ctx context.Context, number string, force bool) (Erased, error) {
-	body, err := json.Marshal(api.Erasure{Number: number, Force: force})
+	body, err := json.Marshal(operate.Erasure{Number: number, Force: force})
 	if err != nil {
 		return Erased{}, err
 	}

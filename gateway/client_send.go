@@ -6,7 +6,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/optout"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/index"
 )
@@ -14,10 +15,10 @@ import (
 // The bodies of sending. docs/http.md describes the fields.
 type (
 	Draft   = request.Draft
-	Sent    = api.Sent
-	Group   = api.Group
-	OptOut  = api.OptOut
-	OptOuts = api.OptOuts
+	Sent    = sending.Sent
+	Group   = sending.Group
+	OptOut  = optout.OptOut
+	OptOuts = optout.OptOuts
 )
 
 // Send takes the parameters, the idempotency key and the body of POST /v1/messages.

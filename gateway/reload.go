@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 )
 
 // Reload reads the configuration again and applies it, leaving alone the binds
@@ -96,7 +96,7 @@ type reloaded struct {
 func (g *Gateway) serveReload(w http.ResponseWriter, _ *http.Request) {
 	warnings, err := g.Reload()
 	if err != nil {
-		api.Problem(w, http.StatusUnprocessableEntity, "the old configuration keeps running, because\n"+err.Error())
+		problem.Write(w, http.StatusUnprocessableEntity, "the old configuration keeps running, because\n"+err.Error())
 		return
 	}
 	_ = json.NewEncoder(w).Encode(reloaded{warnings}) // the caller has gone

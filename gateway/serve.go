@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/console"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -36,7 +37,7 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	w, l := new(web), g.listeners
 	network, control := g.handlers()
 	public := w.server(ctx, network, g.options.Log)
-	public.WriteTimeout = api.MaxWait + 2*time.Minute
+	public.WriteTimeout = find.MaxWait + 2*time.Minute
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {
 		start(public.Serve, l.http)

@@ -8,35 +8,38 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/members"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 )
 
 // Absent returns the handlers of a node that hosts no home journal: it is joining, has no quorum or is retired.
 // They show and change the cluster, and ask every other caller to come back.
-func Absent(c Cluster, gate *auth.Gate, log *slog.Logger) (network, control *http.ServeMux) {
-	a := &API{Cluster: c, Gate: gate, Log: log}
-	routes, described := describe()
+func Absent(c peer.Cluster, gate *auth.Gate, log *slog.Logger) (network, control *http.ServeMux) {
+	routes, described := newRouter()
 	described.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
-		if operator := userOf(ctx.Context()).Operator; operator != nil && ctx.Method() != http.MethodGet {
+		if operator := access.User(ctx.Context()).Operator; operator != nil && ctx.Method() != http.MethodGet {
 			log.Info("audit", "operator", operator.Name, "action", ctx.Method()+" "+ctx.URL().Path) // there is no journal to keep it
 		}
 		next(ctx)
 	})
-	a.addCluster(described)
+	membership := &members.Routes{Cluster: c}
+	membership.Register(described)
 	later := func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Retry-After", retryAfter)
-		Problem(w, http.StatusServiceUnavailable, cmp.Or(c.View().Trouble, "this node is joining the cluster"))
+		w.Header().Set("Retry-After", problem.RetryAfter)
+		problem.Write(w, http.StatusServiceUnavailable, cmp.Or(c.View().Trouble, "this node is joining the cluster"))
 	}
 	routes.HandleFunc("/", later)
 
-	network, control = a.guard(routes)
+	guard := &access.Guard{Gate: gate, Log: log}
+	network, control = guard.Handlers(routes)
 	network.HandleFunc("GET /openapi.json", later) // it would list these routes alone
 	network.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n") // a restart would not help
 	})
-	network.Handle("GET /metrics", metrics(func(out scrape) {
-		collectCluster(out, c.View())
-		out.gauge("accepting", acceptingHelp, 0)
-	}))
+	network.Handle("GET /metrics", monitor.ClusterMetrics(c))
 	return network, control
 }

@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 )
 
 // A confirmation is the page before an action. Its form posts Fields back to the same address.
@@ -102,15 +103,15 @@ func (v *visit) done(next, notice string) error {
 }
 
 func actions(v *visit) error {
-	status, err := get[api.Status](v, "/v1/status", nil)
+	status, err := get[monitor.Status](v, "/v1/status", nil)
 	if err != nil {
 		return err
 	}
-	return render(v, "actions", struct{ Status api.Status }{status})
+	return render(v, "actions", struct{ Status monitor.Status }{status})
 }
 
 func verify(v *visit) error {
-	recount, err := ask[api.Ledger](v, http.MethodPost, "/v1/verify", nil)
+	recount, err := ask[accounting.Ledger](v, http.MethodPost, "/v1/verify", nil)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/operate"
 )
 
 // A bulkAction is one on the messages that match a filter, whose count stands for %s.
@@ -38,7 +38,7 @@ func (b bulkAction) page(v *visit) error {
 	}
 	count := v.params("count")
 	maps.Copy(query, count)
-	selection, err := ask[api.Selection](v, http.MethodPost, address(b.route, query), nil)
+	selection, err := ask[operate.Selection](v, http.MethodPost, address(b.route, query), nil)
 	if err != nil {
 		return err
 	} else if len(count) > 0 {
@@ -63,7 +63,7 @@ func (b bulkAction) page(v *visit) error {
 
 // erase takes the number in a form both times, so that it stays out of the browser's history and a proxy's log.
 func erase(v *visit) error {
-	request := api.Erasure{Number: v.Param("number"), Force: v.Param("force") != ""}
+	request := operate.Erasure{Number: v.Param("number"), Force: v.Param("force") != ""}
 	if v.Param("confirmed") == "" {
 		c := confirmation{
 			Question: "Erase the data of " + request.Number + "?", Verb: "Erase for good", Grave: true, Back: "/act",
@@ -75,7 +75,7 @@ func erase(v *visit) error {
 		}
 		return render(v, "confirm", c)
 	}
-	erased, err := ask[api.Erased](v, http.MethodPost, "/v1/erase", must(json.Marshal(request)))
+	erased, err := ask[operate.Erased](v, http.MethodPost, "/v1/erase", must(json.Marshal(request)))
 	if err != nil {
 		return err
 	}

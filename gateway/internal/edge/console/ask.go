@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 )
 
 // A refusal is an error that the user is shown.
@@ -47,7 +47,7 @@ func (v *visit) call(reply *reply, method, target string, body []byte) error {
 	}
 	r.RemoteAddr, r.TLS = v.r.RemoteAddr, v.r.TLS
 	r.Header.Set("Content-Type", "application/json")
-	v.api.ServeHTTP(reply, api.OnBehalf(r, v.user))
+	v.api.ServeHTTP(reply, access.OnBehalf(r, v.user))
 	if reply.status < http.StatusMultipleChoices {
 		return nil
 	}

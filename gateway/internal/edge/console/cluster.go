@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 )
 
@@ -27,7 +27,7 @@ func clusterPage(v *visit) error {
 }
 
 func ping(v *visit) error {
-	p, err := ask[api.Ping](v, http.MethodPost, "/v1/nodes/"+url.PathEscape(cmp.Or(v.Param("node"), api.ThisNode))+"/ping", nil)
+	p, err := ask[monitor.Ping](v, http.MethodPost, "/v1/nodes/"+url.PathEscape(cmp.Or(v.Param("node"), monitor.ThisNode))+"/ping", nil)
 	if err != nil {
 		return err
 	} else if !p.Alive {

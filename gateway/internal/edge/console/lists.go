@@ -5,12 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/receipts"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
 )
 
-func binds(v *visit) error {
-	list, err := get[api.Binds](v, "/v1/binds", v.params("side", "name", "state", "cursor"))
+func listBinds(v *visit) error {
+	list, err := get[binds.Binds](v, "/v1/binds", v.params("side", "name", "state", "cursor"))
 	if err != nil {
 		return err
 	}
@@ -18,7 +21,7 @@ func binds(v *visit) error {
 }
 
 func bind(v *visit) error {
-	kept, err := get[api.Capture](v, "/v1/binds/"+url.PathEscape(v.r.PathValue("id"))+"/pdus", v.params("limit"))
+	kept, err := get[binds.Capture](v, "/v1/binds/"+url.PathEscape(v.r.PathValue("id"))+"/pdus", v.params("limit"))
 	if err != nil {
 		return err
 	}
@@ -38,23 +41,23 @@ func gist(p capture.PDU) string {
 }
 
 type unmatchedPage struct {
-	api.Unmatched
-	Status api.Status
+	receipts.Unmatched
+	Status monitor.Status
 }
 
 func unmatched(v *visit) (err error) {
 	var p unmatchedPage
-	if p.Unmatched, err = get[api.Unmatched](v, "/v1/unmatched", v.params("carrier", "cursor")); err != nil {
+	if p.Unmatched, err = get[receipts.Unmatched](v, "/v1/unmatched", v.params("carrier", "cursor")); err != nil {
 		return err
 	}
-	if p.Status, err = get[api.Status](v, "/v1/status", nil); err != nil {
+	if p.Status, err = get[monitor.Status](v, "/v1/status", nil); err != nil {
 		return err
 	}
 	return render(v, "unmatched", p)
 }
 
-func audit(v *visit) error {
-	log, err := get[api.AuditLog](v, "/v1/audit", v.params("cursor"))
+func listAudit(v *visit) error {
+	log, err := get[audit.AuditLog](v, "/v1/audit", v.params("cursor"))
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/index"
 )
@@ -55,10 +56,10 @@ func (b tab) post(path string, form url.Values, header ...string) rig.Answer {
 func send(r *rig.Rig, account, to, text, more string) index.Message {
 	r.T.Helper()
 	body := `{"from": "` + rig.Number + `", "to": "` + to + `", "text": ` + string(must(json.Marshal(text))) + more + `}`
-	return rig.Decode[api.Sent](r.T, r.Do(account, http.MethodPost, "/v1/messages", body)).Messages[0]
+	return rig.Decode[sending.Sent](r.T, r.Do(account, http.MethodPost, "/v1/messages", body)).Messages[0]
 }
 
-func status(r *rig.Rig) api.Status {
+func status(r *rig.Rig) monitor.Status {
 	r.T.Helper()
-	return rig.Decode[api.Status](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/status", ""))
+	return rig.Decode[monitor.Status](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/status", ""))
 }

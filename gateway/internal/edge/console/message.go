@@ -7,14 +7,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
 	"github.com/smsgw/smsgw/index"
 )
 
 type messagePage struct {
 	index.Message
-	Request *api.Group // if it has a deadline
-	Holdups []string   // if it waits for a carrier
+	Request *sending.Group // if it has a deadline
+	Holdups []string       // if it waits for a carrier
 	Stages  []stage
 	Steps   []step
 }
@@ -31,7 +32,7 @@ func message(v *visit) error {
 	}
 	p := messagePage{Message: m, Stages: stages(m)}
 	if !m.RespondBy.IsZero() {
-		g, err := get[api.Group](v, "/v1/groups/"+m.Group, nil)
+		g, err := get[sending.Group](v, "/v1/groups/"+m.Group, nil)
 		if _, gone := errors.AsType[*refusal](err); err == nil {
 			p.Request = &g
 		} else if !gone { // Elasticsearch keeps a message for longer than the gateway keeps its group
@@ -44,7 +45,7 @@ func message(v *visit) error {
 			return err
 		}
 		p.Holdups = holdups(status, m.Account)
-		if m.Node != "" && status.Nodes != nil && !slices.ContainsFunc(status.Nodes, func(n api.NodeStatus) bool { return n.ID == m.Node }) {
+		if m.Node != "" && status.Nodes != nil && !slices.ContainsFunc(status.Nodes, func(n monitor.NodeStatus) bool { return n.ID == m.Node }) {
 			p.Holdups = append(p.Holdups, "Node "+m.Node+" does not answer.")
 		}
 	}
@@ -53,7 +54,7 @@ func message(v *visit) error {
 }
 
 // holdups lists what may keep an account's message waiting, and that an operator can see to.
-func holdups(status api.Status, account string) (all []string) {
+func holdups(status monitor.Status, account string) (all []string) {
 	for _, a := range status.Accounts {
 		if a.Name == account && a.Hold != "" {
 			all = append(all, "Account "+a.Name+" is "+a.Hold+".")
@@ -68,12 +69,12 @@ func holdups(status api.Status, account string) (all []string) {
 }
 
 type groupPage struct {
-	api.Group
+	sending.Group
 	Steps []step
 }
 
 func group(v *visit) error {
-	g, err := get[api.Group](v, "/v1/groups/"+url.PathEscape(v.r.PathValue("id")), nil)
+	g, err := get[sending.Group](v, "/v1/groups/"+url.PathEscape(v.r.PathValue("id")), nil)
 	if err != nil {
 		return err
 	}

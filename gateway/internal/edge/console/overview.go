@@ -11,7 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 )
 
@@ -20,8 +21,8 @@ const silentAfter = 5
 
 type overviewPage struct {
 	By, Last string
-	Status   api.Status
-	Ledger   api.Ledger
+	Status   monitor.Status
+	Ledger   accounting.Ledger
 	NoLedger string // why
 	Traffic  traffic.Chart
 	Series   []series
@@ -48,7 +49,7 @@ func overview(v *visit) error {
 	asking.Go(into(&p.Traffic, v, "/v1/traffic", query))
 	asking.Go(into(&recent, v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}}))
 	asking.Go(into(&p.Status, v, "/v1/status", nil))
-	ledger, err := get[api.Ledger](v, "/v1/ledger", nil)
+	ledger, err := get[accounting.Ledger](v, "/v1/ledger", nil)
 	if r, refused := errors.AsType[*refusal](err); refused && r.Status == http.StatusServiceUnavailable {
 		p.NoLedger, err = r.Detail, nil
 	}
@@ -68,9 +69,9 @@ func into[Answer any](answer *Answer, v *visit, path string, query url.Values) f
 }
 
 // silences finds the carriers that are bound, but do not deliver.
-func silences(status api.Status, recent traffic.Chart) (all []silence) {
+func silences(status monitor.Status, recent traffic.Chart) (all []silence) {
 	for _, line := range recent.Lines {
-		bound := slices.ContainsFunc(status.Carriers, func(c api.CarrierStatus) bool { return c.Name == line.Name && c.Health != "down" })
+		bound := slices.ContainsFunc(status.Carriers, func(c monitor.CarrierStatus) bool { return c.Name == line.Name && c.Health != "down" })
 		if t := line.Total; bound && t.Sent >= silentAfter && t.Delivered == 0 {
 			all = append(all, silence{line.Name, fmt.Sprintf("it took %s, of which %s still lack a receipt", counted(t.Sent, "part"), grouped(t.Missing))})
 		}

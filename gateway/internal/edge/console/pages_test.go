@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
 // searchWith returns an account's search page when the API has these results, and what the API was asked.
-func searchWith(t *testing.T, query string, results api.Results) (html string, asked url.Values) {
+func searchWith(t *testing.T, query string, results find.Results) (html string, asked url.Values) {
 	settings := &config.Config{Accounts: []config.Account{{Name: "app"}}}
 	mux, gate := http.NewServeMux(), auth.New(settings)
 	mux.HandleFunc("GET /v1/messages", func(w http.ResponseWriter, r *http.Request) {
@@ -34,7 +34,7 @@ func searchWith(t *testing.T, query string, results api.Results) (html string, a
 }
 
 func TestSearchThatStoppedEarlyDoesNotSayThatNothingMatches(t *testing.T) {
-	html, _ := searchWith(t, "q=pump", api.Results{StoppedEarly: true, Cursor: "0123"})
+	html, _ := searchWith(t, "q=pump", find.Results{StoppedEarly: true, Cursor: "0123"})
 	rig.Contains(t, html, "stopped early", `href="/messages?cursor=0123&amp;q=pump"`)
 	rig.Equal(t, "whether it says that nothing matches", strings.Contains(html, "No message matches"), false)
 }
@@ -45,7 +45,7 @@ func TestLinkMeansTheSameTimeInAnotherBrowsersZone(t *testing.T) {
 		"since=2027-01-05T09:14&tz=America/New_York": {"2027-01-05T09:14:00-05:00", "2027-01-05T09:14"},
 		"since=2027-01-05T09:14:30Z":                 {"2027-01-05T09:14:30Z", "2027-01-05T18:14:30"},
 	} {
-		html, asked := searchWith(t, query, api.Results{})
+		html, asked := searchWith(t, query, find.Results{})
 		rig.Equal(t, "what "+query+" asks for", asked.Get("since"), want[0])
 		rig.Contains(t, html, `name="since" value="`+want[1]+`"`)
 	}

@@ -6,16 +6,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 )
 
 type searchPage struct {
-	api.Results
+	find.Results
 	Fault    string
 	Filtered bool
 	CSV      string
 	Cancel   string
-	Status   api.Status
+	Status   monitor.Status
 }
 
 func search(v *visit) error {
@@ -27,7 +28,7 @@ func search(v *visit) error {
 		if cursor := v.Param("cursor"); cursor != "" {
 			query.Set("cursor", cursor)
 		}
-		p.Results, err = get[api.Results](v, "/v1/messages", query)
+		p.Results, err = get[find.Results](v, "/v1/messages", query)
 	}
 	var status int
 	if status, p.Fault, err = mistyped(err); err != nil {
@@ -40,11 +41,11 @@ func search(v *visit) error {
 }
 
 // status returns the accounts and carriers, for a page that an account sees too, but without them.
-func (v *visit) status() (api.Status, error) {
+func (v *visit) status() (monitor.Status, error) {
 	if !v.Operator() {
-		return api.Status{}, nil
+		return monitor.Status{}, nil
 	}
-	return get[api.Status](v, "/v1/status", nil)
+	return get[monitor.Status](v, "/v1/status", nil)
 }
 
 // filters turns the search form into the API's parameters.

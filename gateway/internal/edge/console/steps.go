@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -21,7 +21,7 @@ type step struct {
 }
 
 // messageSteps adds the end of the group's wait to a message's own events.
-func messageSteps(m index.Message, g *api.Group, zone *time.Location) []step {
+func messageSteps(m index.Message, g *sending.Group, zone *time.Location) []step {
 	events := slices.Clone(m.Timeline)
 	if g != nil && !g.ConcludedAt.IsZero() {
 		at := slices.IndexFunc(events, func(e index.Event) bool { return e.At.After(g.ConcludedAt) })
@@ -33,7 +33,7 @@ func messageSteps(m index.Message, g *api.Group, zone *time.Location) []step {
 	return steps(events, m, g, zone)
 }
 
-func steps(events []index.Event, m index.Message, g *api.Group, zone *time.Location) (all []step) {
+func steps(events []index.Event, m index.Message, g *sending.Group, zone *time.Location) (all []step) {
 	var attempts int
 	var day string
 	for _, e := range events {

@@ -5,20 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 )
 
 // maxUsageRows are shown. The total and the export cover them all.
 const maxUsageRows = 1000
 
 type usagePage struct {
-	api.Usage
-	Total   api.UsageRow
+	accounting.Usage
+	Total   accounting.UsageRow
 	Omitted int64
 	By      []string
 	Fault   string
 	CSV     string
-	Status  api.Status
+	Status  monitor.Status
 }
 
 // Split reports whether the rows are split by a dimension.
@@ -32,7 +33,7 @@ func usage(v *visit) (err error) {
 	query.Set("by", strings.Join(p.By, ","))
 	query.Set("zone", cmp.Or(v.Param("zone"), v.Zone()))
 	p.CSV = address("/download/v1/usage.csv", query)
-	p.Usage, err = get[api.Usage](v, "/v1/usage", query)
+	p.Usage, err = get[accounting.Usage](v, "/v1/usage", query)
 	var status int
 	if status, p.Fault, err = mistyped(err); err != nil {
 		return err

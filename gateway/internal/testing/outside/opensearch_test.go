@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/index/elastic/elastictest"
 	"github.com/smsgw/smsgw/smpp"
@@ -30,7 +30,7 @@ func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
 	}
 	awaitSearch := func(source string, n int) {
 		rig.Eventually(t, fmt.Sprint(n, " messages from ", source), func() bool {
-			found := rig.Decode[api.Results](t, r.Do(rig.App, http.MethodGet, "/v1/messages?state=delivered&to=%2B"+handset, ""))
+			found := rig.Decode[find.Results](t, r.Do(rig.App, http.MethodGet, "/v1/messages?state=delivered&to=%2B"+handset, ""))
 			return found.Source == source && len(found.Messages) == n
 		})
 	}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
@@ -41,10 +41,10 @@ var gauges = []gauge{
 	{"heap goal MiB", 2, metric("smsgw_go_memstats_next_gc_bytes", mib)},
 	{"goroutines", 10, metric("smsgw_go_goroutines", 1)},
 	{"open files", 10, metric("smsgw_process_open_fds", 1)},
-	{"messages", 0, ledgerValue(func(l api.Ledger) float64 { return float64(l.Accepted - l.Removed) })},
+	{"messages", 0, ledgerValue(func(l accounting.Ledger) float64 { return float64(l.Accepted - l.Removed) })},
 	// If one of the next three grows, the machine is too slow for the rate.
-	{"send lag s", 10, ledgerValue(func(l api.Ledger) float64 { return l.OldestWaiting })},
-	{"notice lag s", 10, ledgerValue(func(l api.Ledger) float64 { return l.OldestOwed })},
+	{"send lag s", 10, ledgerValue(func(l accounting.Ledger) float64 { return l.OldestWaiting })},
+	{"notice lag s", 10, ledgerValue(func(l accounting.Ledger) float64 { return l.OldestOwed })},
 	{"index lag s", 30, func(r *rig.Rig) float64 {
 		return float64(time.Now().Unix()) - r.Metric("smsgw_elasticsearch_horizon_timestamp_seconds")
 	}},
@@ -58,11 +58,11 @@ func metric(series string, unit float64) func(*rig.Rig) float64 {
 	return func(r *rig.Rig) float64 { return r.Metric(series) / unit }
 }
 
-func ledgerOf(r *rig.Rig) api.Ledger {
-	return rig.Decode[api.Ledger](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/ledger", ""))
+func ledgerOf(r *rig.Rig) accounting.Ledger {
+	return rig.Decode[accounting.Ledger](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/ledger", ""))
 }
 
-func ledgerValue(pick func(api.Ledger) float64) func(*rig.Rig) float64 {
+func ledgerValue(pick func(accounting.Ledger) float64) func(*rig.Rig) float64 {
 	return func(r *rig.Rig) float64 { return pick(ledgerOf(r)) }
 }
 

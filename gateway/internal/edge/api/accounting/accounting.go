@@ -1,0 +1,26 @@
+// Package accounting serves the counts that must add up: the ledger and usage.
+//
+// In a cluster they need every journal, since a part would mislead. A usage report has at most 500,000 rows.
+package accounting
+
+import (
+	"log/slog"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+)
+
+// Routes holds what they need.
+type Routes struct {
+	Engine *engine.Engine
+	Peers  *peer.Client
+	Log    *slog.Logger
+}
+
+// Register adds the routes.
+func (rt *Routes) Register(api huma.API) {
+	rt.registerLedger(api)
+	rt.registerUsage(api)
+}

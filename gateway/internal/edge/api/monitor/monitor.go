@@ -1,0 +1,46 @@
+// Package monitor serves what shows whether the gateway is well: status, traffic, pings, health checks and metrics.
+//
+// In a cluster, status and traffic are given even if a journal does not answer, and then say so.
+// Health checks and metrics are about one node.
+package monitor
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+)
+
+// Routes holds what they need.
+type Routes struct {
+	Engine   *engine.Engine
+	Search   *search.Service
+	Apps     *smppin.Server
+	Carriers *smppout.Pool
+	Folder   *disk.Folder
+	Peers    *peer.Client
+}
+
+// The routes for other nodes, which cannot merge the public answers.
+const (
+	statusPath = "/peer/standing"
+	tallyPath  = "/peer/tally"
+)
+
+// Register adds the routes that need a login.
+func (rt *Routes) Register(api huma.API) {
+	rt.registerStatus(api)
+	rt.registerTraffic(api)
+	rt.registerPing(api)
+	if rt.Peers.Asked {
+		peer.Register(api, http.MethodGet, statusPath, func(context.Context, *struct{}) (journalStatus, error) { return rt.journalStatus(), nil })
+		peer.Register(api, http.MethodGet, tallyPath, rt.tally)
+	}
+}

@@ -1,0 +1,115 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+// Status is how the gateway stands.
+type Status struct {
+	Accepting bool            `json:"accepting" doc:"Whether new messages are taken."`
+	DiskFree  int64           `json:"disk_free"`
+	Carriers  []CarrierStatus `json:"carriers"`
+	Accounts  []AccountStatus `json:"accounts"`
+	Nodes     []NodeStatus    `json:"nodes,omitempty" doc:"In a cluster, where accepting and disk_free above are those of the node that answers."`
+	peer.Partial
+}
+
+// NodeStatus is how one node of a cluster stands.
+type NodeStatus struct {
+	ID        string `json:"id"`
+	Accepting bool   `json:"accepting"`
+	DiskFree  int64  `json:"disk_free"`
+}
+
+// CarrierStatus is how one carrier stands.
+type CarrierStatus struct {
+	Name     string `json:"name"`
+	Health   string `json:"health" enum:"ready,busy,slowed,failing,down"`
+	InFlight int    `json:"in_flight"`
+	Binds    []Link `json:"binds"`
+	Hold     string `json:"hold,omitempty" enum:"paused,draining"`
+}
+
+// Link is how one of a carrier's binds stands.
+type Link struct {
+	smppout.BindState
+	Node          string       `json:"node,omitempty" doc:"In a cluster: the one that holds it."`
+	Limit         engine.Limit `json:"limit" enum:"down,paused,failing,throttling,window,rate,idle,receiver" doc:"What keeps it from sending more now. An idle one has nothing to send."`
+	InFlight      int          `json:"in_flight"`
+	Window        int          `json:"window" doc:"As it is now; throttling narrows it for a while."`
+	LastRefusal   string       `json:"last_refusal,omitempty" doc:"Why a part last failed to get through."`
+	LastRefusalAt time.Time    `json:"last_refusal_at,omitzero"`
+}
+
+// AccountStatus is how one account stands.
+type AccountStatus struct {
+	Name    string `json:"name"`
+	Backlog int64  `json:"backlog" doc:"Messages that wait for a carrier."`
+	Binds   int    `json:"binds"`
+	Hold    string `json:"hold,omitempty" enum:"paused"`
+}
+
+func (rt *Routes) registerStatus(api huma.API) {
+	huma.Register(api, huma.Operation{
+		OperationID: "get-status", Method: http.MethodGet, Path: "/v1/status", Summary: "Get the state of carriers and accounts (operators only)",
+	}, func(ctx context.Context, _ *struct{}) (*endpoint.Output[Status], error) {
+		if err := access.RequireOperator(ctx); err != nil {
+			return nil, err
+		} else if rt.Peers.Spans() {
+			g, err := peer.Gather[journalStatus](ctx, rt.Peers, rt.Peers.Journals(), peer.CurrentCall(ctx).At(statusPath))
+			if err != nil {
+				return nil, err
+			}
+			return &endpoint.Output[Status]{Body: mergeStatus(g)}, nil
+		}
+		return &endpoint.Output[Status]{Body: rt.localStatus()}, nil
+	})
+}
+
+// localStatus returns how the gateway stands or, in a cluster, this journal and this node.
+func (rt *Routes) localStatus() Status { return rt.describe(rt.Engine.Status()) }
+
+func (rt *Routes) describe(now engine.Status) Status {
+	status := Status{Accepting: now.Accepting, DiskFree: rt.Folder.Free()}
+	for _, c := range now.Carriers {
+		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold)})
+	}
+	for _, account := range now.Accounts {
+		status.Accounts = append(status.Accounts, AccountStatus{Name: account.Name, Backlog: account.Backlog, Binds: rt.Apps.Binds(account.Name), Hold: string(account.Hold)})
+	}
+	return status
+}
+
+func (rt *Routes) links(c engine.CarrierStatus) []Link {
+	links := []Link{}
+	node := rt.Peers.Self()
+	for _, bind := range rt.Carriers.Binds(c.Name) {
+		bind.ID = binds.ClusterID(rt.Peers, bind.ID)
+		link := Link{BindState: bind, Node: node, Limit: engine.LimitDown}
+		now := c.Links[bind.Number-1]
+		if bind.Mode != smpp.Receiver.String() {
+			link.Limit = cmp.Or(now.Limit, engine.LimitDown)
+			link.InFlight = now.InFlight
+			link.Window = now.Window
+			link.LastRefusal = now.Trouble.Reason
+			link.LastRefusalAt = now.Trouble.At.UTC()
+		} else if bind.Bound {
+			link.Limit = engine.LimitReceiver
+		}
+		links = append(links, link)
+	}
+	return links
+}

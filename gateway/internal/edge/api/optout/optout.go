@@ -1,0 +1,127 @@
+// Package optout serves the list of handsets that get no messages from an account.
+//
+// Every journal of a cluster has the whole list, so no route asks another.
+package optout
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/index"
+)
+
+// Routes holds what they need.
+type Routes struct {
+	Engine *engine.Engine
+	Search *search.Service
+	Log    *slog.Logger
+}
+
+// OptOut is a handset that gets no messages from an account.
+type OptOut struct {
+	Number  string    `json:"number"`
+	Account string    `json:"account"`
+	Since   time.Time `json:"since"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message,omitempty" doc:"The inbound message that asked for it."`
+}
+
+// OptOuts is one page of the list.
+type OptOuts struct {
+	OptOuts []OptOut `json:"opt_outs" nullable:"false"`
+	Cursor  string   `json:"cursor,omitempty" doc:"Present when there may be more."`
+}
+
+type optOutInput struct {
+	access.AccountParameter
+	Number string `path:"number" maxLength:"64" doc:"As typed."`
+}
+
+// Register adds the routes.
+func (rt *Routes) Register(api huma.API) {
+	const one = "/v1/opt-outs/{number}"
+	huma.Register(api, huma.Operation{OperationID: "list-opt-outs", Method: http.MethodGet, Path: "/v1/opt-outs", Summary: "List opt-outs, newest first"}, rt.listOptOuts)
+	huma.Register(api, huma.Operation{OperationID: "get-opt-out", Method: http.MethodGet, Path: one, Summary: "See whether a number has opted out"}, rt.getOptOut)
+	huma.Register(api, huma.Operation{OperationID: "add-opt-out", Method: http.MethodPut, Path: one, Summary: "Opt a number out"},
+		func(ctx context.Context, in *optOutInput) (*struct{}, error) { return nil, rt.setOptOut(ctx, in, true) })
+	huma.Register(api, huma.Operation{OperationID: "remove-opt-out", Method: http.MethodDelete, Path: one, Summary: "Lift a number's opt-out"},
+		func(ctx context.Context, in *optOutInput) (*struct{}, error) {
+			return nil, rt.setOptOut(ctx, in, false)
+		})
+}
+
+func (rt *Routes) listOptOuts(ctx context.Context, in *struct {
+	access.AccountParameter
+	endpoint.Paging
+}) (*endpoint.Output[OptOuts], error) {
+	account, err := access.Account(ctx, in.Account)
+	if err != nil {
+		return nil, err
+	}
+	cursor, err := endpoint.QueryID("cursor", in.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	page, err := rt.Search.Local.Search(ctx, index.Query{Account: account, State: timeline.OptedOut, Limit: in.Limit, Cursor: cursor})
+	if err != nil {
+		return nil, problem.Internal(ctx, rt.Log, err)
+	}
+	list := OptOuts{OptOuts: []OptOut{}, Cursor: page.Cursor.OrNone()}
+	for _, m := range page.Messages {
+		list.OptOuts = append(list.OptOuts, OptOut{Number: m.To, Account: m.Account, Since: m.AcceptedAt, Reason: m.Timeline[0].Reason, Message: m.Timeline[0].Message})
+	}
+	return &endpoint.Output[OptOuts]{Body: list}, nil
+}
+
+func (in *optOutInput) handset() (string, error) {
+	digits, ok := timeline.Dialable(strings.TrimSpace(in.Number))
+	if !ok {
+		return "", problem.Invalid("path.number", "this is not a number of up to 15 digits")
+	}
+	return digits, nil
+}
+
+func (rt *Routes) getOptOut(ctx context.Context, in *optOutInput) (*endpoint.Output[OptOut], error) {
+	reader, err := access.Reader(ctx, rt.Engine, in.Account)
+	if err != nil {
+		return nil, err
+	}
+	handset, err := in.handset()
+	if err != nil {
+		return nil, err
+	}
+	m, err := rt.Engine.Inspect(reader.Account.Name, rt.Engine.OptOut(reader.Account.Name, handset))
+	if err != nil {
+		return nil, huma.Error404NotFound("this number has not opted out")
+	}
+	return &endpoint.Output[OptOut]{Body: OptOut{Number: handset, Account: m.Account, Since: m.AcceptedAt.UTC(), Reason: m.Origin.Reason, Message: m.Origin.Other.OrNone()}}, nil
+}
+
+func (rt *Routes) setOptOut(ctx context.Context, in *optOutInput, out bool) error {
+	reader, err := access.ReaderToAct(ctx, rt.Engine, in.Account)
+	if err != nil {
+		return err
+	}
+	handset, err := in.handset()
+	if err != nil {
+		return err
+	}
+	if out && !reader.Account.OptOut {
+		return huma.Error409Conflict("the list would have no effect; the operator must first set opt_out = true for the account")
+	}
+	if err := rt.Engine.SetOptOut(ctx, reader.Account.Name, handset, out); err != nil {
+		return problem.FromError(ctx, rt.Log, err)
+	}
+	return nil
+}

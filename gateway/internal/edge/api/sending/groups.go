@@ -1,0 +1,150 @@
+package sending
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/index"
+)
+
+// Group is the messages of one request, and what came of them.
+type Group struct {
+	ID            string      `json:"id"`
+	Account       string      `json:"account"`
+	EscalatedFrom string      `json:"escalated_from,omitempty"`
+	RespondBy     time.Time   `json:"respond_by,omitzero"`
+	Outcome       string      `json:"outcome,omitempty" enum:"pending,answered,partial_response,no_response,acknowledged,cancelled" doc:"If it has a deadline."`
+	ConcludedAt   time.Time   `json:"concluded_at,omitzero"`
+	Recipients    []Recipient `json:"recipients" nullable:"false"`
+	FollowUps     []string    `json:"follow_ups,omitempty" doc:"The groups that its outcome started."`
+	// Timeline is that of the deadline, with each try to tell the webhook.
+	Timeline []index.Event `json:"timeline,omitempty"`
+}
+
+// Recipient is one message of a group.
+type Recipient struct {
+	To         string    `json:"to"`
+	Message    string    `json:"message"`
+	State      string    `json:"state"`
+	Answer     string    `json:"answer" enum:"none,accepted,declined,undeliverable,withdrawn" doc:"Without a deadline, any reply counts as accepted."`
+	AnsweredAt time.Time `json:"answered_at,omitzero" doc:"It may be after the group's end, which it then did not change."`
+	Reply      string    `json:"reply,omitempty" doc:"The inbound message with the answer."`
+}
+
+type groupInput struct {
+	ID string `path:"id" doc:"The group of a message."`
+}
+
+type groupOutput endpoint.Output[Group]
+
+func (rt *Routes) registerGroups(api huma.API) {
+	huma.Register(api, huma.Operation{
+		OperationID: "get-group", Method: http.MethodGet, Path: "/v1/groups/{id}", Summary: "See who answered, the outcome and the follow-ups",
+	}, rt.getGroup)
+	huma.Register(api, huma.Operation{
+		OperationID: "acknowledge-group", Method: http.MethodPost, Path: "/v1/groups/{id}/acknowledge",
+		Summary: "End the wait for answers, here and in its follow-ups",
+	}, func(ctx context.Context, in *groupInput) (*groupOutput, error) {
+		return rt.concludeGroup(ctx, in, timeline.Acknowledged)
+	})
+	huma.Register(api, huma.Operation{
+		OperationID: "cancel-group", Method: http.MethodPost, Path: "/v1/groups/{id}/cancel",
+		Summary: "Call it off: end the wait, and cancel the messages that no carrier has",
+	}, func(ctx context.Context, in *groupInput) (*groupOutput, error) {
+		return rt.concludeGroup(ctx, in, timeline.CalledOff)
+	})
+}
+
+func (rt *Routes) getGroup(ctx context.Context, in *groupInput) (*groupOutput, error) {
+	account, err := access.Scope(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g, err := rt.group(context.WithoutCancel(ctx), account, endpoint.ParseID(in.ID))
+	if err != nil {
+		return nil, problem.FromError(ctx, rt.Log, err)
+	}
+	return &groupOutput{Body: g}, nil
+}
+
+func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Group, error) {
+	g := Group{ID: id.String(), Recipients: []Recipient{}}
+	if id == 0 || id == id.Watch() {
+		return g, engine.ErrNotFound
+	}
+	watch, err := rt.Engine.Inspect(account, id.Watch())
+	if err == nil {
+		g.Account = watch.Account
+		g.EscalatedFrom = watch.EscalatedFrom.OrNone()
+		g.RespondBy = watch.RespondBy.UTC()
+		g.Outcome = watch.Tally.Outcome.String()
+		g.ConcludedAt = watch.FinalAt.UTC()
+		for _, followUp := range watch.Tally.FollowUps {
+			g.FollowUps = append(g.FollowUps, followUp.String())
+		}
+		g.Timeline, err = rt.Messages.Search.Timeline(watch.ID)
+	}
+	if err != nil && !errors.Is(err, engine.ErrNotFound) {
+		return g, err
+	}
+	ids, err := rt.Messages.IDs(ctx, index.Query{Account: account, Group: id})
+	for _, each := range ids {
+		if m, err := rt.Engine.Inspect(account, each); err == nil { // it may have been purged meanwhile
+			g.Account = m.Account
+			g.EscalatedFrom = m.EscalatedFrom.OrNone()
+			g.Recipients = append(g.Recipients, recipient(m, watch.Tally))
+		}
+	}
+	if err == nil && g.Account == "" {
+		err = engine.ErrNotFound
+	}
+	return g, err
+}
+
+func recipient(m *timeline.Message, tally *timeline.Tally) Recipient {
+	var answer timeline.Answer
+	if tally != nil && m.Place > 0 && m.Place <= len(tally.Answers) {
+		answer = tally.Answers[m.Place-1]
+	} else if len(m.Replies) > 0 {
+		answer = timeline.Answer{Verdict: timeline.Accepts, Reply: m.Replies[0], At: m.Replies[0].Time()}
+	}
+	return Recipient{
+		To: m.To.String(), Message: m.ID.String(), State: m.State.String(),
+		Answer: answer.Verdict.String(), AnsweredAt: answer.At.UTC(), Reply: answer.Reply.OrNone(),
+	}
+}
+
+func (rt *Routes) concludeGroup(ctx context.Context, in *groupInput, outcome timeline.Outcome) (*groupOutput, error) {
+	account, err := access.ScopeToAct(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := rt.getGroup(ctx, in); err != nil {
+		return nil, err
+	}
+	chain, err := rt.Engine.Conclude(ctx, account, endpoint.ParseID(in.ID), outcome)
+	if _, over := errors.AsType[*engine.ConcludedError](err); outcome == timeline.CalledOff && (err == nil || over) {
+		for _, group := range chain {
+			ids, searchErr := rt.Messages.IDs(ctx, index.Query{Group: group})
+			n, cancelErr := rt.Engine.CancelAll(ctx, ids)
+			if failure := errors.Join(searchErr, cancelErr); failure != nil {
+				return nil, problem.FromError(ctx, rt.Log, failure)
+			} else if n > 0 {
+				err = nil
+			}
+		}
+	}
+	if err != nil {
+		return nil, problem.FromError(ctx, rt.Log, err)
+	}
+	return rt.getGroup(ctx, in)
+}
