@@ -22,37 +22,47 @@ func (s Secret) IsHash() bool { return bcryptHash.MatchString(string(s)) }
 // checkPasswords keeps a hash that cannot be used from being taken for the password itself.
 func (l *loader) checkPasswords(c *Config) {
 	check := func(s Secret, at place) {
-		if cost, err := bcrypt.Cost([]byte(s)); anyHash.MatchString(string(s)) && (!s.IsHash() || err != nil || cost > maxHashCost) {
+		if !anyHash.MatchString(string(s)) {
+			return
+		}
+		if cost, err := bcrypt.Cost([]byte(s)); !s.IsHash() || err != nil || cost > maxHashCost {
 			l.fault(at.key("password"), fmt.Sprintf(
 				"password looks like a hash, but is not a whole bcrypt hash with a cost of 4 to %d; make one with smsgw passwd", maxHashCost))
 		}
 	}
 	for i, a := range c.Accounts {
-		check(a.Password, place{}.item("account", i, a.Name))
+		check(a.Password, l.top().item("account", i, a.Name))
 	}
 	for i, o := range c.Operators {
-		check(o.Password, place{}.item("operator", i, o.Name))
+		check(o.Password, l.top().item("operator", i, o.Name))
 	}
 	for i, carrier := range c.Carriers {
 		if carrier.Password.IsHash() {
-			l.fault(place{}.item("carrier", i, carrier.Name).key("password"),
+			l.fault(l.top().item("carrier", i, carrier.Name).key("password"),
 				"password is a hash, but the carrier must be sent the password itself; use password_file to keep it out of this file")
 		}
 	}
 }
 
 func (l *loader) checkListeners(c *Config) {
+	at := func(table string) place {
+		p := l.top()
+		for name := range strings.SplitSeq(table, ".") {
+			p = p.key(name)
+		}
+		return p
+	}
 	taken := make(map[string]string)
 	claim := func(table, address string) {
 		if other := taken[address]; other != "" && address != "" && !strings.HasSuffix(address, ":0") {
-			l.fault(place{table + ".listen", ""}, fmt.Sprintf("[%s] and [%s] both listen on %s; give one of them another port", other, table, address))
+			l.fault(at(table).key("listen"), fmt.Sprintf("[%s] and [%s] both listen on %s; give one of them another port", other, table, address))
 		}
 		taken[address] = table
 	}
 	secure := func(table string, t *ServerTLS) {
 		if t != nil {
 			claim(table, t.Listen)
-			l.report(place{table, ""}, t.load())
+			l.report(at(table), t.load())
 		}
 	}
 	claim("smpp", c.SMPP.Listen)

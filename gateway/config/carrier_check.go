@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -11,6 +10,32 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/smpp/text"
 )
+
+// A carrierIndex is what the other tables need to know of the carriers. Accounts share its maps.
+type carrierIndex struct {
+	systemIDs map[string]string // of every carrier, by its name
+	smscs     map[string]string // the name of each that can send, by itself
+}
+
+func indexCarriers(carriers []Carrier) carrierIndex {
+	index := carrierIndex{systemIDs: make(map[string]string), smscs: make(map[string]string)}
+	for _, c := range carriers {
+		index.systemIDs[c.Name] = c.SystemID
+		if c.Mode != "receiver" {
+			index.smscs[c.Name] = c.Name
+		}
+	}
+	return index
+}
+
+// needCarrier reports a fault, and false, if no carrier has the name.
+func (l *loader) needCarrier(name string, at place) bool {
+	_, ok := l.carriers.systemIDs[name]
+	if !ok {
+		l.fault(at, fmt.Sprintf("there is no carrier %q; add it or correct the name", name))
+	}
+	return ok
+}
 
 func (l *loader) checkCarrier(all *Config, c *Carrier, at place) {
 	if (c.Address == "") == (len(c.Addresses) == 0) {
@@ -74,18 +99,18 @@ func (l *loader) checkReceipts(r *Receipts, at place) {
 	}
 }
 
-func (l *loader) checkRoute(r *Route, accounts, carriers map[string]bool, at place) {
+func (l *loader) checkRoute(r *Route, accounts map[string]bool, at place) {
 	for _, name := range r.Accounts {
 		if !accounts[name] {
 			l.fault(at.key("accounts"), fmt.Sprintf("there is no account %q; add it or correct the name", name))
 		}
 	}
-	for i, t := range r.Carriers {
-		if !carriers[t.Name] {
-			l.fault(at.key("carriers"), fmt.Sprintf("there is no carrier %q; add it or correct the name", t.Name))
-		} else if slices.ContainsFunc(r.Carriers[:i], func(u Target) bool { return u.Name == t.Name }) {
+	listed := make(map[string]bool)
+	for _, t := range r.Carriers {
+		if l.needCarrier(t.Name, at.key("carriers")) && listed[t.Name] {
 			l.fault(at.key("carriers"), fmt.Sprintf("carrier %q is listed twice; use weight to give it a larger share", t.Name))
 		}
+		listed[t.Name] = true
 	}
 	if len(r.Sender) > 20 || strings.ContainsFunc(r.Sender, unicode.IsControl) {
 		l.fault(at.key("sender"), "use a sender of up to 20 printable characters")

@@ -14,7 +14,9 @@ import (
 
 // check holds the rules that span keys, and builds what is derived from them.
 func (l *loader) check(c *Config) {
-	top := place{}
+	top := l.top()
+	l.carriers = indexCarriers(c.Carriers)
+	c.indexPolicies()
 	l.checkRetention(&c.Retention, top.key("retention"))
 	l.checkListeners(c)
 	l.checkPasswords(c)
@@ -24,7 +26,8 @@ func (l *loader) check(c *Config) {
 	if c.Cluster != nil {
 		l.checkCluster(c, top.key("cluster"))
 	}
-	accounts, carriers := make(map[string]bool), make(map[string]bool)
+	accounts := make(map[string]bool, len(c.Accounts))
+	carriers := make(map[string]bool)
 	claims := make(map[claim]string)
 	for i := range c.Accounts {
 		at := top.item("account", i, c.Accounts[i].Name)
@@ -38,7 +41,7 @@ func (l *loader) check(c *Config) {
 		l.checkCarrier(c, &c.Carriers[i], at)
 	}
 	for i := range c.Routes {
-		l.checkRoute(&c.Routes[i], accounts, carriers, top.item("route", i, c.Routes[i].Name))
+		l.checkRoute(&c.Routes[i], accounts, top.item("route", i, c.Routes[i].Name))
 	}
 	l.checkEscalations(c, accounts)
 	for i, o := range c.Operators { // last, because they share the accounts' HTTP user names
@@ -112,13 +115,14 @@ func (l *loader) checkAccount(c *Config, a *Account, claims map[claim]string, at
 		l.fault(at.key("certificate_name"), "no listener asks for a client certificate; set client_ca_file in [smpp.tls]")
 	}
 	for i, word := range a.Keywords {
-		if a.Keywords[i] = strings.ToUpper(strings.TrimSpace(word)); len(strings.Fields(word)) != 1 {
+		a.Keywords[i] = strings.ToUpper(strings.TrimSpace(word))
+		if len(strings.Fields(word)) != 1 {
 			l.fault(at.key("keywords"), fmt.Sprintf("the keyword %q is not one word; list each word by itself", word))
 		}
 	}
 	for _, number := range orZero(a.Numbers) {
 		for _, keyword := range orZero(a.Keywords) {
-			this := claim{number, keyword}
+			this := claim{number: number, keyword: keyword}
 			if other, ok := claims[this]; ok && other != a.Name && this != (claim{}) {
 				l.fault(at.key("numbers"), fmt.Sprintf("account %q already gets %q; give one of them another number or keyword",
 					other, strings.TrimSpace(number.Key+" "+keyword)))

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -82,5 +83,17 @@ func TestDigestIsNoTestForAPasswordWithoutTheClustersSecret(t *testing.T) {
 	}
 	if digest("one", external) != digest("other", external) {
 		t.Error("without a secret, the digest depends on the password")
+	}
+}
+
+// Nodes of different releases compare their digests, so these values of the first release must stay.
+func TestDigestsAreThoseOfEarlierReleases(t *testing.T) {
+	source, err := os.ReadFile("testdata/digests.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := config.Digests{Accounts: "846053e7c60c", Carriers: "8dd79dd3bbb9", Routes: "c34cc1a95e86"}
+	if got := parse(t, string(source)).Digests(); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -23,6 +23,8 @@ type Config struct {
 
 	// Warnings are about settings that work but may surprise.
 	Warnings []string `toml:"-"`
+
+	policyAt map[string]int // the index in Escalations of each name
 }
 
 // SMPP is the [smpp] table.

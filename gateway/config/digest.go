@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,7 +23,7 @@ type Digests struct {
 // The hashes are keyed with the cluster's secret, so that no password can be guessed
 // from them. Without that secret, all that counts of a password is whether it is set.
 func (c *Config) Digests() Digests {
-	var d digester
+	d := digester{maps: make(map[uintptr]string)}
 	if c.Cluster != nil {
 		d.key = []byte(c.Cluster.Secret)
 	}
@@ -34,11 +35,14 @@ func (c *Config) Digests() Digests {
 	return Digests{
 		Accounts: d.sum(d.unordered(reflect.ValueOf(accounts))),
 		Carriers: d.sum(d.unordered(reflect.ValueOf(c.Carriers))),
-		Routes:   d.sum(d.spell(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations))),
+		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations))),
 	}
 }
 
-type digester struct{ key []byte }
+type digester struct {
+	key  []byte
+	maps map[uintptr]string // the text of each, since accounts share theirs
+}
 
 func (d digester) sum(text string) string {
 	mac := hmac.New(sha256.New, d.key)
@@ -52,13 +56,13 @@ func (d digester) unordered(list reflect.Value) string {
 
 func (d digester) items(list reflect.Value) (items []string) {
 	for i := range list.Len() {
-		items = append(items, d.spell(list.Index(i)))
+		items = append(items, d.text(list.Index(i)))
 	}
 	return items
 }
 
-// spell writes a value in one way only, and an empty one as nothing.
-func (d digester) spell(v reflect.Value) string {
+// text writes a value in one way only, and an empty one as nothing.
+func (d digester) text(v reflect.Value) string {
 	var parts []string
 	switch {
 	case v.IsZero() || (v.Kind() == reflect.Slice && v.Len() == 0):
@@ -66,27 +70,36 @@ func (d digester) spell(v reflect.Value) string {
 	case v.Type() == reflect.TypeFor[Secret]() && len(d.key) == 0:
 		return "set"
 	case v.Kind() == reflect.String:
-		return fmt.Sprintf("%q", v.String())
+		return strconv.Quote(v.String())
 	case v.Kind() == reflect.Pointer:
-		parts = append(parts, d.spell(v.Elem()))
+		parts = append(parts, d.text(v.Elem()))
 	case v.Kind() == reflect.Slice:
 		parts = d.items(v)
 	case v.Kind() == reflect.Map:
-		for key, value := range v.Seq2() {
-			parts = append(parts, d.spell(key)+"="+d.spell(value))
-		}
-		if slices.Sort(parts); len(parts) == 0 {
-			return ""
-		}
+		return d.mapText(v)
 	case isTable(v.Type()):
 		for _, f := range keysOf(v.Type()) {
 			// An unset key is left out, so that a release that adds one agrees with the one before.
-			if text := d.spell(v.FieldByIndex(f.Index)); text != "" && f.Tag.Get("path") == "" && f.Tag.Get("secret") == "" {
-				parts = append(parts, f.Tag.Get("toml")+"="+text)
+			if value := d.text(v.FieldByIndex(f.Index)); value != "" && !f.isPath && f.secret == "" {
+				parts = append(parts, f.name+"="+value)
 			}
 		}
 	default:
-		return fmt.Sprintf("%q", fmt.Sprint(v))
+		return strconv.Quote(fmt.Sprint(v))
 	}
 	return "[" + strings.Join(parts, ",") + "]"
+}
+
+func (d digester) mapText(v reflect.Value) string {
+	if text, known := d.maps[v.Pointer()]; known || v.Len() == 0 {
+		return text
+	}
+	var pairs []string
+	for key, value := range v.Seq2() {
+		pairs = append(pairs, d.text(key)+"="+d.text(value))
+	}
+	slices.Sort(pairs)
+	text := "[" + strings.Join(pairs, ",") + "]"
+	d.maps[v.Pointer()] = text
+	return text
 }

@@ -40,10 +40,24 @@ const NoPolicy = "none"
 
 // Policy returns the escalation policy with a name, or nil.
 func (c *Config) Policy(name string) *Escalation {
+	if name == "" {
+		return nil
+	}
+	if i := c.policyAt[name]; i < len(c.Escalations) && c.Escalations[i].Name == name {
+		return &c.Escalations[i]
+	}
+	// A program may have built or changed the list itself.
 	if i := slices.IndexFunc(c.Escalations, func(e Escalation) bool { return e.Name == name }); i >= 0 {
 		return &c.Escalations[i]
 	}
 	return nil
+}
+
+func (c *Config) indexPolicies() {
+	c.policyAt = make(map[string]int, len(c.Escalations))
+	for i, e := range slices.Backward(c.Escalations) { // the first of a name counts
+		c.policyAt[e.Name] = i
+	}
 }
 
 // Phrase returns the words of a text as they are compared: in upper case, without punctuation, with one space between.
@@ -65,7 +79,7 @@ func (l *loader) checkEscalations(c *Config, accounts map[string]bool) {
 	names := map[string]bool{NoPolicy: true}
 	for i := range c.Escalations {
 		e := &c.Escalations[i]
-		at := place{}.item("escalation", i, e.Name)
+		at := l.top().item("escalation", i, e.Name)
 		l.checkName(e.Name, names, at)
 		l.checkPhrases(e.Accept, at.key("accept"))
 		l.checkPhrases(e.Decline, at.key("decline"))

@@ -79,9 +79,9 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 	l.checkPhrases(a.StopWords, at.key("stop_words"))
 	l.checkPhrases(a.StartWords, at.key("start_words"))
-	l.checkSendsms(c, &a.Sendsms, at.key("sendsms"))
+	l.checkSendsms(&a.Sendsms, at.key("sendsms"))
 	for i := range a.Services {
-		l.checkService(c, &a.Services[i], at.item("service", i, a.Services[i].Name))
+		l.checkService(&a.Services[i], at.item("service", i, a.Services[i].Name))
 	}
 }
 

@@ -86,17 +86,20 @@ func (l *loader) excuses(at place, err error) bool {
 	return true
 }
 
-func (l *loader) readSecret(file string, secret reflect.Value, table place, key string) {
+// readSecret fills a table's secret from the file that key k names.
+func (l *loader) readSecret(file string, table reflect.Value, k *key, in place) {
 	if file == "" {
 		return
 	}
+	secret := table.FieldByName(k.secret)
+	key := k.name
 	var text []byte
 	path, err := resolve(l.dir, file)
 	if err == nil {
 		text, err = readText(path)
 	}
 	value := strings.TrimRight(string(text), "\r\n")
-	switch at := table.key(key); {
+	switch at := in.key(key); {
 	case !secret.IsZero():
 		l.fault(at, fmt.Sprintf("both %s and %s are set; keep one", strings.TrimSuffix(key, "_file"), key))
 	case l.excuses(at, err):

@@ -8,11 +8,15 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
+
+// maxFaults is the most that are reported at once.
+const maxFaults = 20
 
 // Error lists what is wrong with a configuration, one fault a line.
 type Error struct{ Faults []string }
@@ -56,19 +60,20 @@ func (l *loader) parse(source []byte) (_ *Config, err error) {
 	if l.dir, err = filepath.Abs(filepath.Dir(l.file)); err != nil {
 		return nil, &Error{[]string{err.Error()}}
 	}
-	l.lines = make(map[string]int)
 	c := new(Config)
-	if l.scan(source); len(l.faults) == 0 {
+	l.scan(source)
+	if len(l.faults) == 0 {
+		l.makeRoom(c)
 		l.decode(source, c)
 	}
 	if len(l.faults) == 0 {
-		l.complete(reflect.ValueOf(c).Elem(), place{})
+		l.complete(reflect.ValueOf(c).Elem(), l.top())
 	}
 	if len(l.faults) == 0 {
 		l.check(c)
 	}
 	if len(l.faults) > 0 {
-		return nil, &Error{l.faults[:min(len(l.faults), 20)]}
+		return nil, &Error{l.faults}
 	}
 	c.Warnings = append(c.Warnings, l.unchecked...)
 	return c, nil
@@ -77,49 +82,44 @@ func (l *loader) parse(source []byte) (_ *Config, err error) {
 // A loader holds what is known about one file while it is read.
 type loader struct {
 	file, dir string
-	lines     map[string]int // of each key that is present, by its path: "carrier.0.window"
+	root      entry
 	faults    []string
+
+	carriers carrierIndex
 
 	inspecting bool
 	unchecked  []string // warnings about credentials that could not be read
 }
 
-// A place is a table or key, and how to speak of it.
-type place struct{ path, label string }
+// top returns the place of the file's top level.
+func (l *loader) top() place { return place{entry: &l.root, line: 1} }
 
-func (p place) key(name string) place {
-	return place{strings.TrimPrefix(p.path+"."+name, "."), p.label}
-}
-
-// item returns the place of a list's element, which is spoken of by name if it has one.
-func (p place) item(list string, i int, name string) place {
-	at := p.key(fmt.Sprint(list, ".", i))
-	if name != "" && p.label == "" {
-		at.label = fmt.Sprintf("%s %q", list, name)
-	} else if p.label == "" {
-		at.label = fmt.Sprint(list, " ", i+1)
-	}
-	return at
-}
-
-func (l *loader) has(at place) bool { return l.lines[at.path] != 0 }
+func (l *loader) has(at place) bool { return at.entry != nil }
 
 // describe puts the file and the line before a text. A key that is missing takes its table's line.
 func (l *loader) describe(at place, text string) string {
-	path := at.path
-	for l.lines[path] == 0 && path != "" {
-		path = path[:max(strings.LastIndexByte(path, '.'), 0)]
+	if at.label != (label{}) {
+		text = at.label.String() + ": " + text
 	}
-	if at.label != "" {
-		text = at.label + ": " + text
-	}
-	return fmt.Sprintf("%s:%d: %s", l.file, max(l.lines[path], 1), text)
+	return fmt.Sprintf("%s:%d: %s", l.file, at.line, text)
 }
 
-func (l *loader) fault(at place, text string) { l.faults = append(l.faults, l.describe(at, text)) }
+func (l *loader) fault(at place, text string) {
+	if len(l.faults) < maxFaults {
+		l.faults = append(l.faults, l.describe(at, text))
+	}
+}
 
-func (l *loader) faultOnLine(line int, text string) {
-	l.faults = append(l.faults, fmt.Sprintf("%s:%d: %s", l.file, line, text))
+func (l *loader) faultOnLine(line int, text string) { l.fault(place{line: line}, text) }
+
+// makeRoom sizes the lists that can be long, since growing them is a quarter of the decoder's work.
+func (l *loader) makeRoom(c *Config) {
+	if list := l.root.key("account"); list != nil {
+		c.Accounts = slices.Grow(c.Accounts, list.tables)
+	}
+	if list := l.root.key("route"); list != nil {
+		c.Routes = slices.Grow(c.Routes, list.tables)
+	}
 }
 
 var quotedCharacter = regexp.MustCompile(`:? U\+[0-9A-F]{4,6}( '.')?`)

@@ -57,10 +57,10 @@ func writeTable(t *testing.T, w *strings.Builder, table reflect.Type, path strin
 			t.Errorf("%s%s needs a sentence in its doc tag", path, key)
 		}
 		if len(keysOf(element(f.Type))) > 0 {
-			within = append(within, f)
+			within = append(within, f.StructField)
 			continue
 		}
-		fmt.Fprintf(w, "| `%s` | %s | %s | %s |\n", key, typeOf(f), defaultOf(f), markdown(doc))
+		fmt.Fprintf(w, "| `%s` | %s | %s | %s |\n", key, typeOf(f.StructField), defaultOf(f.StructField), markdown(doc))
 	}
 	for _, f := range within {
 		name := path + f.Tag.Get("toml")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -17,21 +16,21 @@ import (
 type scanner struct {
 	*loader
 	newlines []int
-	counts   map[string]int // the tables so far in each list of tables
+	values   map[reflect.Type]any // a pointer to one of each type, to try values on
 }
 
 func (l *loader) scan(source []byte) {
-	s := scanner{loader: l, counts: make(map[string]int)}
+	s := scanner{loader: l, values: make(map[reflect.Type]any)}
 	for at, b := range source {
 		if b == '\n' {
 			s.newlines = append(s.newlines, at)
 		}
 	}
 	root := reflect.TypeFor[Config]()
-	table, at := root, place{}
+	table, at := root, &l.root
 	var p unstable.Parser
 	// A syntax error ends the scan, and is left for the decoder to report.
-	for p.Reset(bytes.Clone(source)); p.NextExpression(); {
+	for p.Reset(bytes.Clone(source)); len(l.faults) < maxFaults && p.NextExpression(); {
 		switch n := p.Expression(); {
 		case n.Kind != unstable.KeyValue:
 			table, at = s.header(root, n)
@@ -42,18 +41,21 @@ func (l *loader) scan(source []byte) {
 }
 
 // descend follows a dotted key. It returns a nil type after reporting a fault.
-func (s *scanner) descend(t reflect.Type, at place, n *unstable.Node) (_ reflect.Type, _ place, name string, line int) {
+func (s *scanner) descend(t reflect.Type, at *entry, n *unstable.Node) (_ reflect.Type, _ *entry, name string, line int) {
 	for keys := n.Key(); keys.Next(); {
-		if t.Kind() == reflect.Slice && s.counts[at.path] > 0 {
-			t, at = t.Elem(), at.key(strconv.Itoa(s.counts[at.path]-1))
+		if t.Kind() == reflect.Slice && at.tables > 0 {
+			t = t.Elem()
+			at = at.items[at.tables-1]
 		}
 		before, _ := slices.BinarySearch(s.newlines, int(keys.Node().Raw.Offset))
-		name, line = string(keys.Node().Data), before+1
+		name = string(keys.Node().Data)
+		line = before + 1
 		switch field, ok := fieldByKey(t, name); {
 		case t.Kind() == reflect.Map:
 			t = t.Elem()
 		case ok:
-			t, name = field.Type, strings.ToLower(name)
+			t = field.Type
+			name = field.name
 		default:
 			s.faultOnLine(line, unknownKey(t, name))
 			return nil, at, name, line
@@ -61,23 +63,23 @@ func (s *scanner) descend(t reflect.Type, at place, n *unstable.Node) (_ reflect
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
-		at = at.key(name)
-		if s.lines[at.path] != 0 && keys.IsLast() && n.Kind == unstable.KeyValue {
-			s.faultOnLine(line, fmt.Sprintf("%s is already set on line %d; remove one of the two", name, s.lines[at.path]))
+		at = at.addKey(name)
+		if at.line != 0 && keys.IsLast() && n.Kind == unstable.KeyValue {
+			s.faultOnLine(line, fmt.Sprintf("%s is already set on line %d; remove one of the two", name, at.line))
 		}
-		s.lines[at.path] = line
+		at.line = line
 	}
 	return t, at, name, line
 }
 
-func (s *scanner) header(root reflect.Type, n *unstable.Node) (reflect.Type, place) {
-	t, at, name, line := s.descend(root, place{}, n)
+func (s *scanner) header(root reflect.Type, n *unstable.Node) (reflect.Type, *entry) {
+	t, at, name, line := s.descend(root, &s.root, n)
 	switch isList := t != nil && t.Kind() == reflect.Slice && isTable(t.Elem()); {
 	case t == nil:
 	case isList && n.Kind == unstable.ArrayTable:
-		s.counts[at.path]++
-		at = at.key(strconv.Itoa(s.counts[at.path] - 1))
-		s.lines[at.path] = line
+		at.tables++
+		at = at.addItem(at.tables - 1)
+		at.line = line
 		return t.Elem(), at
 	case isList:
 		s.faultOnLine(line, fmt.Sprintf("there can be several of %s; write it in double brackets, as [[%s]]", name, name))
@@ -89,18 +91,22 @@ func (s *scanner) header(root reflect.Type, n *unstable.Node) (reflect.Type, pla
 	return nil, at
 }
 
-func (s *scanner) keyValue(table reflect.Type, at place, n *unstable.Node) {
+func (s *scanner) keyValue(table reflect.Type, at *entry, n *unstable.Node) {
 	if t, at, name, line := s.descend(table, at, n); t != nil {
 		s.value(t, at, name, line, n.Value())
 	}
 }
 
-func (s *scanner) value(t reflect.Type, at place, name string, line int, v *unstable.Node) {
-	text, isText := reflect.New(t).Interface().(encoding.TextUnmarshaler)
+func (s *scanner) value(t reflect.Type, at *entry, name string, line int, v *unstable.Node) {
+	text, isText := s.scratch(t).(encoding.TextUnmarshaler)
 	switch kind := t.Kind(); {
 	case v.Kind == unstable.Array && kind == reflect.Slice:
 		for i, items := 0, v.Children(); items.Next(); i++ {
-			s.value(t.Elem(), at.key(strconv.Itoa(i)), "each of "+name, line, items.Node())
+			item := at
+			if items.Node().Kind == unstable.InlineTable { // nothing else has keys to note
+				item = at.addItem(i)
+			}
+			s.value(t.Elem(), item, "each of "+name, line, items.Node())
 		}
 	case v.Kind == unstable.InlineTable && isTable(t):
 		for pairs := v.Children(); pairs.Next(); {
@@ -117,4 +123,13 @@ func (s *scanner) value(t reflect.Type, at place, name string, line int, v *unst
 	default:
 		s.faultOnLine(line, fmt.Sprintf("%s must be %s", name, describeType(t)))
 	}
+}
+
+func (s *scanner) scratch(t reflect.Type) any {
+	v := s.values[t]
+	if v == nil {
+		v = reflect.New(t).Interface()
+		s.values[t] = v
+	}
+	return v
 }

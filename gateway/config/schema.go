@@ -1,30 +1,100 @@
 package config
 
 import (
+	"encoding"
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 )
 
-// keysOf returns the fields of a struct that are keys of the file.
-func keysOf(t reflect.Type) (keys []reflect.StructField) {
-	if t.Kind() == reflect.Struct {
-		for _, f := range reflect.VisibleFields(t) {
-			if key := f.Tag.Get("toml"); key != "" && key != "-" {
-				keys = append(keys, f)
-			}
-		}
-	}
-	return keys
+// A key is a struct's field that the file can set, with its tags read.
+type key struct {
+	reflect.StructField
+	name      string
+	required  bool
+	isPath    bool
+	isAddress bool
+	secret    string        // the field that this key's file is read into
+	enum      []string      // nil if any text will do
+	fallback  reflect.Value // the default; not valid if there is none
+	min, max  reflect.Value // likewise
+	hasTables bool          // it is a table of keys, or a list of those
 }
 
-func fieldByKey(t reflect.Type, key string) (reflect.StructField, bool) {
-	for _, f := range keysOf(t) {
-		if strings.EqualFold(f.Tag.Get("toml"), key) {
-			return f, true
+// schema has the keys of each kind of table. Reading tags is slow, so it is done once and not for each of a file's tables.
+var schema = sync.OnceValue(func() map[reflect.Type][]*key {
+	tables := make(map[reflect.Type][]*key)
+	addTable(tables, reflect.TypeFor[Config]())
+	return tables
+})
+
+// addTable adds the struct that t is, points to or lists, and those within it. It reports whether that has keys.
+func addTable(tables map[reflect.Type][]*key, t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		return addTable(tables, t.Elem())
+	}
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	var keys []*key
+	for _, f := range reflect.VisibleFields(t) {
+		if name := f.Tag.Get("toml"); name != "" && name != "-" {
+			k := readTags(f)
+			k.hasTables = addTable(tables, f.Type)
+			keys = append(keys, k)
 		}
 	}
-	return reflect.StructField{}, false
+	tables[t] = keys
+	return len(keys) > 0
+}
+
+func readTags(f reflect.StructField) *key {
+	literal := func(tag string) reflect.Value {
+		if text, ok := f.Tag.Lookup(tag); ok {
+			return parseLiteral(f.Type, text)
+		}
+		return reflect.Value{}
+	}
+	k := &key{
+		StructField: f, name: f.Tag.Get("toml"), secret: f.Tag.Get("secret"),
+		required: f.Tag.Get("required") != "", isPath: f.Tag.Get("path") != "", isAddress: f.Tag.Get("address") != "",
+		fallback: literal("default"), min: literal("min"), max: literal("max"),
+	}
+	if words := f.Tag.Get("enum"); words != "" {
+		k.enum = strings.Fields(words)
+	}
+	return k
+}
+
+// parseLiteral reads a value from a tag. Tags are part of the source, so a bad one is a bug.
+func parseLiteral(t reflect.Type, text string) reflect.Value {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem() // its range is that of what it points to
+	}
+	v := reflect.New(t)
+	var err error
+	if u, ok := v.Interface().(encoding.TextUnmarshaler); ok {
+		err = u.UnmarshalText([]byte(text))
+	} else {
+		_, err = fmt.Sscan(text, v.Interface())
+	}
+	if err != nil {
+		panic(fmt.Sprintf("config: tag value %q is no %v: %v", text, t, err))
+	}
+	return v.Elem()
+}
+
+// keysOf returns the keys of a table, or none for any other type.
+func keysOf(t reflect.Type) []*key { return schema()[t] }
+
+func fieldByKey(t reflect.Type, name string) (*key, bool) {
+	for _, k := range keysOf(t) {
+		if strings.EqualFold(k.name, name) {
+			return k, true
+		}
+	}
+	return nil, false
 }
 
 func isTable(t reflect.Type) bool { return t.Kind() == reflect.Map || len(keysOf(t)) > 0 }
@@ -51,7 +121,7 @@ func unknownKey(t reflect.Type, typed string) string {
 	var names []string
 	nearest, least := "", 3
 	for _, f := range keysOf(t) {
-		name := f.Tag.Get("toml")
+		name := f.name
 		names = append(names, name)
 		if d := distance(name, strings.ToLower(typed[:min(len(typed), 64)])); d < least {
 			nearest, least = name, d

@@ -3,8 +3,8 @@ package config
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +21,7 @@ type Sendsms struct {
 	SMSCs          map[string]string `toml:"smscs" doc:"Maps values of the smsc parameter to carriers, or with an empty text to the routes. A carrier's own name needs no entry. The account needs choose_carrier."`
 	TLVs           []NamedTLV        `toml:"tlv" doc:"An optional parameter that meta-data may name."`
 
-	// SystemIDs has each carrier's system_id, which one escape code stands for.
+	// SystemIDs has each carrier's system_id, which one escape code stands for. Accounts share it, and may share SMSCs.
 	SystemIDs map[string]string `toml:"-"`
 }
 
@@ -77,7 +77,7 @@ func IsTemplate(text string) bool {
 
 const templateCure = `%s must be a URL with no escape code in its host, such as "http://app.example.com/sms?from=%%p"`
 
-func (l *loader) checkSendsms(c *Config, s *Sendsms, at place) {
+func (l *loader) checkSendsms(s *Sendsms, at place) {
 	if s.Path != "" && (!strings.HasPrefix(s.Path, "/") || strings.HasPrefix(s.Path, "/v1/") || s.Path == "/send") {
 		l.fault(at.key("path"), "path must begin with a slash, and be neither /send nor under /v1/")
 	}
@@ -89,24 +89,16 @@ func (l *loader) checkSendsms(c *Config, s *Sendsms, at place) {
 			l.fault(at.key("tlv"), fmt.Sprintf("tlv %q: give an integer a length of 1 to 8, and use a tag that does not carry the message", t.Name))
 		}
 	}
-	if s.SystemIDs = make(map[string]string); s.SMSCs == nil {
-		s.SMSCs = make(map[string]string)
-	}
 	for label, name := range s.SMSCs {
 		if name != "" {
-			l.needCarrier(c, name, at.key("smscs").key(label))
+			l.needCarrier(name, at.key("smscs").key(label))
 		}
 	}
-	for _, carrier := range c.Carriers {
-		s.SystemIDs[carrier.Name] = carrier.SystemID
-		if _, set := s.SMSCs[carrier.Name]; !set && carrier.Mode != "receiver" {
-			s.SMSCs[carrier.Name] = carrier.Name
-		}
-	}
-}
-
-func (l *loader) needCarrier(c *Config, name string, at place) {
-	if !slices.ContainsFunc(c.Carriers, func(each Carrier) bool { return each.Name == name }) {
-		l.fault(at, fmt.Sprintf("there is no carrier %q; add it or correct the name", name))
+	s.SystemIDs = l.carriers.systemIDs
+	own := s.SMSCs
+	s.SMSCs = l.carriers.smscs
+	if len(own) > 0 {
+		s.SMSCs = maps.Clone(s.SMSCs)
+		maps.Copy(s.SMSCs, own)
 	}
 }

@@ -66,7 +66,7 @@ func isKeyword(word, keyword string) bool {
 	return strings.EqualFold(word, keyword) || strings.EqualFold(strings.TrimFunc(word, unicode.IsPunct), keyword)
 }
 
-func (l *loader) checkService(c *Config, s *Service, at place) {
+func (l *loader) checkService(s *Service, at place) {
 	s.Name = cmp.Or(s.Name, orZero(s.Keywords)[0], "default")
 	for i, word := range s.Keywords {
 		if s.Keywords[i] = strings.TrimSpace(word); len(strings.Fields(word)) != 1 {
@@ -82,7 +82,7 @@ func (l *loader) checkService(c *Config, s *Service, at place) {
 		l.fault(at.key("max_words"), "max_words is below min_words, so no message would fit; raise it")
 	}
 	for _, name := range s.Carriers {
-		l.needCarrier(c, name, at.key("carriers"))
+		l.needCarrier(name, at.key("carriers"))
 	}
 	targets := min(len(s.Text), 1)
 	for i, target := range [...]Secret{s.GetURL, s.PostURL, s.JasminURL} {

@@ -36,6 +36,7 @@ type Edge struct {
 	Log    *slog.Logger
 	Next   http.Handler
 
+	paths    sendsmsPaths
 	allBound atomic.Pointer[time.Time]
 }
 
@@ -64,13 +65,7 @@ func (e *Edge) moved(r *http.Request) bool {
 	if strings.HasPrefix(r.URL.Path, "/v1/") || (r.Method != http.MethodPost && !strings.Contains(r.URL.RawQuery, "user")) {
 		return false
 	}
-	accounts := e.Engine.Config().Accounts
-	for i := range accounts {
-		if path := accounts[i].Sendsms.Path; path != "" && path == r.URL.Path {
-			return true
-		}
-	}
-	return false
+	return e.paths.has(e.Engine.Config(), r.URL.Path)
 }
 
 func respond(w http.ResponseWriter, r *http.Request, contentType string, serve func(*http.Request, []byte) answer) {
