@@ -43,6 +43,7 @@ func (l *loader) check(c *Config) {
 	for i := range c.Routes {
 		l.checkRoute(&c.Routes[i], accounts, top.item("route", i, c.Routes[i].Name))
 	}
+	l.warnOfUnreachableRoutes(c)
 	l.checkEscalations(c, accounts)
 	for i, o := range c.Operators { // last, because they share the accounts' HTTP user names
 		l.checkName(o.Name, accounts, top.item("operator", i, o.Name))
