@@ -17,7 +17,7 @@ type importCmd struct {
 }
 
 func (cmd *importCmd) Help() string {
-	return "It lists each setting that it could not carry over, and never replaces a file that has been edited."
+	return "It lists each setting that it could not carry over, and ends with what needs action. It never replaces a file that has been edited."
 }
 
 func (cmd *importCmd) Run(c *console) error {
@@ -39,17 +39,40 @@ func (cmd *importCmd) Run(c *console) error {
 	} else if err := writeConfig(cmd.Output, imported.TOML, group); err != nil {
 		return err
 	}
-	for _, note := range imported.Left {
-		c.warnf("not carried over: %s\n", plain(note))
-	}
-	for _, warning := range imported.Warnings {
-		c.warnf("warning: %s\n", plain(warning))
-	}
-	if cmd.Output != "-" {
-		c.printf("Wrote %s, with %s left behind and %s.\nNext, read it and run: smsgw check --config %s\n",
-			cmd.Output, counted(len(imported.Left), "setting"), counted(len(imported.Warnings), "warning"), shellWord(cmd.Output))
-	}
+	cmd.report(c, imported)
 	return nil
+}
+
+// report ends with what needs action, since the end is what stays on the screen.
+func (cmd *importCmd) report(c *console, imported *gateway.Imported) {
+	labels := make(map[string]string)
+	needsAction := make(map[string]bool)
+	for _, note := range imported.Actions {
+		needsAction[note] = true
+	}
+	list := func(label string, notes []string) {
+		for _, note := range notes {
+			labels[note] = label
+			if !needsAction[note] {
+				c.warnf("%s: %s\n", label, plain(note))
+			}
+		}
+	}
+	list("not carried over", imported.Left)
+	list("warning", imported.Warnings)
+	if cmd.Output != "-" {
+		c.printf("Wrote %s, with %s left behind and %s.\n", cmd.Output, counted(len(imported.Left), "setting"), counted(len(imported.Warnings), "warning"))
+		c.printf("The operator %q can open the console; the new password is in the file.\n", imported.Operator)
+		c.printf("Next, read it and run: smsgw check --config %s\n", shellWord(cmd.Output))
+	}
+	if len(imported.Actions) == 0 {
+		c.warnf("\nNothing needs action.\n")
+		return
+	}
+	c.warnf("\nNeeds action before you switch (%d):\n", len(imported.Actions))
+	for _, note := range imported.Actions {
+		c.warnf("%s: %s\n", labels[note], plain(note))
+	}
 }
 
 // unedited reports whether a file is empty, or as the package installed it.

@@ -188,6 +188,11 @@ func TestImportWritesAConfigurationAndReplacesNone(t *testing.T) {
 	out, err := r.Run("import", source, "-o", r.Write("smsgw.toml", ""))
 	rig.Must(t, err)
 	rig.Contains(t, out, "not carried over: ", "warning: ", "9 settings left behind")
+	_, last, _ := strings.Cut(out, "Needs action")
+	rig.Contains(t, last, "black-list-regex: THIS RESTRICTION NO LONGER HOLDS")
+	if strings.Contains(last, "store-location") || strings.Contains(last, "Wrote") {
+		t.Errorf("the output does not end with what needs action alone:\n%s", out)
+	}
 	out, _ = r.Run("check")
-	rig.Contains(t, out, "valid: 4 accounts, 0 operators, 2 carriers")
+	rig.Contains(t, out, "valid: 4 accounts, 1 operator, 2 carriers")
 }

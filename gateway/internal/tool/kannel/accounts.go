@@ -2,6 +2,7 @@ package kannel
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"math"
 	"net/netip"
@@ -56,6 +57,16 @@ func (im *importer) addUsers() {
 	}
 }
 
+// addOperator lets someone open the console. Kannel's admin-password is not taken over:
+// it guarded a port of its own, and the console is on the port that applications reach.
+func (im *importer) addOperator() {
+	name := "admin"
+	for im.account(name) != nil {
+		name += "_"
+	}
+	im.out.Operators = []operator{{Name: name, Password: rand.Text()}}
+}
+
 const badURL = "it is not an http or https URL, or has an escape code in its host"
 
 // noteLength lists the settings with which Kannel would have cut or split a text.
@@ -83,11 +94,11 @@ func (im *importer) warnOfCallbacks(at place, a *account) {
 func (a *account) readAddresses(g *group) bool {
 	switch denied := g.list("user-deny-ip"); {
 	case denied == nil:
-		g.leave("user-allow-ip", "without user-deny-ip, Kannel too admits every address; to admit only these, set allow_from")
+		g.leaveAs(information, "user-allow-ip", "without user-deny-ip, Kannel too admits every address; to admit only these, set allow_from")
 		return true
 	case !slices.Contains(denied, "*.*.*.*"):
 		for _, key := range [...]string{"user-deny-ip", "user-allow-ip"} {
-			g.leave(key, "THIS RESTRICTION NO LONGER HOLDS; list who may connect in allow_from")
+			g.leaveAs(lostRestriction, key, "list who may connect in allow_from")
 		}
 		return true
 	}

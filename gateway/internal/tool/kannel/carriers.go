@@ -50,7 +50,7 @@ func (im *importer) carrierName(l *link) string {
 	if name != base {
 		im.warn(l.place, "this smsc-id has another login too, so this one is the carrier %q; a receipt matches only if it comes to the login that sent the message", name)
 	} else if name != l.id {
-		im.warn(l.place, "the carrier is named %q, and callbacks say that", name)
+		im.inform(l.place, "the carrier is named %q, and callbacks say that", name)
 	}
 	return name
 }

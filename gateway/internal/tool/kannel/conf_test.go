@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,6 +25,11 @@ func importText(t *testing.T, files ...string) (*Result, error) {
 	return Import([]string{filepath.Join(dir, files[0])}, "data")
 }
 
+// withoutOperator leaves out the table whose password differs each time.
+func withoutOperator(r *Result) string {
+	return regexp.MustCompile(`\[\[operator\]\]\n.*\n.*\n`).ReplaceAllString(r.TOML, "")
+}
+
 func TestFileAsEditorsSaveItGivesTheSameResult(t *testing.T) {
 	const clean = "group = smsbox\nsendsms-port = 13013\n\n" + minimal
 	want, err := importText(t, "k", clean)
@@ -37,7 +43,7 @@ func TestFileAsEditorsSaveItGivesTheSameResult(t *testing.T) {
 		strings.ReplaceAll(clean, "hush", "\"hu\\\r\nsh\""), "# caf\xe9\n" + clean,
 	} {
 		got, err := importText(t, "k", saved)
-		if err != nil || got.TOML != want.TOML {
+		if err != nil || withoutOperator(got) != withoutOperator(want) {
 			t.Errorf("%q gives %+v, %v", saved, got, err)
 		}
 	}

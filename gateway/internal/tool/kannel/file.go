@@ -4,12 +4,13 @@ package kannel
 // config cannot serve: they hide secrets, and cannot tell a default from a value.
 
 type file struct {
-	DataDir  string     `toml:"data_dir"`
-	SMPP     listener   `toml:"smpp"`
-	HTTP     listener   `toml:"http"`
-	Accounts []*account `toml:"account,omitempty"`
-	Carriers []*carrier `toml:"carrier,omitempty"`
-	Routes   []route    `toml:"route,omitempty"`
+	DataDir   string     `toml:"data_dir"`
+	SMPP      listener   `toml:"smpp"`
+	HTTP      listener   `toml:"http"`
+	Accounts  []*account `toml:"account,omitempty"`
+	Operators []operator `toml:"operator"`
+	Carriers  []*carrier `toml:"carrier,omitempty"`
+	Routes    []route    `toml:"route,omitempty"`
 }
 
 type listener struct {
@@ -37,6 +38,11 @@ type account struct {
 
 	smsc  string // the smsc-id that its messages have, unless they name one
 	boxID string // by which smsbox-route names an SMPP login
+}
+
+type operator struct {
+	Name     string `toml:"name"`
+	Password string `toml:"password"`
 }
 
 type sendsms struct {

@@ -16,9 +16,9 @@ func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
 type setting struct {
 	place
 	key, value string
-	comment    bool   // the value seems to end in one
-	done       bool   // it was carried over, or has no meaning here
-	why        string // if it was not, and there is more to say than its key tells
+	comment    bool // the value seems to end in one
+	done       bool // it was carried over, or has no meaning here
+	why        note // if it was not, and there is more to say than its key tells
 }
 
 // A group remembers which of its settings were read, so that no other can be left out in silence.
@@ -42,10 +42,14 @@ func (g *group) take(key string) (found *setting) {
 	return found
 }
 
-// leave says why a setting is not carried over, if the group has it.
-func (g *group) leave(key, why string) {
+// leave says why a setting is not carried over, if the group has it, and that this needs action.
+func (g *group) leave(key, why string) { g.leaveAs(action, key, why) }
+
+// leaveAs is [group.leave] with another urgency. Without a reason, both come from [advice].
+func (g *group) leaveAs(u urgency, key, why string) {
 	if s := g.take(key); s != nil {
-		s.done, s.why = false, why
+		s.done = false
+		s.why = note{text: why, urgency: u}
 	}
 }
 

@@ -26,6 +26,8 @@ type Result struct {
 	TOML     string
 	Left     []string // the settings that were not carried over
 	Warnings []string
+	Actions  []string // those of both that need the operator, with the most urgent last
+	Operator string   // the name of the one that was added
 }
 
 type importer struct {
@@ -34,7 +36,7 @@ type importer struct {
 	core, smsbox *group // either may be nil
 	links        []*link
 	tlvs         []namedTLV
-	warnings     []string
+	warnings     []note
 }
 
 // Import reads bearerbox's file, and those of smsbox and opensmppbox if they have their own.
@@ -56,6 +58,7 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 	im.addLogins()
 	im.addServices(im.routeInbound())
 	im.addRoutes()
+	im.addOperator()
 	for _, g := range im.groups {
 		if g.fault != nil {
 			return nil, g.fault
@@ -67,7 +70,7 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 		}
 	}
 	if len(im.out.Carriers)+len(im.out.Accounts) == 0 {
-		return nil, errors.New(strings.Join(append([]string{"there is no SMPP smsc, sendsms-user or sms-service to carry over"}, im.left()...), "\n"))
+		return nil, errors.New(strings.Join(append([]string{"there is no SMPP smsc, sendsms-user or sms-service to carry over"}, texts(im.left())...), "\n"))
 	}
 	body, err := toml.Marshal(im.out)
 	if err != nil {
@@ -76,7 +79,11 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 	if _, err := config.Parse("the result", body); err != nil {
 		return nil, fmt.Errorf("a value cannot be carried over as it is; change it in a copy of Kannel's file:\n%w", err)
 	}
-	return &Result{"# Made by smsgw import from Kannel's configuration.\n" + string(body), im.left(), im.warnings}, nil
+	left := im.left()
+	return &Result{
+		TOML: "# Made by smsgw import from Kannel's configuration.\n" + string(body), Operator: im.out.Operators[0].Name,
+		Left: texts(left), Warnings: texts(im.warnings), Actions: actions(slices.Concat(im.warnings, left)),
+	}, nil
 }
 
 func (im *importer) all(kind string) []*group {
@@ -96,9 +103,19 @@ func (im *importer) first(kind string) *group {
 	return nil
 }
 
+// warn tells of something that was carried over, but needs action.
 func (im *importer) warn(at place, format string, args ...any) {
-	if warning := at.String() + ": " + fmt.Sprintf(format, args...); !slices.Contains(im.warnings, warning) {
-		im.warnings = append(im.warnings, warning)
+	im.addWarning(action, at, fmt.Sprintf(format, args...))
+}
+
+// inform is [importer.warn] for what needs none.
+func (im *importer) inform(at place, format string, args ...any) {
+	im.addWarning(information, at, fmt.Sprintf(format, args...))
+}
+
+func (im *importer) addWarning(u urgency, at place, text string) {
+	if n := (note{text: at.String() + ": " + text, urgency: u}); !slices.Contains(im.warnings, n) {
+		im.warnings = append(im.warnings, n)
 	}
 }
 

@@ -125,3 +125,30 @@ func TestRoutesChooseAsKannelWould(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatNeedsActionIsSetApartWithLostRestrictionsLast(t *testing.T) {
+	result, err := importText(t, "k", "group = core\nlog-level = 0\n\n"+minimal+"black-list = http://h/\nsecret-sauce = 1\n\n"+
+		"group = smsc\nsmsc = at\n\ngroup = mysql-connection\nid = db\n")
+	rig.Must(t, err)
+	var got []string
+	for _, text := range result.Actions {
+		got = append(got, regexp.MustCompile(`k:\d+: [\w-]+`).FindString(text))
+	}
+	rig.Equal(t, "the actions", got, []string{"k:4: if", "k:8: secret-sauce", "k:10: the", "k:7: black-list"})
+	rig.Contains(t, result.Actions[3], "THIS RESTRICTION NO LONGER HOLDS")
+	rig.Equal(t, "all that is left", len(result.Left), 5)
+}
+
+func TestOperatorHasAFreeNameAndAFreshPassword(t *testing.T) {
+	const source = "group = core\nadmin-password = bar\n\ngroup = sendsms-user\nusername = admin\npassword = hush\n"
+	result, err := importText(t, "k", source)
+	first := parsed(t, result, err).Operators[0]
+	rig.Equal(t, "the operator", fmt.Sprintln(first.Name, result.Operator, first.Role), "admin_ admin_ admin\n")
+	if strings.Contains(fmt.Sprint(result.Left, result.Warnings), string(first.Password)) {
+		t.Error("a note has the password")
+	}
+	result, err = importText(t, "k", source)
+	if again := parsed(t, result, err).Operators[0]; len(again.Password) < 20 || again.Password == first.Password {
+		t.Error("the password is short, or the same each time")
+	}
+}

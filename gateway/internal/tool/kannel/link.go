@@ -43,7 +43,7 @@ func (im *importer) readLink(g *group) *link {
 	if l.transceiver = g.flag("transceiver-mode", false) && l.transmit != ""; !l.transceiver {
 		l.receive = address("receive-port")
 	} else if g.numberOr("receive-port", math.MaxUint16, 0) > 0 {
-		g.leave("receive-port", "a transceiver needs no second port")
+		g.leaveAs(information, "receive-port", "a transceiver needs no second port")
 	}
 	switch {
 	case l.SystemID == "" || l.transmit+l.receive == "":
@@ -78,7 +78,7 @@ func (l *link) readManner() {
 	}
 	switch l.numberOr("wait-ack-expire", 2, 1) {
 	case 0:
-		l.leave("wait-ack-expire", "a part that has no answer is sent again, without binding anew")
+		l.leaveAs(information, "wait-ack-expire", "a part that has no answer is sent again, without binding anew")
 	case 2:
 		l.InDoubt = "wait"
 	}
@@ -106,7 +106,7 @@ func (l *link) readAddressing() {
 			return ton, npi
 		}
 		for _, key := range [...]string{"-addr-ton", "-addr-npi"} {
-			l.leave(side+key, "Kannel too applies a type of number and a plan only when both are set")
+			l.leaveAs(information, side+key, "Kannel too applies a type of number and a plan only when both are set")
 		}
 		return nil, nil
 	}

@@ -133,7 +133,7 @@ func (s *service) readKeywords(g *group) string {
 func (im *importer) readScope(s *service, g *group) string {
 	for side, patterns := range map[string]*[]string{"prefix": &s.From, "receiver-prefix": &s.To} {
 		if slices.ContainsFunc(g.settings, func(each *setting) bool { return each.key == "denied-"+side }) {
-			g.leave("allowed-"+side, "it is only an exception to the denied prefixes")
+			g.leaveAs(information, "allowed-"+side, "it is only an exception to the denied prefixes")
 			continue
 		}
 		for _, prefix := range g.prefixes("allowed-" + side) {
