@@ -11,8 +11,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
-// CopyTo writes the store's files as a tar archive, for [Receive]. The copy has
-// its mark, so it is brought up to date as the store itself would be after a crash.
+// CopyTo writes the store's format in four digits and then its files as a tar archive, for [Receive].
+// The copy has its mark, so it is brought up to date as the store itself would be after a crash.
 // scratch is a folder on the same file system, in which the files are linked meanwhile.
 func (s *Store) CopyTo(w io.Writer, scratch string) (err error) {
 	dir, err := os.MkdirTemp(scratch, "")
@@ -24,8 +24,12 @@ func (s *Store) CopyTo(w io.Writer, scratch string) (err error) {
 	if err := errors.Join(s.db.Flush(), s.db.Checkpoint(files)); err != nil {
 		return fmt.Errorf("copying the store: %w", err)
 	}
+	format, err := readFormatFile(s.dataDir) // after the checkpoint, so that it covers whatever that has
+	if err != nil {
+		return err
+	}
 	archive := tar.NewWriter(w)
-	if _, err := fmt.Fprintf(w, "%04d", Format); err != nil {
+	if _, err := fmt.Fprintf(w, "%04d", format); err != nil {
 		return err
 	} else if err := archive.AddFS(os.DirFS(files)); err != nil {
 		return err
@@ -42,7 +46,7 @@ func Receive(r io.Reader, dir string) error {
 		return fmt.Errorf("the store has format %d, and this smsgw reads up to %d; upgrade this node", format, Format)
 	}
 	files := filepath.Join(dir, "store")
-	if err := errors.Join(writeFormat(dir), os.Mkdir(files, 0o700)); err != nil {
+	if err := errors.Join(RequireFormat(dir, format), os.Mkdir(files, 0o700)); err != nil {
 		return err
 	}
 	for archive := tar.NewReader(r); ; {

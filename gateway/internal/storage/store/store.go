@@ -33,6 +33,7 @@ const (
 
 // Store is an open database. Reads are safe from any goroutine; [Store.Commit] has one caller at a time.
 type Store struct {
+	dataDir    string
 	db         *pebble.DB
 	lookup     Lookup
 	counts     Counts
@@ -45,7 +46,7 @@ type Store struct {
 
 // Open opens the store in a data folder that has passed [CheckFormat], or creates it.
 func Open(dataDir string, o Options) (*Store, error) {
-	if err := writeFormat(dataDir); err != nil {
+	if err := RequireFormat(dataDir, FirstFormat); err != nil {
 		return nil, err
 	}
 	volume, err := vfs.Default.GetDiskUsage(dataDir)
@@ -59,7 +60,7 @@ func Open(dataDir string, o Options) (*Store, error) {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
 	compactions.start()
-	s := &Store{db: db, endMarkers: endMarkers{every: tuning.endMarkersEvery}, exporting: o.Export != ""}
+	s := &Store{dataDir: dataDir, db: db, endMarkers: endMarkers{every: tuning.endMarkersEvery}, exporting: o.Export != ""}
 	s.lookup.records.reader = &local.RecordLookup{DB: db}
 	s.lookup.terms.reader = &local.TermLookup{DB: db}
 	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
