@@ -1,9 +1,12 @@
 package elastic
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/index"
@@ -14,33 +17,24 @@ import (
 type clause struct {
 	Term  map[string]string   `json:"term,omitempty"` // keyed by field
 	Terms map[string][]string `json:"terms,omitempty"`
-	Range *idRange            `json:"range,omitempty"`
 	Bool  *conjunction        `json:"bool,omitempty"`
 }
 
-type idRange struct {
-	ID struct {
-		From  string `json:"gte"`
-		Below string `json:"lt"`
-	} `json:"id"`
-}
-
 type conjunction struct {
-	Filter  []clause `json:"filter"`
+	Filter  []clause `json:"filter,omitempty"`
 	MustNot []clause `json:"must_not,omitempty"`
 }
 
 func term(field, value string) clause { return clause{Term: map[string]string{field: value}} }
 
+// translate gives all of q but its range of ids.
 func translate(q *index.Query) clause {
-	low, high := q.Range()
-	ids := new(idRange)
-	ids.ID.From, ids.ID.Below = low.String(), high.String()
-	all := &conjunction{Filter: []clause{{Range: ids}}}
+	all := new(conjunction)
 	for _, filter := range []struct {
 		set          bool
 		field, value string
 	}{
+		{q.ID != 0, "id", q.ID.String()},
 		{q.Account != "", "account", q.Account},
 		{q.To != "", "keys", toKey(q.To)},
 		{q.From != "", "keys", fromKey(q.From)},
@@ -70,31 +64,53 @@ type hit struct {
 	Source index.Message `json:"_source"`
 }
 
+type searchBody struct {
+	Query clause    `json:"query"`
+	Size  int       `json:"size"`
+	After [1]string `json:"search_after"`
+}
+
 // Search implements [index.Searcher]. It sees a write after the index's next refresh, about a second later.
-func (x *Index) Search(ctx context.Context, q index.Query) (page index.Page, err error) {
-	body, err := json.Marshal(struct {
-		Query clause `json:"query"`
-		Size  int    `json:"size"`
-	}{translate(&q), q.PageSize() + 1})
+//
+// A range query on a keyword counts as expensive, so the order stands in for one: the
+// hits descend from the upper bound of the ids, and are read as far as the lower.
+func (x *Index) Search(ctx context.Context, q index.Query) (index.Page, error) {
+	low, high := q.Range()
+	body, err := json.Marshal(searchBody{Query: translate(&q), Size: q.PageSize() + 1, After: [1]string{high.String()}})
 	if err != nil {
-		return page, err
+		return index.Page{}, err
 	}
-	path := "/" + x.pattern() + "/_search?sort=id:desc&track_total_hits=false&allow_partial_search_results=false"
-	answer, err := call[struct{ Hits struct{ Hits []hit } }](ctx, x, http.MethodPost, path, body)
-	for i, found := range answer.Hits.Hits {
-		if i == q.PageSize() {
-			page.Cursor, _, _ = timeline.ParseID(page.Messages[i-1].ID)
+	answer, err := call[struct{ Hits struct{ Hits []hit } }](ctx, x, esapi.SearchRequest{
+		Index:                     x.patternSince(low),
+		Body:                      bytes.NewReader(body),
+		Sort:                      []string{"id:desc"},
+		TrackTotalHits:            false,
+		AllowPartialSearchResults: new(false),
+	})
+	if err != nil {
+		return index.Page{}, err
+	}
+	var page index.Page
+	var last timeline.ID
+	for _, found := range answer.Hits.Hits {
+		id, _, _ := timeline.ParseID(found.Source.ID)
+		if id < low {
+			break
+		}
+		if len(page.Messages) == q.PageSize() {
+			page.Cursor = last
 			break
 		}
 		page.Messages = append(page.Messages, found.Source)
+		last = id
 	}
-	return page, err
+	return page, nil
 }
 
 // Get returns one message, and whether there is one.
 func (x *Index) Get(ctx context.Context, id timeline.ID) (index.Message, bool, error) {
-	found, err := call[hit](ctx, x, http.MethodGet, "/"+x.nameFor(id)+"/_doc/"+id.String(), nil)
-	if isNotFound(err) {
+	found, err := call[hit](ctx, x, esapi.GetRequest{Index: x.NameFor(id), DocumentID: id.String()})
+	if hasStatus(err, http.StatusNotFound) {
 		return index.Message{}, false, nil
 	}
 	return found.Source, err == nil, err
