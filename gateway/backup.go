@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
@@ -20,9 +19,6 @@ type BackupSummary = backup.Summary
 
 // BackupMagic begins every backup.
 const BackupMagic = backup.Magic
-
-// backupStall is how long a backup waits for its reader. Meanwhile the store cannot shrink.
-const backupStall = 5 * time.Minute
 
 // Backup writes every message as it stands now, and checks what it writes as [Restore] would.
 func (c Client) Backup(ctx context.Context, w io.Writer) (BackupSummary, error) {
@@ -68,7 +64,7 @@ func (s *shard) serveBackup(w http.ResponseWriter, r *http.Request) {
 		problem.Write(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
 		return
 	}
-	if err := errors.Join(backup.Write(r.Context(), patientWriter{w}, cut), cut.Close()); err != nil {
+	if err := errors.Join(backup.Write(r.Context(), w, cut), cut.Close()); err != nil {
 		s.api.Log.Warn("a backup was not completed", "error", err)
 		panic(http.ErrAbortHandler)
 	}
@@ -92,17 +88,7 @@ func (s *shard) relayBackup(w http.ResponseWriter, r *http.Request, named string
 	}
 	defer func() { _ = response.Body.Close() }()
 	w.WriteHeader(response.StatusCode)
-	if _, err := io.Copy(patientWriter{w}, response.Body); err != nil {
+	if _, err := io.Copy(w, response.Body); err != nil {
 		panic(http.ErrAbortHandler)
 	}
-}
-
-// patientWriter bounds each write, not the whole answer.
-type patientWriter struct{ http.ResponseWriter }
-
-func (w patientWriter) Write(p []byte) (int, error) {
-	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(backupStall)); err != nil {
-		return 0, err
-	}
-	return w.ResponseWriter.Write(p)
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/smsgw/smsgw/gateway/internal/stall"
 )
 
 const controlSocket = "control.sock"
@@ -40,7 +42,7 @@ func listenForControl(dataDir string) (net.Listener, error) {
 	if err := os.Chmod(path, 0o600); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
-	return &controlListener{Listener: l, path: path}, nil
+	return &controlListener{Listener: stall.Listener(l, stall.OperatorLimit), path: path}, nil
 }
 
 // atSocket calls use with a name for the control socket that fits the kernel's limit of 107 bytes, however deep the folder is.

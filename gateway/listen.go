@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/stall"
 )
 
 // maxHTTPConnections bounds each HTTP listener. Further connections wait to be accepted.
@@ -41,7 +42,7 @@ func listen(c *config.Config, inherited []net.Listener) (*listeners, error) {
 			return nil
 		}
 		if strings.HasPrefix(key, "http") {
-			l = netutil.LimitListener(l, maxHTTPConnections)
+			l = netutil.LimitListener(stall.Listener(l, stall.ClientLimit), maxHTTPConnections)
 		}
 		opened = append(opened, l)
 		return l

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api"
-	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/console"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -37,7 +36,6 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	w, l := new(web), g.listeners
 	network, control := g.handlers()
 	public := w.server(ctx, network, g.options.Log)
-	public.WriteTimeout = find.MaxWait + 2*time.Minute
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {
 		start(public.Serve, l.http)
@@ -78,6 +76,7 @@ func addProfiles(control *http.ServeMux) {
 	control.HandleFunc("/debug/pprof/profile", pprof.Profile)
 }
 
+// server has no WriteTimeout, which would cut off a long wait or a slow reader. The listeners bound its writes; see package stall.
 func (w *web) server(ctx context.Context, handler http.Handler, log *slog.Logger) *http.Server {
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(response http.ResponseWriter, r *http.Request) {

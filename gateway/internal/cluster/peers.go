@@ -17,6 +17,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/cluster/mesh"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/stall"
 )
 
 // The nodes speak HTTP to each other, over NATS. A request's host is the session of a node, and a header names the journal.
@@ -68,7 +69,7 @@ func (sess *session) listen() (stopListening func(), err error) {
 		stopListening()
 		return nil, err
 	}
-	serving.Go(func() { _ = server.Serve(requests) }) // it ends when it is closed
+	serving.Go(func() { _ = server.Serve(stall.Listener(requests, stall.OperatorLimit)) }) // it ends when it is closed
 	serving.Go(func() { sess.Relay.Run(ctx) })
 	serving.Go(func() {
 		for conn, err := relays.Accept(); err == nil; conn, err = relays.Accept() {
