@@ -79,6 +79,8 @@ func (m *machine) followInit() {
 	m.await(statusLine, "Accepting messages; carriers up: 1 of 1")
 	m.expect("stat -c '%U:%G %a' "+configFile+"; stat -c %U /proc/$("+mainPID+")", "root:smsgw 640\nsmsgw")
 	m.expect("journalctl --unit smsgw --priority info..info --output cat | grep ^msg=", "msg=ready smpp=127.0.0.1:2775")
+	// The listen backlog and the metric of the start time come from these.
+	m.run("cd /proc/$(" + mainPID + ")/root/proc; test -e sys/net/core/somaxconn; test -e stat")
 }
 
 func (m *machine) useCredential() {
