@@ -131,7 +131,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (n *Node, err error)
 		}
 	}
 	if err == nil && !c.Cluster.Embedded() {
-		if _, checkErr := n.broker.Check(ctx); isRefusal(checkErr) {
+		if _, checkErr := n.broker.Check(ctx, c.Storage.CorrelationKeys); isRefusal(checkErr) {
 			err = checkErr
 		}
 	}

@@ -40,7 +40,7 @@ func (n *Node) journalSpec(number uint16) journal.Spec {
 
 // openResources checks NATS, and finds or makes what the nodes share.
 func (sess *session) openResources(ctx context.Context) error {
-	warnings, err := sess.broker.Check(ctx)
+	warnings, err := sess.broker.Check(ctx, sess.config.Storage.CorrelationKeys)
 	if err != nil && isRefusal(err) && sess.latest.Load().ID == "" {
 		return &fatalError{err}
 	} else if err != nil {

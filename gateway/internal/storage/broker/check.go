@@ -23,11 +23,11 @@ const (
 
 // Check finds out whether NATS can keep what the gateway acknowledges. A definite lack
 // is a [*config.Error]. Any other error means that NATS cannot be used yet: try again.
-func (b *Broker) Check(ctx context.Context) (warnings []string, err error) {
+func (b *Broker) Check(ctx context.Context, correlationKeys int) (warnings []string, err error) {
 	if !b.external() {
 		return b.checkEmbedded(ctx)
 	}
-	var f findings
+	f := findings{correlationKeys: correlationKeys}
 	conn, jetStream, err := b.visit(&f)
 	if err == nil {
 		defer conn.Close()
@@ -68,7 +68,17 @@ func (b *Broker) checkEmbedded(ctx context.Context) (warnings []string, err erro
 	return warnings, nil
 }
 
-type findings struct{ faults, warnings []string }
+// findings are what a check has found so far.
+type findings struct {
+	correlationKeys  int // that NATS must have memory for
+	faults, warnings []string
+}
+
+func (f *findings) warn(text string) {
+	if !slices.Contains(f.warnings, text) {
+		f.warnings = append(f.warnings, text)
+	}
+}
 
 func (f *findings) fault(text string) {
 	if !slices.Contains(f.faults, text) {
@@ -157,9 +167,12 @@ func (f *findings) checkAccount(ctx context.Context, conn *nats.Conn, jetStream 
 		return err
 	}
 	limits := info.Limits
+	copies := replicas
 	if len(info.Tiers) > 0 {
 		limits = info.Tiers["R"+strconv.Itoa(replicas)].Limits
+		copies = 1 // a tier's limit is for each replica
 	}
+	f.checkMemory("the NATS account", "max_mem", limits.MaxMemory, copies)
 	if limits.MaxStore == 0 {
 		f.fault(fmt.Sprintf("the NATS account may store nothing on disk with %d replicas; raise its max_file", replicas))
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
+const correlationKeys = 100_000
+
 func trusting(trusted, own rig.Certificate) *config.ClusterTLS {
 	return &config.ClusterTLS{Config: &tls.Config{RootCAs: trusted.Pool, Certificates: own.Pair}}
 }
@@ -22,7 +24,7 @@ func trusting(trusted, own rig.Certificate) *config.ClusterTLS {
 // expectWait requires an error that is worth another try.
 func expectWait(t *testing.T, b *Broker, pieces ...string) {
 	t.Helper()
-	_, err := b.Check(t.Context())
+	_, err := b.Check(t.Context(), correlationKeys)
 	if _, definite := errors.AsType[*config.Error](err); definite || err == nil {
 		t.Fatalf("got %v, want to be told to try again", err)
 	}
@@ -40,7 +42,7 @@ func external(t *testing.T, n *rig.NATS, keys string) *Broker {
 func verdict(t *testing.T, b *Broker) (warnings, faults string) {
 	t.Helper()
 	rig.Eventually(t, "a verdict", func() bool {
-		found, err := b.Check(t.Context())
+		found, err := b.Check(t.Context(), correlationKeys)
 		if lack, ok := errors.AsType[*config.Error](err); ok {
 			faults = lack.Error()
 		}
@@ -70,6 +72,8 @@ func TestEachLackOfAServerIsNamedWithItsCure(t *testing.T) {
 		{"jetstream: enabled", "", one, "account has no JetStream", "jetstream: enabled"},
 		{"jetstream {", "jetstream {\nenabled: false", one, "no JetStream", "jetstream"},
 		{"jetstream: enabled", "jetstream { max_file: 0, max_mem: 1M }", one, "nothing on disk", "max_file"},
+		{"jetstream: enabled", "jetstream { max_mem: 0, max_file: 1G }", one, "account may keep nothing in memory", "max_mem to 38 MiB"},
+		{"jetstream {", "jetstream {\nmax_memory_store: 0", one + system, `"n1" may keep nothing in memory`, "max_memory_store"},
 		{"jetstream: enabled", "jetstream { max_bytes_required: true }", one, "requires a size", "max_bytes_required"},
 		{`"$JS.API.>", `, "", one, "lacks a permission", "$JS.API.>"},
 		{"", "", one + "[cluster.tls]", "does not speak TLS", "tls block"},
@@ -102,6 +106,18 @@ func TestSyncingIsVerifiedOnEveryServerOrSaidNotToBe(t *testing.T) {
 		rig.Equal(t, "faults", faults, "")
 		rig.Contains(t, warnings, want)
 	}
+}
+
+func TestTooLittleMemoryForTheCorrelationBucketIsAWarning(t *testing.T) {
+	t.Parallel()
+	account := strings.Replace(rig.NATSConfig, "jetstream: enabled", "jetstream { max_mem: 60M, max_file: -1 }", 1)
+	small := strings.Replace(account, "jetstream {", "jetstream {\nmax_memory_store: 20M", 1)
+	n := rig.StartNATS(t, account, account, small)
+	n.AwaitHealthy()
+	warnings, faults := verdict(t, external(t, n, monitors(n.Monitors...)))
+	rig.Equal(t, "faults", faults, "")
+	rig.Contains(t, warnings, "account may keep", "can grow to 114 MiB", `"n3" may keep`, "can grow to 38 MiB", "lower correlation_keys")
+	rig.Equal(t, "warnings", strings.Count(warnings, "\n")+1, 2)
 }
 
 func TestConnectionWaitsForServersThatAreNotUpYet(t *testing.T) {
@@ -147,7 +163,7 @@ func TestServerThatMayLoseSyncedDataIsRefused(t *testing.T) {
 		"2.14.5": false, "2.9.30": false, "2.15.2": false, "2.15.3-RC.1": false, "junk": false, "2.15.3": true, "2.15.10": true, "2.16.0-dev": true, "3.0.0": true,
 	} {
 		monitor := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = fmt.Fprintf(w, `{"server_name":"n1","version":%q,"max_payload":1048576,"jetstream":{"config":{"sync_always":true}}}`, version)
+			_, _ = fmt.Fprintf(w, `{"server_name":"n1","version":%q,"max_payload":1048576,"jetstream":{"config":{"sync_always":true,"max_memory":-1}}}`, version)
 		}))
 		_, faults := verdict(t, external(t, n, "replicas = 1\n"+monitors(monitor.URL)))
 		rig.Equal(t, "refusal of "+version, strings.Contains(faults, "upgrade it to 2.15.3"), !good)

@@ -76,7 +76,7 @@ func (n node) createStream(t *testing.T) (js jetstream.JetStream, stream jetstre
 	t.Helper()
 	js, err := n.Connect()
 	rig.Must(t, err)
-	succeeds(t, "a quorum", func(ctx context.Context) error { _, err := n.Check(ctx); return err })
+	succeeds(t, "a quorum", func(ctx context.Context) error { _, err := n.Check(ctx, correlationKeys); return err })
 	succeeds(t, "a stream", func(ctx context.Context) error {
 		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{Name: "S", Subjects: []string{"s"}, Replicas: 3})
 		return err

@@ -61,6 +61,7 @@ func (b *Broker) checkServers(ctx context.Context, f *findings) {
 		}
 		seen[r.Name], servers = true, max(servers, r.servers())
 		f.checkServer(r.Name, r.Version, r.MaxPayload)
+		f.checkMemory(fmt.Sprintf("the NATS server %q", r.Name), "max_memory_store", r.JetStream.Config.MaxMemory, 1)
 		if !r.JetStream.Config.SyncAlways {
 			f.fault(fmt.Sprintf("the NATS server %q syncs only every %v, so a power cut would lose acknowledged messages; "+
 				"set sync_interval: always in its jetstream block, and restart it", r.Name, r.JetStream.Config.SyncInterval))
