@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -78,29 +76,6 @@ func (l *loader) checkRetention(r *Retention, at place) {
 		l.fault(at.key("final_state"), "final_state is longer than history, and is part of it; shorten it or lengthen history")
 	}
 	r.FinalState = r.History
-}
-
-var indexName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,199}$`)
-
-func (l *loader) checkElasticsearch(e *Elasticsearch, at place) {
-	for _, address := range e.Addresses {
-		if u, err := url.Parse(address); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-			l.fault(at.key("addresses"), `each address must be a URL, such as "https://localhost:9200"`)
-		} else if u.User != nil {
-			l.fault(at.key("addresses"), "an address holds a user or password; move them to username and password")
-		}
-	}
-	if !indexName.MatchString(e.Index) {
-		l.fault(at.key("index"), fmt.Sprintf("index is %q; use lower-case letters, digits, dots, dashes and underscores", e.Index))
-	}
-	if (e.Username == "") != (e.Password == "") || (e.APIKey != "" && e.Username != "") {
-		l.fault(at, "set either username and password, or api_key")
-	}
-	if e.CAFile != "" {
-		var err error
-		_, e.CA, err = loadPool(e.CAFile)
-		l.report(at.key("ca_file"), err)
-	}
 }
 
 // A claim is an account's right to inbound messages.

@@ -56,20 +56,24 @@ type Storage struct {
 	CorrelationKeys int  `toml:"correlation_keys" default:"100000" min:"1" doc:"The most keys in the correlation bucket, each of which takes about 400 bytes of memory. Receipts for older parts are matched from the store."`
 }
 
-// Elasticsearch is the [elasticsearch] table.
+// Elasticsearch is the [elasticsearch] table. Once it is loaded, Addresses has the address of a CloudID.
 type Elasticsearch struct {
-	Addresses    []string `toml:"addresses" required:"true" doc:"The URLs of its nodes."`
-	Index        string   `toml:"index" default:"smsgw" doc:"The prefix of the index names, and the name of the template."`
-	Username     string   `toml:"username" doc:"The user for basic authentication."`
-	Password     Secret   `toml:"password" doc:"That user's password."`
-	PasswordFile string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
-	APIKey       Secret   `toml:"api_key" doc:"An encoded API key, in place of a user and password."`
-	APIKeyFile   string   `toml:"api_key_file" secret:"APIKey" doc:"A file that holds the API key."`
-	CAFile       string   `toml:"ca_file" path:"true" doc:"The certificates to trust, in PEM. The default is the system's."`
-	Retention    Duration `toml:"retention" default:"90d" min:"1d" doc:"A day's index is deleted once the whole day is older than this."`
+	Addresses     []string `toml:"addresses" doc:"The URLs of its nodes. Set this or cloud_id."`
+	CloudID       string   `toml:"cloud_id" doc:"The Cloud ID of a deployment in Elastic Cloud, in place of addresses."`
+	Index         string   `toml:"index" default:"smsgw" doc:"The prefix of the index names, and the name of the template."`
+	Username      string   `toml:"username" doc:"The user for basic authentication."`
+	Password      Secret   `toml:"password" doc:"That user's password."`
+	PasswordFile  string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
+	APIKey        Secret   `toml:"api_key" doc:"An encoded API key, in place of a user and password."`
+	APIKeyFile    string   `toml:"api_key_file" secret:"APIKey" doc:"A file that holds the API key."`
+	CAFile        string   `toml:"ca_file" path:"true" doc:"The certificates to trust, in PEM. The default is the system's."`
+	CAFingerprint string   `toml:"ca_fingerprint" doc:"In place of ca_file: the SHA-256 of the CA's certificate in hexadecimal, as Elasticsearch prints it at its first start."`
+	Retention     Duration `toml:"retention" default:"90d" min:"1d" doc:"A day's index is deleted once the whole day is older than this."`
 
 	// CA is the content of CAFile.
 	CA []byte `toml:"-"`
+	// CASum is CAFingerprint, decoded.
+	CASum []byte `toml:"-"`
 }
 
 // Operator is one [[operator]] table.

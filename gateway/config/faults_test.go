@@ -81,6 +81,11 @@ var mistakes = []struct {
 	{"[cluster]\nnats = ['nats://a,nats://b']", 10, "must be one URL", "nats://"},
 	{"[[account]]\nname = 'b'\npassword = 'x'\nnode = 'a'", 12, "node is for a cluster", "add [cluster]"},
 	{"[elasticsearch]\naddresses = [\"localhost:9200\"]", 10, "must be a URL", "https://"},
+	{"[elasticsearch]", 9, "addresses", "set either"},
+	{"[elasticsearch]\naddresses = ['https://a']\ncloud_id = 'a:YSRi'", 9, "cloud_id", "set either"},
+	{"[elasticsearch]\ncloud_id = 'a:YSRiY'", 10, "cloud_id cannot be read", "copy the whole"},
+	{"[elasticsearch]\ncloud_id = 'a:YSRi'\nca_fingerprint = 'AB:CD'", 11, "not a SHA-256", "64 hexadecimal digits"},
+	{"[elasticsearch]\naddresses = ['http://a']\nca_fingerprint = '" + strings.Repeat("aB:", 31) + "00'", 11, "does nothing", "use https://"},
 }
 
 func TestEachFaultNamesFileLineAndCure(t *testing.T) {
