@@ -92,6 +92,13 @@ groups:
         annotations:
           summary: The nodes' accounts, carriers or routes differ. Give them the same tables, and reload.
 
+      - alert: SmsgwElasticsearchIndexBlocked
+        expr: smsgw_elasticsearch_held_changes > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The Elasticsearch index {{ $labels.index }} takes no writes. Open or unblock it; the gateway's log has the cause.
+
       - alert: SmsgwElasticsearchDown
         expr: smsgw_elasticsearch_up == 0
         for: 15m

@@ -35,6 +35,7 @@ tests:
       - {series: smsgw_cluster_journals_without_spare, values: 0x29 2x3 0x26}
       - {series: smsgw_cluster_nodes_differing, values: 0x9 1x5 0x44}
       - {series: smsgw_elasticsearch_up, values: 1x9 0x5 1x44}
+      - {series: 'smsgw_elasticsearch_held_changes{index="smsgw-2027.01.05"}', values: _x9 3x5 stale}
       - {series: 'smsgw_carrier_connections_down{carrier="a"}', values: 0x9 1 1 0x48}
       - {series: 'smsgw_carrier_failing{carrier="a"}', values: 0x9 1 0x49}
       - {series: 'smsgw_carrier_sent_total{carrier="a"}', values: 0+100x29 _ 0+100x29}
@@ -57,6 +58,7 @@ tests:
       - {series: 'up{job="smsgw"}', values: 0x30}
       - {series: smsgw_accepting, values: 0x30}
       - {series: smsgw_elasticsearch_up, values: 0x30}
+      - {series: 'smsgw_elasticsearch_held_changes{index="smsgw-2027.01.05"}', values: 3x30}
       - {series: 'smsgw_cluster_nodes{state="down"}', values: 1x30}
       - {series: smsgw_cluster_journals_without_host, values: 1x30}
       - {series: smsgw_cluster_journals_without_spare, values: 1x30}
@@ -74,6 +76,7 @@ tests:
           - {labels: '{alertname="SmsgwDown"}', value: 1}
           - {labels: '{alertname="SmsgwNotAccepting"}', value: 1}
           - {labels: '{alertname="SmsgwElasticsearchDown"}', value: 1}
+          - {labels: '{alertname="SmsgwElasticsearchIndexBlocked"}', value: 1}
           - {labels: '{alertname="SmsgwNodeDown"}', value: 1}
           - {labels: '{alertname="SmsgwJournalWithoutHost"}', value: 1}
           - {labels: '{alertname="SmsgwJournalWithoutSpare"}', value: 1}

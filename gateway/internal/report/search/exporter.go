@@ -2,18 +2,17 @@ package search
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
+	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/index/elastic"
 )
 
@@ -37,8 +36,10 @@ type Exporter struct {
 
 	writing chan struct{} // held from reading messages until they are put, so that none comes back after its erasure
 
+	blocks blocks
+
 	healthy  atomic.Bool
-	upTo     atomic.Int64 // Unix milliseconds: what was stored before then has been sent
+	upTo     atomic.Int64 // Unix milliseconds: what was stored before then has been sent, or is held
 	exported atomic.Uint64
 	rejected atomic.Uint64
 }
@@ -54,16 +55,48 @@ func ExportName(c *config.Elasticsearch) string {
 // NewExporter makes no request.
 func NewExporter(c *config.Elasticsearch, s *store.Store, log *slog.Logger) (*Exporter, error) {
 	x, err := elastic.New(elastic.Config{
-		Addresses: c.Addresses, Prefix: c.Index, Username: c.Username, Password: string(c.Password), APIKey: string(c.APIKey), CA: c.CA,
+		Addresses: c.Addresses, Prefix: c.Index, Username: c.Username, Password: string(c.Password), APIKey: string(c.APIKey),
+		CA: c.CA, CAFingerprint: c.CASum,
 	})
-	return &Exporter{store: s, index: x, config: c, log: log, writing: make(chan struct{}, 1)}, err
+	return &Exporter{store: s, index: x, config: c, log: log, blocks: blocks{log: log}, writing: make(chan struct{}, 1)}, err
 }
 
 // Healthy reports whether Elasticsearch answered the last time that it was asked.
 func (x *Exporter) Healthy() bool { return x.healthy.Load() }
 
 // Horizon returns the time before which every accepted message can be found in Elasticsearch.
-func (x *Exporter) Horizon() time.Time { return time.UnixMilli(x.upTo.Load()).Add(-slack) }
+func (x *Exporter) Horizon() time.Time {
+	upTo := time.UnixMilli(x.upTo.Load())
+	if held, since := x.blocks.held(); len(held) > 0 && since.Before(upTo) {
+		upTo = since
+	}
+	return upTo.Add(-slack)
+}
+
+// Held returns what waits for indices that take no writes.
+func (x *Exporter) Held() []Held {
+	held, _ := x.blocks.held()
+	return held
+}
+
+// lagging narrows q to each stretch of time for which Elasticsearch may lack messages or their latest state.
+func (x *Exporter) lagging(q index.Query) []index.Query {
+	between := func(since, until time.Time) index.Query {
+		narrowed := q
+		if since.After(q.Since) {
+			narrowed.Since = since
+		}
+		if q.Until.IsZero() || (!until.IsZero() && until.Before(q.Until)) {
+			narrowed.Until = until
+		}
+		return narrowed
+	}
+	queries := []index.Query{between(time.UnixMilli(x.upTo.Load()).Add(-slack), time.Time{})}
+	for _, held := range x.Held() {
+		queries = append(queries, between(held.low.Time().UTC(), held.high.Time().Add(time.Millisecond).UTC()))
+	}
+	return queries
+}
 
 // Counts returns how many documents were written, and how many Elasticsearch will never take.
 func (x *Exporter) Counts() (exported, rejected uint64) { return x.exported.Load(), x.rejected.Load() }
@@ -76,9 +109,10 @@ func (x *Exporter) failed(err error) {
 // Run exports until ctx ends. It fails only if the store does.
 func (x *Exporter) Run(ctx context.Context) error {
 	defer func() { _ = x.index.Close() }()
-	err := x.store.ExportAll(ctx, ExportName(x.config))
+	err := x.store.ExportAll(ctx, x.Name())
 	var taken store.Changes
-	for expired := (time.Time{}); err == nil && ctx.Err() == nil; {
+	var expired time.Time
+	for err == nil && ctx.Err() == nil {
 		if !x.Healthy() {
 			x.persist(ctx, func(context.Context) error { return nil })
 		}
@@ -86,20 +120,7 @@ func (x *Exporter) Run(ctx context.Context) error {
 			expired = time.Now()
 			x.expire(ctx)
 		}
-		var changes store.Changes
-		asked := time.Now()
-		if changes, err = x.store.ChangesAfter(taken, atOnce); err != nil {
-			break
-		}
-		if len(changes.IDs) > 0 {
-			if err = x.export(ctx, changes.IDs); err != nil {
-				break
-			}
-			taken, asked, err = changes, changes.UpTo, x.store.Exported(changes)
-		}
-		if x.upTo.Store(asked.UnixMilli()); len(changes.IDs) < atOnce {
-			sleep.For(ctx, idlePoll)
-		}
+		taken, err = x.exportAfter(ctx, taken)
 	}
 	if ctx.Err() != nil {
 		return nil
@@ -107,27 +128,36 @@ func (x *Exporter) Run(ctx context.Context) error {
 	return err
 }
 
+// exportAfter sends the changes that follow those already taken, and returns where to go on from.
+func (x *Exporter) exportAfter(ctx context.Context, taken store.Changes) (store.Changes, error) {
+	upTo := time.Now()
+	changes, err := x.store.ChangesAfter(taken, atOnce)
+	if err != nil {
+		return taken, err
+	}
+	if len(changes.IDs) > 0 {
+		if err := x.export(ctx, changes); err != nil {
+			return taken, err
+		}
+		taken = changes
+		upTo = changes.UpTo
+	}
+	x.upTo.Store(max(x.upTo.Load(), upTo.UnixMilli())) // a retry of held changes goes back in the list
+	if len(changes.IDs) >= atOnce {
+		return taken, nil
+	}
+	if x.blocks.caughtUp(time.Now()) {
+		return store.Changes{}, nil
+	}
+	sleep.For(ctx, idlePoll)
+	return taken, nil
+}
+
 func (x *Exporter) expire(ctx context.Context) {
 	call, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	if err := x.index.Expire(call, time.Now().Add(-x.config.Retention.Duration)); err != nil && ctx.Err() == nil {
 		x.log.Warn("old Elasticsearch indices could not be deleted", "error", err)
-	}
-}
-
-// Erase deletes the documents to or from a number, but for some. The local store must have lost them already.
-func (x *Exporter) Erase(ctx context.Context, number string, keep []timeline.ID) (int, error) {
-	if !x.Healthy() {
-		return 0, errors.New("elasticsearch is failing")
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	select {
-	case x.writing <- struct{}{}:
-		defer func() { <-x.writing }()
-		return x.index.Erase(ctx, number, keep)
-	case <-ctx.Done():
-		return 0, ctx.Err()
 	}
 }
 

@@ -3,11 +3,11 @@
 // Neither is on the delivery path. The exporter works from a list of changed
 // messages in the store, which retention spares, so an outage holds nothing up and
 // loses nothing while the disk has room. Until it is over, searches are answered locally.
+// An index that takes no writes holds up only its own changes, which stay in that list.
 package search
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -46,31 +46,44 @@ func (s *Service) Search(ctx context.Context, q index.Query) (Result, error) {
 // remote adds to Elasticsearch's answer what it cannot know yet: messages that
 // have not reached it, and the latest state of those that have.
 func (s *Service) remote(ctx context.Context, q index.Query) (index.Page, error) {
-	recentOnly := q
-	if horizon := s.Exporter.Horizon(); horizon.After(q.Since) {
-		recentOnly.Since = horizon
-	}
-	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	lagging := s.Exporter.lagging(q) // before the search, so that nothing falls between the two
+	remoteCtx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
-	far, err := s.Exporter.index.Search(ctx, q)
+	page, err := s.Exporter.index.Search(remoteCtx, q)
 	if err != nil {
 		return index.Page{}, err
 	}
-	page, err := s.Local.Search(context.WithoutCancel(ctx), recentOnly)
-	current := far.Messages[:0]
-	for _, m := range far.Messages {
-		id, _, _ := timeline.ParseID(m.ID)
-		log, logErr := s.Local.Source.Log(id)
-		matches, matchErr := true, error(nil)
-		if log != nil {
-			m, matches, matchErr = s.Local.Match(&q, id)
+	if page.Messages, err = s.refresh(&q, page.Messages); err != nil {
+		return index.Page{}, err
+	}
+	for _, narrowed := range lagging {
+		stored, err := s.Local.Search(ctx, narrowed)
+		if err != nil {
+			return index.Page{}, err
 		}
-		if err = errors.Join(err, logErr, matchErr); matches {
+		page = mergeMessages(stored, page, q.PageSize())
+	}
+	return page, nil
+}
+
+// refresh replaces documents with their messages where the local store has them, and drops those that no longer match.
+func (s *Service) refresh(q *index.Query, documents []index.Message) ([]index.Message, error) {
+	current := documents[:0]
+	for _, m := range documents {
+		id, _, _ := timeline.ParseID(m.ID)
+		log, err := s.Local.Source.Log(id)
+		matches := true
+		if log != nil {
+			m, matches, err = s.Local.Match(q, id)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if matches {
 			current = append(current, m)
 		}
 	}
-	far.Messages = current
-	return mergeMessages(page, far, q.PageSize()), err
+	return current, nil
 }
 
 // Get returns a message from the local store or, once that has purged it, from Elasticsearch.

@@ -19,6 +19,7 @@ type Changes struct {
 	UpTo time.Time
 
 	serials []uint64
+	counts  []int // of the ids under each serial
 }
 
 // A change's serial is the time of its batch in microseconds, so it sorts after
@@ -92,6 +93,7 @@ func (s *Store) ChangesAfter(taken Changes, limit int) (c Changes, err error) {
 	err = s.scan(changeKey(from), changeKey(math.MaxUint64), func(key, value []byte) bool {
 		serial := uint64(idOf(key))
 		c.serials, c.UpTo = append(c.serials, serial), time.UnixMicro(int64(serial))
+		c.counts = append(c.counts, len(value)/8)
 		for ; len(value) >= 8; value = value[8:] {
 			c.IDs = append(c.IDs, timeline.ID(binary.BigEndian.Uint64(value)))
 		}
@@ -100,12 +102,26 @@ func (s *Store) ChangesAfter(taken Changes, limit int) (c Changes, err error) {
 	return c, err
 }
 
-// Exported removes changes that have been sent.
-func (s *Store) Exported(c Changes) error {
+// Exported removes changes that have been sent. Those for which hold reports true stay where they are in the list.
+func (s *Store) Exported(c Changes, hold func(id timeline.ID, stored time.Time) bool) error {
 	batch := s.db.NewBatch()
-	for _, serial := range c.serials {
-		if err := batch.Delete(changeKey(serial), nil); err != nil {
-			return err
+	rest := c.IDs
+	for i, serial := range c.serials {
+		var held []timeline.ID
+		for _, id := range rest[:c.counts[i]] {
+			if hold(id, time.UnixMicro(int64(serial))) {
+				held = append(held, id)
+			}
+		}
+		rest = rest[c.counts[i]:]
+		var err error
+		if len(held) == 0 {
+			err = batch.Delete(changeKey(serial), nil)
+		} else if len(held) < c.counts[i] {
+			err = batch.Set(changeKey(serial), encodeIDs(held), nil)
+		}
+		if err != nil {
+			return errors.Join(err, batch.Close())
 		}
 	}
 	return errors.Join(batch.Commit(pebble.NoSync), batch.Close())

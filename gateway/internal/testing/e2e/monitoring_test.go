@@ -107,6 +107,7 @@ func TestEveryMetricInTheAlertRulesAndTheManualExists(t *testing.T) {
 	node := rig.NewCluster(t, rig.Setup{}).Nodes[0]
 	node.Start()
 	metrics := r.Do("", http.MethodGet, "/metrics", "").Body + node.Do("", http.MethodGet, "/metrics", "").Body
+	rig.Contains(t, metrics, "\ngo_goroutines ", "\nsmsgw_go_goroutines ", "\nprocess_open_fds ", "\nsmsgw_process_open_fds ")
 	for _, file := range []string{"../../../../systemd/smsgw.rules.yml", "../../../../docs/monitoring.md"} {
 		text, err := os.ReadFile(file)
 		rig.Must(t, err)

@@ -15,6 +15,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
+	"github.com/smsgw/smsgw/gateway/internal/report/search"
 )
 
 // Metrics returns the handler for Prometheus.
@@ -33,13 +34,15 @@ const acceptingHelp = "Whether new messages are taken."
 func metricsHandler(c collector) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(c)
-	prometheus.WrapRegistererWithPrefix("smsgw_", registry).MustRegister(
-		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	// Dashboards look for the standard names. Those with our prefix have been released, and stay.
+	for _, r := range [...]prometheus.Registerer{registry, prometheus.WrapRegistererWithPrefix("smsgw_", registry)} {
+		r.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	}
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
 // A collector reads counts at each scrape, so counting costs a message nothing.
-// Labels come only from the configuration and from fixed lists.
+// Labels come only from the configuration, from fixed lists and from the names of indices.
 type collector func(scrape)
 
 func (collector) Describe(chan<- *prometheus.Desc) {}
@@ -110,6 +113,13 @@ func (rt *Routes) collectAll(out scrape) {
 		counter("elasticsearch_exported_total", "Documents written.", float64(exported))
 		counter("elasticsearch_rejected_total", "Documents that Elasticsearch will never take.", float64(rejected))
 		gauge("elasticsearch_up", "Whether Elasticsearch is answering.", number(x.Healthy()))
+		blocked := x.Held()
+		if len(blocked) == 0 {
+			blocked = []search.Held{{}} // so that the metric is always there
+		}
+		for _, held := range blocked {
+			gauge("elasticsearch_held_changes", "Changes that wait for an index that takes no writes.", float64(held.Changes), "index", held.Index)
+		}
 		gauge("elasticsearch_horizon_timestamp_seconds", "Every message accepted before this time is indexed.", float64(max(x.Horizon().Sub(time.Unix(0, 0)).Seconds(), 0)))
 	}
 }
