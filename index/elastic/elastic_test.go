@@ -1,7 +1,9 @@
 package elastic_test
 
 import (
+	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -134,6 +136,51 @@ func TestBadSettingIsNamedWithoutItsSecret(t *testing.T) {
 	for want, c := range map[string]elastic.Config{"address 1": {Addresses: []string{"http://u:hunter2@[x"}}, "PEM": {CA: []byte("x")}} {
 		if _, err := elastic.New(c); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want it to speak of %s", err, want)
+		}
+	}
+}
+
+func TestIndexThatTakesNoWritesIsToldFromABusyCluster(t *testing.T) {
+	for answer, blocked := range map[string]bool{
+		"400 index_closed_exception":          true,
+		"400 validation_exception":            true, // too many shards
+		"403 cluster_block_exception":         true,
+		"403 security_exception":              true,
+		"404 index_not_found_exception":       true,
+		"429 cluster_block_exception":         true,
+		"503 unavailable_shards_exception":    true,
+		"429 es_rejected_execution_exception": false,
+		"503 cluster_block_exception":         false, // no master
+	} {
+		status, kind, _ := strings.Cut(answer, " ")
+		address := always(t, http.StatusOK, fmt.Sprintf(`{"items":[{"index":{"status":%s,"error":{"type":%q}}}]}`, status, kind))
+		if retry, outcome := put(t, []string{address}, "a"); len(retry) != 1 || (outcome.Blocked["smsgw-2025.01.01"] != nil) != blocked {
+			t.Errorf("%s gives %+v", answer, outcome)
+		}
+	}
+}
+
+func TestServerlessGetsATemplateWithoutTheSettingsThatItRefuses(t *testing.T) {
+	address := mock(t, func(template string) (int, string) {
+		if strings.Contains(template, "replicas") || strings.Contains(template, "shards") || !json.Valid([]byte(template)) {
+			return http.StatusBadRequest, `{"error":{"type":"illegal_argument_exception","reason":"Settings [...] are not available when running in serverless mode"}}`
+		}
+		return http.StatusOK, "{}"
+	})
+	if err := open(t, elastic.Config{Addresses: []string{address}}).Install(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestMissingPrivilegeIsToldFromAnOutage(t *testing.T) {
+	for address, forbidden := range map[string]bool{
+		always(t, http.StatusForbidden, `{"error":{"type":"security_exception"}}`):      true,
+		always(t, http.StatusForbidden, `{"error":{"type":"cluster_block_exception"}}`): false,
+		always(t, http.StatusServiceUnavailable, ""):                                    false,
+	} {
+		_, err := open(t, elastic.Config{Addresses: []string{address}}).Erase(t.Context(), "447700900123", nil)
+		if err == nil || errors.Is(err, elastic.ErrForbidden) != forbidden {
+			t.Errorf("got %v, want it to be forbidden: %t", err, forbidden)
 		}
 	}
 }

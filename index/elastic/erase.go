@@ -59,7 +59,7 @@ func (x *Index) Erase(ctx context.Context, number string, keep []timeline.ID) (i
 		}
 		n, err := x.deleteFrom(ctx, found.Name, query)
 		deleted += n
-		if refusal, ok := errors.AsType[*statusError](err); ok && refusal.blamesIndex() {
+		if refusal, ok := errors.AsType[*statusError](err); ok && refusal.blamesIndex() && !errors.Is(err, ErrForbidden) {
 			uncleared[found.Name] = err
 		} else if err != nil {
 			return deleted, fmt.Errorf("%s: %w", found.Name, err)

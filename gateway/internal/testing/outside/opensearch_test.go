@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -15,9 +16,61 @@ import (
 	"github.com/smsgw/smsgw/smpp"
 )
 
-func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
+func TestOutsideOpenSearch(t *testing.T) {
 	t.Parallel()
 	cluster := elastictest.Start(t)
+	for name, test := range map[string]func(*testing.T, string){
+		"search outlives an outage and the index catches up": searchOutlivesAnOutage,
+		"a blocked index holds up only its own day":          blockedIndexHoldsUpOnlyItsOwnDay,
+		"erasure spares the open messages of every journal":  erasureSparesEveryJournalsOpenMessages,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, cluster)
+		})
+	}
+}
+
+// awaitDocuments waits until so many documents in a prefix's open indices match a query.
+func awaitDocuments(t *testing.T, cluster, prefix, query string, n int) {
+	t.Helper()
+	rig.Eventually(t, fmt.Sprint(n, " documents that match ", query), func() bool {
+		// A new index refuses this until its shard has started.
+		response, err := http.Get(cluster + "/" + prefix + "-2*/_count?q=" + url.QueryEscape(query))
+		rig.Must(t, err)
+		defer func() { _ = response.Body.Close() }()
+		body, err := io.ReadAll(response.Body)
+		rig.Must(t, err)
+		return strings.Contains(string(body), fmt.Sprintf(`"count":%d,`, n))
+	})
+}
+
+func erasureSparesEveryJournalsOpenMessages(t *testing.T, cluster string) {
+	c := rig.StartCluster(t, rig.Setup{Rest: fmt.Sprintf("[elasticsearch]\naddresses = [%q]\nindex = \"shared\"\n", cluster)})
+	for _, node := range c.Nodes {
+		app := node.Bind()
+		id := app.Submit(rig.SMS(handset, "Closed"))
+		c.Carrier.Take().Report(smpp.StateDelivered)
+		app.ExpectReceipt(id, smpp.StateDelivered)
+		app.Submit(rig.SMS(handset, "Open"))
+		c.Carrier.Take()
+	}
+	awaitDocuments(t, cluster, "shared", "*", 6)
+	out, err := c.Nodes[1].Run("erase", handset)
+	rig.Must(t, err)
+	rig.Contains(t, out, "erased from Elasticsearch: 3", "3 are left")
+	awaitDocuments(t, cluster, "shared", "text:Open", 3)
+	awaitDocuments(t, cluster, "shared", "*", 3)
+
+	elastictest.Do(t, http.MethodPut, cluster+"/shared-2025.01.01", "")
+	elastictest.Do(t, http.MethodPost, cluster+"/shared-2025.01.01/_close", "")
+	out, err = c.Nodes[2].Run("erase", handset, "--force")
+	rig.Equal(t, "failure", err != nil, true)
+	rig.Contains(t, out, "shared-2025.01.01 (it is closed)", "erase it again")
+	awaitDocuments(t, cluster, "shared", "*", 0)
+}
+
+func searchOutlivesAnOutage(t *testing.T, cluster string) {
 	link := startProxy(t, strings.TrimPrefix(cluster, "http://"))
 	r := rig.Start(t, rig.Setup{Rest: fmt.Sprintf("[elasticsearch]\naddresses = [\"http://%s\"]\n", link.Address)})
 	app := r.Bind()
@@ -34,18 +87,10 @@ func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
 			return found.Source == source && len(found.Messages) == n
 		})
 	}
-	awaitDocuments := func(n int) {
-		rig.Eventually(t, fmt.Sprint(n, " finished documents"), func() bool {
-			response, err := http.Get(cluster + "/smsgw-*/_count?q=state:delivered+AND+timeline.event:notified")
-			rig.Must(t, err)
-			defer func() { _ = response.Body.Close() }()
-			body, _ := io.ReadAll(response.Body)
-			return strings.Contains(string(body), fmt.Sprintf(`"count":%d,`, n))
-		})
-	}
+	awaitFinished := func(n int) { awaitDocuments(t, cluster, "smsgw", "state:delivered AND timeline.event:notified", n) }
 
 	deliver(3)
-	awaitDocuments(3)
+	awaitFinished(3)
 	awaitSearch("elasticsearch", 3)
 
 	link.setOff(true)
@@ -53,10 +98,10 @@ func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
 	awaitSearch("local", 8)
 	r.Stop() // what is still to be exported must outlive a restart
 	r.Start()
-	awaitDocuments(3)
+	awaitFinished(3)
 
 	link.setOff(false)
-	awaitDocuments(8)
+	awaitFinished(8)
 	awaitSearch("elasticsearch", 8)
 
 	r.Carrier.Inbound(handset, rig.Number, "held, because nobody is bound")
@@ -66,7 +111,7 @@ func TestOutsideSearchOutlivesAnOutageAndTheIndexCatchesUp(t *testing.T) {
 	link.setOff(false)
 	rig.Eventually(t, "the erasure", func() bool { out, _ = r.Run("erase", handset); return strings.Contains(out, "1 are left") })
 	rig.Contains(t, out, "erased from Elasticsearch: 8")
-	awaitDocuments(0)
+	awaitFinished(0)
 	awaitSearch("elasticsearch", 0)
 
 	out, err := r.Run("bench", "--messages", "100", "--receipt-delay", "0s", "--dir", t.TempDir(), "--elasticsearch", cluster)

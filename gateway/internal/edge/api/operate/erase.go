@@ -1,8 +1,8 @@
 package operate
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -11,10 +11,10 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
-	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/index"
+	"github.com/smsgw/smsgw/index/elastic"
 )
 
 // Erasure asks for one number's data to be erased. It is a body, so that the number stays out of logs.
@@ -30,64 +30,94 @@ type Erased struct {
 	Open    int `json:"open" doc:"Messages left because their exchange is not complete. Erase again later, or with force."`
 }
 
+const erasePath = "/v1/erase"
+
 func (rt *Routes) registerErase(api huma.API) {
 	endpoint.RegisterWithBody[Erasure](api, huma.Operation{
-		OperationID: "erase", Method: http.MethodPost, Path: "/v1/erase", Summary: "Erase every message to or from one number (admins only)",
+		OperationID: "erase", Method: http.MethodPost, Path: erasePath, Summary: "Erase every message to or from one number (admins only)",
 	}, rt.erase)
+	if rt.Peers.Asked {
+		rt.registerEraseRounds(api)
+	}
 }
 
 func (rt *Routes) erase(ctx context.Context, in *struct{ RawBody []byte }) (*endpoint.Output[Erased], error) {
-	if err := access.RequireAdmin(ctx); err != nil {
+	erasure, err := readErasure(ctx, in.RawBody)
+	if err != nil {
 		return nil, err
 	}
-	request, refusal := request.Parse[Erasure](in.RawBody)
-	if refusal != nil {
-		return nil, problem.FromRefusal(refusal)
-	}
-	number, ok := timeline.Dialable(strings.TrimSpace(request.Number))
-	if !ok {
-		return nil, problem.Invalid("body.number", "this is not a number of up to 15 digits")
-	}
 	if rt.Peers.Spans() {
-		return rt.eraseAll(ctx, in.RawBody)
+		erased, err := eraseInCluster(ctx, rt.Peers, erasure.Number, in.RawBody)
+		return &endpoint.Output[Erased]{Body: erased}, err
 	}
+	stored, err := rt.eraseStored(ctx, erasure)
+	if err != nil {
+		return nil, err
+	}
+	indexed, err := rt.eraseIndexed(ctx, indexedErasure{Number: erasure.Number, Keep: stored.Kept})
+	return &endpoint.Output[Erased]{Body: Erased{Erased: stored.Erased, Indexed: indexed, Open: len(stored.Kept)}}, err
+}
+
+// readErasure returns an admin's request, with the number as digits.
+func readErasure(ctx context.Context, body []byte) (Erasure, error) {
+	if err := access.RequireAdmin(ctx); err != nil {
+		return Erasure{}, err
+	}
+	typed, refusal := request.Parse[Erasure](body)
+	if refusal != nil {
+		return Erasure{}, problem.FromRefusal(refusal)
+	}
+	number, ok := timeline.Dialable(strings.TrimSpace(typed.Number))
+	if !ok {
+		return Erasure{}, problem.Invalid("body.number", "this is not a number of up to 15 digits")
+	}
+	return Erasure{Number: number, Force: typed.Force}, nil
+}
+
+// eraseStored erases from this journal. Once it has succeeded, nothing that it erased is on its way to Elasticsearch.
+func (rt *Routes) eraseStored(ctx context.Context, erasure Erasure) (stored storedErasure, err error) {
+	number := erasure.Number
 	// A receipt that was parked and then matched is found only by its state.
 	ids, err := rt.Messages.IDs(ctx, index.Query{To: number}, index.Query{From: number},
 		index.Query{To: number, State: timeline.Matched}, index.Query{From: number, State: timeline.Matched})
 	if err != nil {
-		return nil, err
+		return stored, err
 	}
-	erased, left, err := rt.Engine.Erase(ctx, ids, request.Force)
+	stored.Erased, stored.Kept, err = rt.Engine.Erase(ctx, ids, erasure.Force)
 	if err != nil {
-		return nil, problem.FromError(ctx, rt.Log, err)
+		return stored, problem.FromError(ctx, rt.Log, err)
 	}
 	rt.Captures.Forget(number)
-	out := &endpoint.Output[Erased]{Body: Erased{Erased: erased, Open: len(left)}}
 	if x := rt.Search.Exporter; x != nil {
-		if out.Body.Indexed, err = x.Erase(ctx, number, left); err != nil {
-			rt.Log.Warn("an erasure did not reach Elasticsearch", "error", err)
-			return nil, huma.Error503ServiceUnavailable("the number is erased here, but not yet in Elasticsearch; erase it again once that is back")
+		stored.Export = x.Name()
+		if err := x.AwaitWrite(ctx); err != nil {
+			return stored, rt.stillIndexed(err)
 		}
 	}
-	return out, nil
+	return stored, nil
 }
 
-// eraseAll takes the journals in turn, because Elasticsearch refuses to delete a document twice at once.
-func (rt *Routes) eraseAll(ctx context.Context, body []byte) (*endpoint.Output[Erased], error) {
-	journals, err := rt.Peers.RequireAll(ctx)
+// eraseIndexed returns how many documents it deleted from Elasticsearch.
+func (rt *Routes) eraseIndexed(ctx context.Context, erasure indexedErasure) (int, error) {
+	if rt.Search.Exporter == nil {
+		return 0, nil
+	}
+	deleted, err := rt.Search.Exporter.Erase(ctx, erasure.Number, erasure.Keep)
 	if err != nil {
-		return nil, err
+		return deleted, rt.stillIndexed(err)
 	}
-	c := peer.CurrentCall(ctx)
-	sum := Erased{}
-	c.Body = body
-	for _, p := range journals {
-		e, failure := peer.Ask[Erased](ctx, rt.Peers, p, c)
-		if peer.IsUnreachable(failure) {
-			failure = problem.Unavailable(peer.NotAnswering(p) + ", so the number may be left there; erase it again")
-		}
-		sum = Erased{Erased: sum.Erased + e.Erased, Indexed: sum.Indexed + e.Indexed, Open: sum.Open + e.Open}
-		err = cmp.Or(err, failure)
+	return deleted, nil
+}
+
+// stillIndexed tells an outage, which passes, from what an operator must mend.
+func (rt *Routes) stillIndexed(err error) error {
+	const state = "the number is erased here, but not yet in Elasticsearch; "
+	rt.Log.Warn("an erasure was not completed in Elasticsearch", "error", err)
+	if uncleared, ok := errors.AsType[*elastic.UnclearedError](err); ok {
+		return huma.Error409Conflict(state + uncleared.Error() + "; open, unblock or delete them, and erase it again")
 	}
-	return &endpoint.Output[Erased]{Body: sum}, err
+	if errors.Is(err, elastic.ErrForbidden) {
+		return huma.Error409Conflict(state + err.Error() + "; give the gateway's user that privilege, and erase it again")
+	}
+	return huma.Error503ServiceUnavailable(state + "erase it again once that is back")
 }
