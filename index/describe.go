@@ -40,7 +40,7 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 	shown := Message{
 		ID: id.String(), Direction: m.Direction.String(), Account: m.Account,
 		From: m.From.String(), To: m.To.String(), Text: text, Data: hex.EncodeToString(binary), TextDropped: m.Redacted,
-		State: m.State.String(), Owner: m.Owner().String(), Error: timeline.Readable(m.Error),
+		State: m.State.String(), Owner: m.Owner().String(), Error: timeline.Readable(m.Error), Code: m.Refusal,
 		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority), Node: timeline.Readable(m.Node),
 		Carrier: m.Carrier(), Parts: describeParts(m),
 		AcceptedAt: m.AcceptedAt.UTC(), SendAt: m.SendAt.UTC(), ExpiresAt: m.Expires.UTC(), FinalAt: m.FinalAt.UTC(),
@@ -58,7 +58,7 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 	shown := Event{
 		At: e.At.UTC(), Carrier: e.Carrier, CarrierID: timeline.Readable(cmp.Or(e.CarrierID, e.TextID)),
 		Parts: e.Plan.Parts, From: timeline.Readable(e.Plan.From), To: e.Plan.To,
-		State: e.State.String(), Status: e.Status, Error: timeline.Readable(e.Error), Reason: e.Reason,
+		State: e.State.String(), Status: e.Status, Error: timeline.Readable(e.Error), Code: e.Refusal, Reason: e.Reason,
 		Raw: timeline.Readable(string(e.Raw)), RawTLVs: hex.EncodeToString(e.RawTLVs), Message: e.Other.OrNone(),
 	}
 	switch e.Kind {

@@ -19,6 +19,7 @@ type Message struct {
 	State       string `json:"state"`
 	Owner       string `json:"owner" enum:"gateway,carrier,application,none" doc:"Who must act next."`
 	Error       string `json:"error,omitempty" doc:"The carrier's code for the final state."`
+	Code        string `json:"code,omitempty" doc:"Why the gateway refused it, such as opted_out or cap_reached."`
 	Group       string `json:"group" doc:"Shared by the messages of one request."`
 	ReplyTo     string `json:"reply_to,omitempty" doc:"On an inbound message: the message that it answers."`
 	Priority    int    `json:"priority,omitempty"`
@@ -86,6 +87,7 @@ type Event struct {
 	State     string    `json:"state,omitempty"`
 	Status    uint32    `json:"status,omitempty" doc:"An SMPP command_status."`
 	Error     string    `json:"error,omitempty" doc:"The carrier's error code."`
+	Code      string    `json:"code,omitempty" doc:"Why the gateway refused the message."`
 	Reason    string    `json:"reason,omitempty"`
 	Meaning   string    `json:"meaning,omitempty" doc:"The status or the error code, explained. It is not given in a search."`
 	RetryAt   time.Time `json:"retry_at,omitzero"`

@@ -42,6 +42,8 @@ type Query struct {
 
 	Cursor timeline.ID // from the page before
 	Limit  int
+
+	Code string // of a refusal
 }
 
 // Page is one stretch of a search's results.
@@ -79,6 +81,7 @@ func (q *Query) Matches(m *timeline.Message) bool {
 		!m.Direction.IsTraffic() && q.State == 0,
 		q.Direction != "" && m.Direction.String() != q.Direction,
 		q.Error != "" && timeline.CarrierKey(m.Error) != timeline.CarrierKey(q.Error),
+		q.Code != "" && m.Refusal != q.Code,
 		q.Reference != "" && m.ClientReference != q.Reference,
 		q.To != "" && m.To.Key() != timeline.AddressKey(q.To),
 		q.From != "" && m.From.Key() != timeline.AddressKey(q.From),

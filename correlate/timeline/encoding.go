@@ -42,6 +42,7 @@ func (e *Event) Append(log []byte, id ID) []byte {
 	for _, id := range e.Others {
 		w = w.uint(30, uint64(id))
 	}
+	w = w.string(31, e.Refusal)
 	if e.Envelope != nil {
 		w = e.Envelope.append(w.flag(fieldEnvelope, true), e.At)
 	}
@@ -100,6 +101,8 @@ func (e *Event) set(f field, base Time) {
 		e.Outcome = Outcome(f.uint)
 	case 30:
 		e.Others = append(e.Others, ID(f.uint))
+	case 31:
+		e.Refusal = string(f.bytes)
 	default:
 		if e.Envelope != nil {
 			e.Envelope.set(f, e.At)

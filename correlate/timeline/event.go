@@ -6,7 +6,7 @@ type Kind byte
 // The kinds of event, each with the fields that it uses beside At.
 const (
 	KindAccepted   Kind = iota + 1 // an application's message was stored: Envelope, Due
-	KindRefused                    // or turned away: Envelope, Status, Reason
+	KindRefused                    // or turned away: Envelope, Refusal, Status, Reason
 	KindReceived                   // a handset's message was stored: Envelope, Carrier, Due
 	KindSegment                    // another segment came: Envelope, Due
 	KindIncomplete                 // the missing segments are given up on
@@ -23,7 +23,7 @@ const (
 	KindSuppressed                 // never stored: what Apply makes of a receipt that came too late
 	KindAck                        // the handset or its user acknowledged: Attempt, Part, Envelope
 	KindReplaced                   // Envelope
-	KindClosed                     // the gateway ended it: State, Reason
+	KindClosed                     // the gateway ended it: State, Reason; Refusal if it is refused
 	KindNotified                   // the application acknowledged the next notice
 	KindUnnotified                 // or did not: Status, Reason, Due
 	KindParked                     // a stray receipt: Envelope, Carrier, CarrierID, TextID, State, Error, Raw, RawTLVs, Reason, Due
@@ -73,6 +73,8 @@ type Event struct {
 
 	Plan     Plan
 	Envelope *Envelope
+
+	Refusal string // the code of a refusal
 }
 
 // Plan is what was decided for an attempt.

@@ -67,7 +67,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		m.conclude(e)
 	}
 	if m.Direction == Outbound {
-		m.settle(e.At)
+		m.deriveState(e.At)
 	}
 	return kind, nil
 }
@@ -77,6 +77,7 @@ func (m *Message) begin(e *Event) {
 	switch e.Kind {
 	case KindRefused:
 		m.State, m.FinalAt, m.turnedAway = Refused, e.At, true
+		m.Refusal = e.Refusal
 		return
 	case KindParked:
 		m.Direction, m.State, m.RetryAt, m.Origin = Stray, Parked, e.Due, new(*e)

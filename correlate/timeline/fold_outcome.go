@@ -2,8 +2,8 @@ package timeline
 
 import "slices"
 
-// settle derives an outbound message's state from its parts.
-func (m *Message) settle(now Time) {
+// deriveState derives an outbound message's state from its parts.
+func (m *Message) deriveState(now Time) {
 	if m.State.Final() && !m.presumed {
 		return
 	}
@@ -82,6 +82,7 @@ func (m *Message) decideSegment(i int, state State, code string, now Time) {
 
 func (m *Message) close(e *Event) {
 	m.presumed = e.State == Unknown || e.State == Expired
+	m.Refusal = e.Refusal
 	for i, s := range m.Segments {
 		if s.Present && s.Outcome == 0 && m.Direction == Outbound {
 			m.decideSegment(i, e.State, e.Error, e.At)

@@ -50,6 +50,7 @@ type Message struct {
 	Direction Direction
 	State     State
 	Error     string // the carrier's code for the final state
+	Refusal   string // the code of its refusal, if it is refused
 	Events    int    // how many have been applied
 
 	AcceptedAt, FinalAt Time

@@ -15,6 +15,7 @@ type Question struct {
 	Handsets        int      // how many different ones were asked
 	Accept, Decline []string // in upper case; without Accept, any reply that does not decline accepts
 	FollowUps       []byte   // what to send when it escalates; the timeline does not read it
+	Reserved        int      // the parts of those that count against the account's caps until it ends; from format 2
 }
 
 // Verdict is where one handset stands on a question. Its values are stored and never change.

@@ -119,6 +119,8 @@ func prefixFor(q *index.Query) []byte {
 		return appendTerm(nil, byError, timeline.CarrierKey(q.Error))
 	case q.State != 0 && q.State != timeline.Delivered:
 		return appendTerm(nil, byState, q.State.String())
+	case q.Code != "":
+		return appendTerm(nil, byState, timeline.Refused.String())
 	case q.From != "":
 		return appendTerm(nil, byFrom, timeline.AddressKey(q.From))
 	case q.Account != "":

@@ -21,6 +21,9 @@ type Counter struct {
 	State   timeline.State
 }
 
+// Reserved names the count of the parts that an account's open watches hold for their follow-ups.
+func Reserved(account string) Counter { return Counter{Account: account, State: timeline.Awaiting} }
+
 func (c Counter) key() []byte {
 	return append(binary.BigEndian.AppendUint32([]byte{counterPrefix, byte(c.State)}, uint32(c.Day)), c.Account...)
 }
@@ -34,6 +37,7 @@ type Tally struct {
 	Day        Day
 	Parts      int
 	Backlogged bool
+	Reserved   int
 	State      timeline.State // zero unless it is a message that was accepted
 }
 
@@ -45,13 +49,15 @@ func TallyOf(m *timeline.Message) (t Tally) {
 	if m.Direction == timeline.Outbound && m.State != timeline.Refused {
 		t.Account, t.Day, t.Parts, t.Backlogged = m.Account, DayOf(m.AcceptedAt), m.Units, m.Backlogged()
 	}
+	if m.State == timeline.Awaiting {
+		t.Account, t.Reserved = m.Account, m.Question.Reserved
+	}
 	return t
 }
 
 // Removed returns what a message still adds once it is removed: its parts stay under the caps.
 func (t Tally) Removed() Tally {
-	t.Backlogged, t.State = false, 0
-	return t
+	return Tally{Account: t.Account, Day: t.Day, Parts: t.Parts}
 }
 
 // Move replaces one tally of a message with another.
@@ -68,6 +74,9 @@ func (c *Counts) Move(from, to Tally) {
 		}
 		if side.Backlogged && from.Backlogged != to.Backlogged {
 			(*c)[Counter{Account: side.Account}] += side.sign
+		}
+		if side.Reserved != 0 && from.Reserved != to.Reserved {
+			(*c)[Reserved(side.Account)] += side.sign * int64(side.Reserved)
 		}
 		if side.State != 0 && from.State != to.State {
 			(*c)[Counter{State: side.State}] += side.sign
