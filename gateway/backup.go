@@ -55,11 +55,11 @@ func Restore(ctx context.Context, r io.Reader, dataDir string, log *slog.Logger)
 
 // serveBackup writes this journal, or passes on the one that the request names.
 func (s *shard) serveBackup(w http.ResponseWriter, r *http.Request) {
-	if named := r.URL.Query().Get("journal"); named != "" && named != strconv.Itoa(int(s.book.Number)) {
+	if named := r.URL.Query().Get("journal"); named != "" && named != strconv.Itoa(int(s.db.Number)) {
 		s.relayBackup(w, r, named)
 		return
 	}
-	cut, err := s.book.Cut(r.Context())
+	cut, err := s.db.Snapshot(r.Context())
 	if err != nil {
 		problem.Write(w, http.StatusServiceUnavailable, "no backup can be taken: "+err.Error())
 		return

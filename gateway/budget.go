@@ -14,7 +14,7 @@ import (
 func (s *shard) keepBudget(ctx context.Context) {
 	for {
 		rest := time.Second
-		size, pinned := s.book.Store.Size()
+		size, pinned := s.db.Store.Size()
 		budget := s.storage.folder.Budget(size, s.storage.maxSize.Load())
 		if size > budget && !pinned {
 			began := time.Now()
@@ -35,16 +35,16 @@ func (s *shard) keepBudget(ctx context.Context) {
 // shed aims a tenth below the budget, so that it is seldom needed. It reports whether there were enough closed messages.
 func (s *shard) shed(ctx context.Context, size, budget int64) (enough bool, err error) {
 	stored := 0
-	err = s.book.Store.Records(0, math.MaxUint64, func(timeline.ID, []byte) bool { stored++; return ctx.Err() == nil })
+	err = s.db.Store.Records(0, math.MaxUint64, func(timeline.ID, []byte) bool { stored++; return ctx.Err() == nil })
 	if err != nil {
 		return false, err
 	}
 	excess := 1 + int(float64(stored)*(1-0.9*float64(budget)/float64(size)))
-	removed, next, err := s.engine.Purge(ctx, timeline.At(time.Now()), 0, excess)
+	removed, next, err := s.engine.Retention.Purge(ctx, timeline.At(time.Now()), 0, excess)
 	if err == nil {
-		err = s.book.Store.Reclaim(ctx)
+		err = s.db.Store.Reclaim(ctx)
 	}
-	size, _ = s.book.Store.Size()
+	size, _ = s.db.Store.Size()
 	log := s.api.Log.With("size", config.Size{Bytes: size}, "budget", config.Size{Bytes: budget})
 	if removed > 0 {
 		log.Warn("the store outgrew its disk budget, so the oldest closed messages were removed early",

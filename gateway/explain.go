@@ -8,8 +8,9 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
 // Explanation says where a message would go, and why.
@@ -35,18 +36,19 @@ type Candidate struct {
 
 // Explain routes a message on paper. The account may be empty if there is only one, and live may be nil.
 func Explain(c *config.Config, live *Status, account, from, to string) (Explanation, error) {
-	i := slices.IndexFunc(c.Accounts, func(a config.Account) bool { return a.Name == account || (account == "" && len(c.Accounts) == 1) })
-	if i < 0 && account == "" {
+	s := settings.New(c)
+	a := s.AccountOrOnly(account)
+	if a == nil && account == "" {
 		return Explanation{}, errors.New("say which account sends it, with --account")
-	} else if i < 0 {
+	} else if a == nil {
 		return Explanation{}, fmt.Errorf("there is no account %q", account)
 	}
-	x := Explanation{Account: c.Accounts[i].Name, From: from, To: timeline.AddressKey(to), Carriers: []Candidate{}}
-	table, sender := route.New(c), timeline.AddressKey(from)
+	x := Explanation{Account: a.Name, From: from, To: timeline.AddressKey(to), Carriers: []Candidate{}}
+	table, sender := route.New(s), timeline.AddressKey(from)
 	rule := table.Match(x.Account, sender, x.To)
 	x.Verdicts = table.Explain(x.Account, sender, x.To)
-	if refusal := pdu.CheckRoute(&c.Accounts[i], timeline.Address{Addr: from}, timeline.Address{Addr: to}, len(rule.Carriers) > 0); refusal != nil {
-		x.Refusal = refusal.Reason
+	if refused := admit.CheckAddresses(a, timeline.Address{Addr: from}, timeline.Address{Addr: to}, rule); refused != nil {
+		x.Refusal = refused.Reason
 		return x, nil
 	}
 	newFrom, newTo := rule.Rewrite(x.To)

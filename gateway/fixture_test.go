@@ -12,7 +12,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/index"
@@ -88,7 +88,7 @@ func recovered(r *rig.Rig) []index.Message {
 
 func describeAll(t testing.TB, s *store.Store) (all []index.Message) {
 	rig.Must(t, s.Records(0, ^timeline.ID(0), func(id timeline.ID, log []byte) bool {
-		m, err := index.Describe(id, log, pdu.Decode)
+		m, err := index.Describe(id, log, content.Decode)
 		rig.Must(t, err)
 		all = append(all, m)
 		return true

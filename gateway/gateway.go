@@ -19,11 +19,11 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
 // drainFor bounds the wait for applications' answers when the gateway stops.
@@ -57,6 +57,7 @@ type Gateway struct {
 
 	mu       sync.Mutex // held for a reload
 	config   *config.Config
+	settings *settings.Snapshot // of config
 	shards   map[*shard]struct{}
 	stopping bool
 	refused  atomic.Pointer[error] // why the last reload failed, if it did
@@ -72,7 +73,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{options: o, storage: s, config: c, gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
+	g := &Gateway{options: o, storage: s, config: c, settings: settings.New(c), gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
 	if c.Cluster == nil {
 		err = g.openSingle(c)
 	} else {
@@ -87,17 +88,11 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	return g, nil
 }
 
-// alone is the core of a gateway that is no cluster.
-type alone struct {
-	*engine.Engine
-	smppin.Desk
-}
-
 func (g *Gateway) openSingle(c *config.Config) error {
-	s := g.newShard(g.storage.book, g.storage.table, nil)
+	s := g.newShard(g.storage.db, g.storage.table, nil)
 	g.single = s
-	g.apps = smppin.New(c.SMPP, alone{s.engine, s.desk}, g.gate, g.captures, g.options.Log)
-	g.carriers = smppout.New(s.engine, func() bool { return true }, g.captures, g.options.Log)
+	g.apps = smppin.New(c.SMPP, smppin.Direct{Desk: s.desk}, g.gate, g.captures, g.options.Log)
+	g.carriers = smppout.New(smppout.Direct{Engine: s.engine}, func() bool { return true }, g.captures, g.options.Log)
 	g.carriers.Hold(func(string, int) bool { return true })
 	return g.equip(s)
 }

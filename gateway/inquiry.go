@@ -20,7 +20,7 @@ const inquiryPath = "/smpp"
 func (f front) Inquire(ctx context.Context, q smppin.Inquiry, done func(smppin.Answer)) {
 	journals, _ := f.node.Journals()
 	if id, _, _ := timeline.ParseID(q.MessageID()); q.Cancel == nil || q.MessageID() != "" {
-		if s := f.home(); s != nil && s.book.Number == id.Journal() && s.users.TryRLock() {
+		if s := f.home(); s != nil && s.db.Number == id.Journal() && s.users.TryRLock() {
 			defer s.users.RUnlock()
 			s.desk.Inquire(ctx, q, done)
 			return

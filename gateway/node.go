@@ -7,6 +7,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
 	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
+	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
@@ -26,7 +27,7 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	log := g.options.Log
 	g.node, err = cluster.Open(ctx, c, cluster.Options{
 		Folder: g.storage.folder, Log: log, Version: g.options.Version, OpenStore: g.storage.openStore,
-		Serve: func(b *db.Book, table *correlate.Table, peers engine.Peers) (cluster.Service, error) {
+		Serve: func(b *db.DB, table *correlate.Table, peers engine.Peers) (cluster.Service, error) {
 			s := g.newShard(b, table, peers)
 			return s, g.equip(s)
 		},
@@ -45,9 +46,9 @@ type front struct {
 	*Gateway
 }
 
-func (f front) Submit(account string, request []engine.Submission, done func(error)) {
+func (f front) Submit(account string, request []admit.Message, done func(error)) {
 	if s := f.home(); s != nil {
-		s.engine.Submit(account, request, done)
+		s.engine.Intake.Submit(account, request, done)
 	} else {
 		done(nodes.ErrAway)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
 // Reload reads the configuration again and applies it, leaving alone the binds
@@ -32,8 +33,9 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 	g.refused.Store(nil)
 	g.storage.configure(c.Storage)
 	g.captures.Configure(c) // first, so that it knows of drop_text before such a message can come
+	g.settings = settings.New(c)
 	for s := range g.shards {
-		s.engine.Configure(c)
+		s.engine.Configure(g.settings)
 	}
 	if g.node != nil {
 		g.node.Configure(c)

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/correlate"
-	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api"
 	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
@@ -17,9 +16,11 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/webhook"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
-	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/index/local"
 )
 
@@ -30,11 +31,12 @@ const lastWords = time.Second
 // A gateway has one. A node of a cluster has its own, and those that it has taken over.
 type shard struct {
 	*Gateway
-	book   *db.Book
-	engine *engine.Engine
-	local  *local.Index
-	desk   smppin.Desk
-	api    *api.API
+	db      *db.DB
+	engine  *engine.Engine
+	local   *local.Index
+	desk    smppin.Desk
+	api     *api.API
+	traffic traffic.Series
 
 	network, control, peers http.Handler
 
@@ -44,11 +46,14 @@ type shard struct {
 }
 
 // newShard and equip are apart because a single gateway's edges need the engine, and its handlers the edges.
-func (g *Gateway) newShard(b *db.Book, table *correlate.Table, peers engine.Peers) *shard {
+func (g *Gateway) newShard(b *db.DB, table *correlate.Table, peers engine.Peers) *shard {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	s := &shard{Gateway: g, book: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: pdu.Decode}}
-	s.engine = engine.New(engine.Options{Book: b, Table: table, Room: g.storage.folder.Room, Log: b.Logger, Call: new(webhook.Caller).Call, Peers: peers}, g.config)
+	s := &shard{Gateway: g, db: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: content.Decode}}
+	s.engine = engine.New(engine.Options{
+		DB: b, Table: table, Room: g.storage.folder.Room, Peers: peers, Observe: s.traffic.Observe,
+		Call: new(webhook.Caller).Call, ReadReceipt: pdu.ReadRaw, RefusalStatus: func(code refusal.Code) uint32 { return uint32(pdu.Status(code)) },
+	}, g.settings)
 	s.desk = smppin.Desk{Engine: s.engine, Local: s.local}
 	s.ended, s.end = context.WithCancel(context.Background())
 	if g.shards[s] = struct{}{}; g.stopping {
@@ -58,13 +63,13 @@ func (g *Gateway) newShard(b *db.Book, table *correlate.Table, peers engine.Peer
 }
 
 func (g *Gateway) equip(s *shard) (err error) {
-	log := s.book.Logger
+	log := s.db.Logger
 	s.api = &api.API{
-		Engine: s.engine, Search: &search.Service{Local: s.local}, Journal: s.book.Number,
+		Engine: s.engine, DB: s.db, Traffic: &s.traffic, Search: &search.Service{Local: s.local}, Journal: s.db.Number,
 		Gate: g.gate, Folder: g.storage.folder, Log: log, Apps: g.apps, Carriers: g.carriers, Captures: g.captures,
 	}
-	if c := s.engine.Config().Elasticsearch; c != nil {
-		s.api.Search.Exporter, err = search.NewExporter(c, s.book.Store, log)
+	if c := s.engine.Settings().Config.Elasticsearch; c != nil {
+		s.api.Search.Exporter, err = search.NewExporter(c, s.db.Store, log)
 	}
 	if g.node != nil {
 		s.api.Cluster = g.node
@@ -83,7 +88,7 @@ func (g *Gateway) equip(s *shard) (err error) {
 	return err
 }
 
-// Run works until ctx ends or the book fails, and returns once nothing uses the store.
+// Run works until ctx ends or the database fails, and returns once nothing uses the store.
 func (s *shard) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.engine.Run(ctx) })
@@ -146,8 +151,4 @@ func (s *shard) Exported() time.Time {
 		return x.Horizon()
 	}
 	return time.Time{}
-}
-
-func (s *shard) Decrees(ctx context.Context) ([]engine.Decree, error) {
-	return s.engine.Decrees(s.local.All(ctx, index.Query{State: timeline.OptedOut}))
 }

@@ -32,7 +32,7 @@ type storage struct {
 	// Only a gateway that is no cluster has these.
 	store  *store.Store
 	broker *broker.Broker
-	book   *db.Book
+	db     *db.DB
 	table  *correlate.Table
 
 	log     *slog.Logger
@@ -91,7 +91,7 @@ func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
 		return err
 	}
 	repair := func() error { s.folder.Release(); return s.broker.Restart() }
-	if s.book, err = db.Open(ctx, db.Options{Journal: j, Store: s.store, Logger: s.log, Repair: repair}); errors.Is(err, journal.ErrGap) {
+	if s.db, err = db.Open(ctx, db.Options{Journal: j, Store: s.store, Logger: s.log, Repair: repair}); errors.Is(err, journal.ErrGap) {
 		return fmt.Errorf("%w; restore a backup", err)
 	} else if err != nil {
 		return err

@@ -16,6 +16,7 @@ type filterFlags struct {
 	Reference string `help:"The application's own reference."`
 	State     string `help:"A state, such as queued, undeliverable, refused or unmatched."`
 	Error     string `help:"The carrier's error code."`
+	Code      string `help:"The code of a refusal, such as opted_out or cap_reached."`
 	Direction string `placeholder:"outbound|inbound|receipt" help:"One kind of record."`
 	Account   string `help:"An account's name."`
 	Carrier   string `help:"A carrier's name."`
@@ -29,6 +30,9 @@ func (f *filterFlags) query() (url.Values, error) {
 	query := url.Values{
 		"to": {f.To}, "from": {f.From}, "carrier_id": {f.CarrierID}, "reference": {f.Reference}, "state": {f.State}, "error": {f.Error},
 		"direction": {f.Direction}, "account": {f.Account}, "carrier": {f.Carrier}, "group": {f.Group}, "reply_to": {f.ReplyTo},
+	}
+	if f.Code != "" { // an earlier version, as during an upgrade, refuses the parameter even when it is empty
+		query.Set("code", f.Code)
 	}
 	for name, typed := range map[string]string{"since": f.Since, "until": f.Until} {
 		if typed == "" {

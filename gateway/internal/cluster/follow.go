@@ -78,8 +78,8 @@ func (sc *storeCopy) run(ctx context.Context) (err error) {
 }
 
 // follow returns nil once the database leads.
-func (sc *storeCopy) follow(ctx context.Context, b *db.Book, j *journal.Journal, scrubs *errgroup.Group) error {
-	f := &db.Follower{Book: b, Read: j.Read}
+func (sc *storeCopy) follow(ctx context.Context, b *db.DB, j *journal.Journal, scrubs *errgroup.Group) error {
+	f := &db.Follower{DB: b, Read: j.Read}
 	scrubbed, worked, forgotten := time.Now(), time.Now(), time.Time{}
 	for {
 		began, lead := time.Now(), sc.mayHost()

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
-	"github.com/smsgw/smsgw/smpp"
 )
 
 const (
@@ -41,7 +41,7 @@ type hostedJournal struct {
 }
 
 // hostJournal runs a database that leads, until the copy is told otherwise or it is fenced.
-func (sc *storeCopy) hostJournal(ctx context.Context, b *db.Book, j *journal.Journal) (err error) {
+func (sc *storeCopy) hostJournal(ctx context.Context, b *db.DB, j *journal.Journal) (err error) {
 	h := &hostedJournal{storeCopy: sc, store: b.Store, sharedApplied: sc.journalState().SharedApplied, applying: make(chan struct{}, 1), relays: make(map[string]*relay.Client)}
 	h.outbox.filled = make(chan struct{}, 1)
 	var stopTasks context.CancelFunc
@@ -153,6 +153,6 @@ func (h *hostedJournal) Knows(node string) bool {
 }
 
 // Seek implements [engine.Peers].
-func (h *hostedJournal) Seek(carrier string, pdu *smpp.DeliverSM, done func(engine.Claim)) {
-	h.session.Relay.Seek(h.number, carrier, pdu, done)
+func (h *hostedJournal) Seek(carrier string, raw link.Raw, done func(link.Claim)) {
+	h.session.Relay.Seek(h.number, carrier, pdu.FromRaw(raw), done)
 }

@@ -41,7 +41,7 @@ type Options struct {
 	// OpenStore opens or creates the store in a folder.
 	OpenStore func(dir string) (*store.Store, error)
 	// Serve builds what runs a journal that the node has begun to host.
-	Serve func(*db.Book, *correlate.Table, engine.Peers) (Service, error)
+	Serve func(*db.DB, *correlate.Table, engine.Peers) (Service, error)
 }
 
 // Service is a journal that is hosted here. Its handler serves the other nodes.
@@ -54,8 +54,6 @@ type Service interface {
 	Drain(context.Context)
 	// Exported returns the time before which all that was stored is in Elasticsearch.
 	Exported() time.Time
-	// Decrees returns the opt-outs and pauses that are in force.
-	Decrees(context.Context) ([]engine.Decree, error)
 }
 
 // Binds are the node's connections to carriers.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
@@ -26,14 +26,14 @@ const (
 // An outbox holds the shared changes that are yet to be published. Whoever made one is not answered until it is.
 type outbox struct {
 	mu      sync.Mutex
-	changes []engine.Decree
+	changes []shared.Change
 	waiting []func(error)
 	closed  bool
 	filled  chan struct{}
 }
 
-// Spread implements [engine.Peers].
-func (h *hostedJournal) Spread(changes []engine.Decree, done func(error)) {
+// Publish implements [engine.Peers].
+func (h *hostedJournal) Publish(changes []shared.Change, done func(error)) {
 	o := &h.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -69,7 +69,7 @@ func (h *hostedJournal) publishQueued() {
 	}
 }
 
-func (h *hostedJournal) publish(changes []engine.Decree) error {
+func (h *hostedJournal) publish(changes []shared.Change) error {
 	for some := range slices.Chunk(changes, changesInMessage) {
 		text, _ := json.Marshal(some) // none of its types can fail
 		for began := time.Now(); ; {
@@ -107,7 +107,7 @@ func (h *hostedJournal) notifyPeers() {
 // catchUp publishes what an appliance has brought into the cluster, and applies what the journal has missed.
 func (h *hostedJournal) catchUp() error {
 	if j := h.journalState(); j.Imported && !j.Opened {
-		changes, err := h.Decrees(h.ctx)
+		changes, err := h.Engine().Shared.InForce(h.ctx)
 		if err == nil {
 			err = h.publish(changes)
 		}
@@ -135,12 +135,12 @@ func (h *hostedJournal) applyShared(ctx context.Context) error {
 		if cancel(); err != nil {
 			return err
 		}
-		var changes []engine.Decree
+		var changes []shared.Change
 		if err := json.Unmarshal(message.Data, &changes); err != nil {
 			return fmt.Errorf("message %d of the shared log is damaged: %w", message.Sequence, err)
 		}
 		stored := make(chan error, 1)
-		h.Engine().Enact(changes, func(err error) { stored <- err })
+		h.Engine().Shared.Apply(changes, func(err error) { stored <- err })
 		select {
 		case err := <-stored:
 			if err != nil {

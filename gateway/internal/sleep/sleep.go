@@ -15,3 +15,8 @@ func For(ctx context.Context, d time.Duration) bool {
 		return false
 	}
 }
+
+// Backoff doubles from first with each try, up to limit.
+func Backoff(first time.Duration, tries int, limit time.Duration) time.Duration {
+	return min(first<<min(tries, 20), limit)
+}

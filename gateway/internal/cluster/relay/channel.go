@@ -12,7 +12,7 @@ import (
 	"net"
 	"sync"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -27,7 +27,7 @@ type message struct {
 	Bind   *bindInfo // from a server, whenever a bind changes
 	Offer  *offer
 	Result *result
-	Claim  *engine.Claim
+	Claim  *link.Claim
 }
 
 type bindInfo struct {
@@ -47,7 +47,7 @@ type sendRequest struct {
 type offer struct {
 	Carrier string
 	PDU     smpp.DeliverSM
-	Terms   engine.Terms
+	Terms   link.Terms
 }
 
 // A channel carries messages in order. Its queue is bounded by the windows at its two ends.

@@ -3,12 +3,14 @@ package relay
 import (
 	"context"
 	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -70,7 +72,7 @@ func (cl *Client) run(ctx context.Context, exchange func()) {
 func (cl *Client) handle(m message) {
 	switch {
 	case m.Offer != nil:
-		cl.Engine.Offer(m.Offer.Carrier, &m.Offer.PDU, m.Offer.Terms, func(c engine.Claim) { cl.channel.send(message{Reply: m.Call, Claim: &c}, nil) })
+		smppout.Direct{Engine: cl.Engine}.Offer(m.Offer.Carrier, &m.Offer.PDU, m.Offer.Terms, func(c link.Claim) { cl.channel.send(message{Reply: m.Call, Claim: &c}, nil) })
 	case m.Bind != nil:
 		cl.update(*m.Bind)
 	}
@@ -94,7 +96,7 @@ func (cl *Client) update(b bindInfo) {
 		r = &remoteBind{client: cl, info: b}
 		r.busy.Store(b.Busy)
 		cl.binds[b.ID] = r
-		r.attach(cl.Engine.Config())
+		r.attach(cl.Engine.Settings())
 	}
 }
 
@@ -102,29 +104,32 @@ func (cl *Client) update(b bindInfo) {
 func (cl *Client) Refresh() {
 	cl.mu.Lock()
 	defer cl.mu.Unlock()
-	c := cl.Engine.Config()
+	s := cl.Engine.Settings()
 	for _, r := range cl.binds {
-		r.attach(c)
+		r.attach(s)
 	}
 }
 
-func (r *remoteBind) attach(c *config.Config) {
-	carrier := slices.ContainsFunc(c.Carriers, func(c config.Carrier) bool { return c.Name == r.info.Carrier })
-	account := slices.ContainsFunc(c.Accounts, func(a config.Account) bool { return a.Name == r.info.Account })
+func (r *remoteBind) attach(s *settings.Snapshot) {
+	carrier := s.Carrier(r.info.Carrier) != nil
+	account := s.Account(r.info.Account) != nil
 	switch {
 	case !carrier && !account:
+		if r.detach != nil {
+			r.detach()
+		}
 		r.detach = nil
 	case r.detach != nil:
 	case carrier:
-		r.detach = r.client.Engine.Attach(r.info.Carrier, r.info.Number, r)
+		r.detach = r.client.Engine.Attach(r.info.Carrier, r.info.Number, smppout.NewLink(r))
 	default:
-		r.detach = r.client.Engine.Listen(r.info.Account, r, r.info.TLVs)
+		r.detach = r.client.Engine.Listen(r.info.Account, smppin.NewReceiver(r, r.info.TLVs))
 	}
 }
 
-func (r *remoteBind) Node() string { return r.client.Node }
-func (r *remoteBind) Far() bool    { return r.client.remote }
-func (r *remoteBind) Busy() bool   { return r.busy.Load() }
+func (r *remoteBind) Location() link.Location {
+	return link.Location{Node: r.client.Node, Far: r.client.remote, Busy: r.busy.Load()}
+}
 
 func (r *remoteBind) Send(body smpp.Body, done func(smpp.Result)) error {
 	return r.SendRanked(body, 0, done)

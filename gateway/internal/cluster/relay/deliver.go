@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -23,28 +23,28 @@ type delivery struct {
 	server  *Server
 	carrier string
 	pdu     *smpp.DeliverSM
-	done    func(engine.Claim)
+	done    func(link.Claim)
 	began   time.Time
 }
 
 // A journalClaim is one journal's claim.
 type journalClaim struct {
-	engine.Claim
+	link.Claim
 	journal uint16
 }
 
 // Deliver implements the carriers' edge. A receipt goes to this node's journal if
 // that is sure of it, then to the one that the correlation table names, and
 // otherwise to the best claim. The carrier is answered once that journal has stored it.
-func (s *Server) Deliver(carrier string, pdu *smpp.DeliverSM, done func(engine.Claim)) {
+func (s *Server) Deliver(carrier string, pdu *smpp.DeliverSM, done func(link.Claim)) {
 	d := &delivery{s, carrier, pdu, done, time.Now()}
 	_, home := s.membership.Journals()
-	d.offer(home, engine.Terms{AtLeast: engine.Certain, Table: true}, func(c engine.Claim) {
+	d.offer(home, link.Terms{AtLeast: link.Certain, Table: true}, func(c link.Claim) {
 		switch {
 		case c.Taken:
 			done(c)
 		case c.Elsewhere != 0:
-			d.offer(c.Elsewhere, engine.Terms{AtLeast: engine.Certain}, d.doneOr(d.routeReceipt))
+			d.offer(c.Elsewhere, link.Terms{AtLeast: link.Certain}, d.doneOr(d.routeReceipt))
 		case d.isReceipt():
 			d.routeReceipt()
 		default:
@@ -54,7 +54,7 @@ func (s *Server) Deliver(carrier string, pdu *smpp.DeliverSM, done func(engine.C
 }
 
 // Seek gives a receipt that a journal has parked to another with a better claim.
-func (s *Server) Seek(asker uint16, carrier string, pdu *smpp.DeliverSM, done func(engine.Claim)) {
+func (s *Server) Seek(asker uint16, carrier string, pdu *smpp.DeliverSM, done func(link.Claim)) {
 	d := &delivery{s, carrier, pdu, done, time.Now()}
 	go d.seek(asker)
 }
@@ -69,10 +69,10 @@ func (d *delivery) seek(asker uint16) {
 		switch {
 		case !complete:
 			again()
-		case best.journal == asker || best.Grade == engine.NoClaim || best.Grade == engine.Overtaking:
-			d.done(engine.Claim{})
+		case best.journal == asker || best.Grade == link.NoClaim || best.Grade == link.Overtaking:
+			d.done(link.Claim{})
 		default:
-			d.offer(best.journal, engine.Terms{AtLeast: best.Grade}, d.doneOr(again))
+			d.offer(best.journal, link.Terms{AtLeast: best.Grade}, d.doneOr(again))
 		}
 	})
 }
@@ -80,7 +80,7 @@ func (d *delivery) seek(asker uint16) {
 // routeReceipt does not wait for a journal that is away. The receipt is parked, and sought from there.
 func (d *delivery) routeReceipt() {
 	d.collectClaims(func(best journalClaim, complete bool) {
-		d.offer(best.journal, engine.Terms{Park: !complete}, d.doneOr(func() { d.retryLater(d.routeReceipt) }))
+		d.offer(best.journal, link.Terms{Park: !complete}, d.doneOr(func() { d.retryLater(d.routeReceipt) }))
 	})
 }
 
@@ -96,19 +96,19 @@ func (d *delivery) routeInbound() {
 			again()
 			return
 		}
-		if all, _ := d.server.membership.Journals(); best.Grade == engine.NoClaim && len(all) > 0 {
+		if all, _ := d.server.membership.Journals(); best.Grade == link.NoClaim && len(all) > 0 {
 			// Parts that reach different nodes at once must agree on a journal.
 			handset := fnv.New32a()
 			_, _ = handset.Write([]byte(timeline.AddressKey(d.pdu.Source.Addr))) // a hash cannot fail
 			best.journal = all[handset.Sum32()%uint32(len(all))]
 		}
-		d.offer(best.journal, engine.Terms{}, d.doneOr(again))
+		d.offer(best.journal, link.Terms{}, d.doneOr(again))
 	})
 }
 
 // doneOr returns what ends the delivery if a journal took it, and otherwise goes on with next.
-func (d *delivery) doneOr(next func()) func(engine.Claim) {
-	return func(c engine.Claim) {
+func (d *delivery) doneOr(next func()) func(link.Claim) {
+	return func(c link.Claim) {
 		if c.Taken {
 			d.done(c)
 		} else {
@@ -123,7 +123,7 @@ func (s *Server) Drain() { s.draining.Store(true) }
 
 func (d *delivery) retryLater(retry func()) {
 	if time.Since(d.began) > takeoverWait || d.server.draining.Load() || !d.server.membership.Leased() {
-		d.done(engine.Claim{Unable: true})
+		d.done(link.Claim{Unable: true})
 	} else {
 		time.AfterFunc(retryEvery, retry)
 	}
@@ -140,7 +140,7 @@ func (d *delivery) collectClaims(decide func(best journalClaim, complete bool)) 
 	var best journalClaim
 	left, complete := len(all), true
 	for _, journal := range all {
-		d.offer(journal, engine.Terms{AtLeast: engine.Bid}, func(c engine.Claim) {
+		d.offer(journal, link.Terms{AtLeast: link.ClaimOnly}, func(c link.Claim) {
 			mu.Lock()
 			if order := c.Compare(best.Claim); c.Unable {
 				complete = false
@@ -156,11 +156,11 @@ func (d *delivery) collectClaims(decide func(best journalClaim, complete bool)) 
 	}
 }
 
-func (d *delivery) offer(journal uint16, terms engine.Terms, answer func(engine.Claim)) {
+func (d *delivery) offer(journal uint16, terms link.Terms, answer func(link.Claim)) {
 	d.server.mu.Lock()
 	client := d.server.clients[journal]
 	d.server.mu.Unlock()
-	reply := func(m message) { answer(*cmp.Or(m.Claim, &engine.Claim{Unable: true})) }
+	reply := func(m message) { answer(*cmp.Or(m.Claim, &link.Claim{Unable: true})) }
 	if client == nil || !client.channel.send(message{Offer: &offer{d.carrier, *d.pdu, terms}}, reply) {
 		reply(message{})
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -19,8 +19,8 @@ func (hostless) Journals() ([]uint16, uint16) { return []uint16{2}, 2 }
 
 func TestDeliveryThatAwaitsAJournalDoesNotHoldUpAStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server, answered := relay.NewServer(hostless{}, new(config.Config)), make(chan engine.Claim, 1)
-		server.Deliver("a", new(smpp.DeliverSM), func(c engine.Claim) { answered <- c })
+		server, answered := relay.NewServer(hostless{}, new(config.Config)), make(chan link.Claim, 1)
+		server.Deliver("a", new(smpp.DeliverSM), func(c link.Claim) { answered <- c })
 		if time.Sleep(time.Second); len(answered) > 0 {
 			t.Fatal("it did not wait for the journal")
 		}

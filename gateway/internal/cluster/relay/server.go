@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 )
 
 // busyEvery is how often other nodes are told whether a bind has room for them.
@@ -75,16 +75,16 @@ func (s *Server) setWindow(b *sharedBind) {
 }
 
 // Attach offers a carrier's bind to every journal. It returns the function that withdraws it.
-func (s *Server) Attach(carrier string, number int, sender engine.Sender) (detach func()) {
+func (s *Server) Attach(carrier string, number int, sender pdu.Sender) (detach func()) {
 	return s.add(bindInfo{Carrier: carrier, Number: number}, sender)
 }
 
 // Listen does the same for an application's bind.
-func (s *Server) Listen(account string, sender engine.Sender, tlvs bool) (detach func()) {
+func (s *Server) Listen(account string, sender pdu.Sender, tlvs bool) (detach func()) {
 	return s.add(bindInfo{Account: account, TLVs: tlvs}, sender)
 }
 
-func (s *Server) add(info bindInfo, sender engine.Sender) (detach func()) {
+func (s *Server) add(info bindInfo, sender pdu.Sender) (detach func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.serial++

@@ -3,7 +3,7 @@ package relay
 import (
 	"sync"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -11,11 +11,11 @@ import (
 // window under way, and what does not fit waits here by rank.
 type sharedBind struct {
 	info   bindInfo // guarded by the server's lock
-	sender engine.Sender
+	sender pdu.Sender
 	leased func() bool
 
 	mu           sync.Mutex
-	waiting      [engine.Ranks][]job
+	waiting      [pdu.Ranks][]job
 	window, used int
 	own, mostOwn int // jobs of this node's journals: now, and at most since it was last asked
 	closed       bool
@@ -50,14 +50,14 @@ func (b *sharedBind) enqueue(j job) {
 		b.own++
 		b.mostOwn = max(b.mostOwn, b.own)
 	}
-	rank := min(max(j.Rank, 0), engine.Ranks-1)
+	rank := min(max(j.Rank, 0), pdu.Ranks-1)
 	b.waiting[rank] = append(b.waiting[rank], j)
 	b.sendWaiting()
 }
 
 // sendWaiting sends what there is room for. The caller holds the lock.
 func (b *sharedBind) sendWaiting() {
-	for rank := engine.Ranks - 1; rank >= 0; rank-- {
+	for rank := pdu.Ranks - 1; rank >= 0; rank-- {
 		for len(b.waiting[rank]) > 0 && (b.used < b.window || b.closed) {
 			j := b.waiting[rank][0]
 			b.waiting[rank][0], b.waiting[rank] = job{}, b.waiting[rank][1:]

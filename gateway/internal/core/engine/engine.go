@@ -1,156 +1,201 @@
-// Package engine decides what happens to each message. The edges bring it
-// submits, carriers' answers and receipts; it turns them into events in the book,
-// and after each frame it sends what is due.
+// Package engine puts the parts of the core together for one journal. It gives each its
+// turn before a frame is sealed, tells each of the events that concern it, and has the
+// calls that the edges make. The rules themselves are in the other packages of core/.
 //
-// Its failure policy: a duplicate is better than a loss. Nothing is answered or
-// sent before the event behind it is on the disk. A part with no recorded answer
-// is in doubt and is sent again. A receipt with no match is parked, never dropped.
+// A message goes edge → admit → dispatch → edge, and its receipt edge → receipt → notify → edge.
+// Nothing is answered or sent before the event behind it is on the disk.
 //
-// One lock, the book's, guards everything here. Exported methods take it.
+// Every exported method runs its own transactions, so none may be called in one.
 package engine
 
 import (
 	"context"
-	"log/slog"
-	"slices"
-	"time"
+	"sync"
+	"sync/atomic"
 
-	"github.com/gammazero/deque"
-	"golang.org/x/sync/errgroup"
-
-	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/core/admit"
+	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
+	"github.com/smsgw/smsgw/gateway/internal/core/escalate"
+	"github.com/smsgw/smsgw/gateway/internal/core/inbound"
+	"github.com/smsgw/smsgw/gateway/internal/core/notify"
+	"github.com/smsgw/smsgw/gateway/internal/core/optout"
+	"github.com/smsgw/smsgw/gateway/internal/core/pace"
+	"github.com/smsgw/smsgw/gateway/internal/core/receipt"
+	"github.com/smsgw/smsgw/gateway/internal/core/retain"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
-	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
 // Options configure [New].
 type Options struct {
-	Book  *db.Book
-	Table *correlate.Table
+	DB    *db.DB
+	Table receipt.Table
 	Room  func() disk.Room
-	Log   *slog.Logger
-	// Call tells a notice over HTTP.
-	Call func(context.Context, Call) CallResult
 	// Peers are the other journals of a cluster. It is nil for a single gateway.
 	Peers Peers
+
+	// Call tells a notice over HTTP.
+	Call func(context.Context, link.Call) link.CallResult
+	// ReadReceipt reads a parked receipt again.
+	ReadReceipt func(*settings.Carrier, link.Raw) link.Delivery
+	// RefusalStatus returns the SMPP status that a refusal's timeline shows.
+	RefusalStatus func(refusal.Code) uint32
+	// Observe is told of each event, in its transaction.
+	Observe func(*timeline.Message, *timeline.Event, db.Change)
 }
 
-// Engine is the gateway's core.
+// Peers is the rest of a cluster. Its methods are called in a transaction, so they neither block nor call done themselves.
+type Peers interface {
+	admit.Nodes
+	receipt.Peers
+	// Publish has every journal apply the changes.
+	Publish(changes []shared.Change, done func(error))
+}
+
+// Engine is the core of one journal.
 type Engine struct {
-	book  *db.Book
-	table *correlate.Table
-	room  func() disk.Room
-	log   *slog.Logger
+	Intake    *Intake
+	Messages  *Messages
+	Shared    *Shared
+	Retention *retain.Keeper
 
-	config   *config.Config
-	routes   *route.Table
-	accounts map[string]*account
-	carriers map[string]*carrier
-	holds    map[Subject]Hold
+	options  Options
+	db       *db.DB
+	settings *settings.Current
+	routes   *route.Current
+	draining atomic.Bool
+	counts   eventCounts
 
-	notifying  map[timeline.ID]struct{} // messages with a notice on its way
-	waiters    map[timeline.ID][]chan struct{}
-	calls      calls
-	unfiled    deque.Deque[unfiled] // parts that may be due for the correlation table
-	arrivals   []*arrival           // receipts that are being looked up, bounded by what the binds may owe
-	resolving  int                  // the first of those, which are in a batch
-	flood      flood
-	arrived    chan struct{}
-	references references
-	ready      contenders // reused by each turn
-	pacing     []*account // those with answers held back
-	draining   bool
-	stats      Stats
-	traffic    traffic.Series
-
-	peers   Peers
-	seeking map[timeline.ID]struct{} // parked receipts that the other journals are being asked about
-	decrees []Decree                 // made here, and not yet spread
-	shares  shares
+	gate       *admit.Gate
+	pacer      *pace.Pacer
+	carriers   *dispatch.Carriers
+	dispatcher *dispatch.Dispatcher
+	rematcher  *route.Rematcher
+	receipts   *receipt.Matcher
+	inbox      *inbound.Inbox
+	optOuts    *optout.List
+	answers    escalate.Answers
+	deadlines  *escalate.Deadlines
+	notifier   *notify.Notifier
 }
 
-// New returns an engine for a recovered book. Parts that were in flight when the last run ended are in doubt.
-func New(o Options, c *config.Config) *Engine {
-	e := &Engine{book: o.Book, table: o.Table, room: o.Room, log: o.Log, notifying: make(map[timeline.ID]struct{}), arrived: make(chan struct{}, 1)}
-	e.waiters, e.calls.make = make(map[timeline.ID][]chan struct{}), o.Call
-	e.calls.ctx, e.calls.cancel = context.WithCancel(context.Background())
-	e.peers, e.seeking = o.Peers, make(map[timeline.ID]struct{})
-	e.references.shuffle()
-	e.Configure(c)
-	e.book.Lock()
-	defer e.book.Unlock()
-	e.doubtFlights(timeline.At(time.Now()))
+// New returns an engine for a recovered database. Parts that were in flight when the last run ended are in doubt.
+func New(o Options, s *settings.Snapshot) *Engine {
+	d := o.DB
+	e := &Engine{
+		options: o, db: d, settings: settings.NewCurrent(new(settings.Snapshot)), routes: new(route.Current),
+		pacer: new(pace.Pacer), carriers: new(dispatch.Carriers), optOuts: optout.New(),
+	}
+	e.gate = admit.New(admit.Options{
+		DB: d, Settings: e.settings, Routes: e.routes, OptOuts: e.optOuts, Nodes: o.Peers, Pacer: e.pacer, Closed: e.whyClosed, Status: o.RefusalStatus,
+	})
+	e.dispatcher = dispatch.New(dispatch.Options{DB: d, Settings: e.settings, Routes: e.routes, Carriers: e.carriers, OptOuts: e.optOuts, Pacer: e.pacer})
+	e.rematcher = route.NewRematcher(d, e.routes)
+	e.Shared = &Shared{db: d, settings: e.settings, peers: o.Peers, optOuts: e.optOuts, holds: &e.carriers.Holds}
+	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, Share: e.Shared.change}
+	e.receipts = receipt.New(receipt.Options{
+		DB: d, Settings: e.settings, Table: o.Table, Flights: e.carriers, Failover: e.dispatcher.Outcomes, Inbox: e.inbox, Peers: o.Peers, Read: o.ReadReceipt,
+	})
+	e.deadlines = &escalate.Deadlines{Settings: e.settings, Gate: e.gate, Log: d.Logger}
+	e.notifier = notify.New(notify.Options{DB: d, Settings: e.settings, Gate: e.gate, Call: o.Call})
+	e.Intake = &Intake{gate: e.gate}
+	e.Messages = &Messages{db: d, gate: e.gate, waiters: make(waiters)}
+	e.Retention = &retain.Keeper{DB: d, Settings: e.settings, RoomToScrub: e.hasRoom, Erased: e.Messages.waiters.changed}
+
+	d.Listen(e.recorded)
+	e.Configure(s)
+	e.dispatcher.Outcomes.Recover(d)
 	return e
 }
 
-// Configure applies a configuration. Accounts and carriers that remain keep their state.
-func (e *Engine) Configure(c *config.Config) {
-	routes := route.New(c)
-	e.book.Lock()
-	defer e.book.Unlock()
-	accounts, carriers := make(map[string]*account), make(map[string]*carrier)
-	for i := range c.Accounts {
-		accounts[c.Accounts[i].Name] = e.accounts[c.Accounts[i].Name].with(&c.Accounts[i])
+// Configure puts settings in force. Accounts and carriers that remain keep their state.
+func (e *Engine) Configure(s *settings.Snapshot) {
+	routes, added := route.New(s), addedSubjects(e.settings.Load(), s)
+	p := e.db.Prefetch()
+	for _, subject := range added {
+		dispatch.FindHold(p, subject)
 	}
-	for i := range c.Carriers {
-		carriers[c.Carriers[i].Name] = e.carriers[c.Carriers[i].Name].with(&c.Carriers[i])
-	}
-	e.config, e.routes, e.accounts, e.carriers = c, routes, accounts, carriers
-	e.loadHolds()
-	e.book.Wake()
+	p.Do(func(tx *db.Tx) {
+		e.settings.Store(s)
+		e.routes.Store(routes)
+		e.carriers.Configure(tx, s)
+		for _, subject := range added {
+			e.carriers.Holds.Load(tx, subject)
+		}
+		tx.Wake()
+	})
 }
 
-// Run works until ctx ends or the book fails.
+// addedSubjects returns the carriers and accounts that only the new settings have.
+func addedSubjects(old, s *settings.Snapshot) (added []shared.Subject) {
+	for _, c := range s.Carriers {
+		if old.Carrier(c.Name) == nil {
+			added = append(added, shared.Carrier(c.Name))
+		}
+	}
+	for _, a := range s.Accounts {
+		if old.Account(a.Name) == nil {
+			added = append(added, shared.Account(a.Name))
+		}
+	}
+	return added
+}
+
+// Settings returns those that are in force.
+func (e *Engine) Settings() *settings.Snapshot { return e.settings.Load() }
+
+// Run works until ctx ends or the database fails.
 func (e *Engine) Run(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { defer e.abandonAnswers(); return e.book.Run(ctx, e.plan) })
-	group.Go(func() error { e.fileParts(ctx); return nil })
-	group.Go(func() error { e.resolve(ctx); return nil })
-	group.Go(func() error { e.scrubRegularly(ctx); return nil })
-	group.Go(func() error { e.purgeRegularly(ctx); return nil })
-	return group.Wait()
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, run := range []func(context.Context){
+		e.receipts.Resolve, e.receipts.FillBucket, e.rematcher.Run, e.loadOptOuts, e.Retention.PurgeRegularly, e.Retention.ScrubRegularly,
+	} {
+		helpers.Go(func() { run(ctx) })
+	}
+	defer e.db.Do(e.pacer.ReleaseAll)
+	return e.db.Run(ctx, e.tick)
+}
+
+func (e *Engine) loadOptOuts(ctx context.Context) {
+	if err := e.optOuts.Load(ctx, e.db); err != nil && ctx.Err() == nil {
+		e.db.Logger.Warn("each opt-out is looked up in the store, which is slower", "error", err)
+	}
 }
 
 // Drain makes the engine take and start nothing more, so that what is in flight can finish.
 func (e *Engine) Drain() {
-	e.book.Lock()
-	defer e.book.Unlock()
-	e.draining = true
+	e.db.Do(func(*db.Tx) { e.draining.Store(true) })
 }
 
-// Idle reports whether no part and no notice awaits its answer.
-func (e *Engine) Idle() bool {
-	e.book.Lock()
-	defer e.book.Unlock()
-	for _, c := range e.carriers {
-		if slices.ContainsFunc(c.links, func(l *Link) bool { return len(l.flights) > 0 }) {
-			return false
-		}
-	}
-	return len(e.notifying) == 0 && len(e.arrivals) == 0
+// Idle reports whether no part, notice or receipt is under way.
+func (e *Engine) Idle() (idle bool) {
+	e.db.Do(func(*db.Tx) { idle = e.carriers.Idle() && e.notifier.Idle() && e.receipts.Idle() })
+	return idle
 }
 
-// record adds an event to a message, and counts it.
-func (e *Engine) record(r *db.Record, now timeline.Time, event *timeline.Event) {
-	event.At = now
-	wasFinal := r.State.Final()
-	defer e.chart(r, event, traffic.Before(r.Message, event))
-	e.stats.Events[e.book.Record(r, event)]++
-	if len(e.waiters) > 0 {
-		e.changed(r.ID)
-	}
-	if !wasFinal && r.State.Final() {
-		e.stats.Finals[r.State]++
-		e.tallyFailure(r, now)
-	}
-	e.dropText(r, now)
-}
+// FinishCalls waits for the HTTP calls under way, and cuts them off when ctx ends. It follows [Engine.Drain].
+func (e *Engine) FinishCalls(ctx context.Context) { e.notifier.Calls.Finish(ctx) }
 
-// backoff doubles from first with each try, up to limit.
-func backoff(first time.Duration, tries int, limit time.Duration) time.Duration {
-	return min(first<<min(tries, 20), limit)
+func (e *Engine) hasRoom() bool { return e.options.Room() == disk.Ample }
+
+// whyClosed returns why no outbound message is taken at present, or nil.
+func (e *Engine) whyClosed(writable bool) *refusal.Refusal {
+	switch {
+	case e.draining.Load():
+		return refusal.New(refusal.Unavailable, "the gateway is stopping")
+	case !writable && e.options.Peers != nil:
+		return refusal.New(refusal.Unavailable, "the node cannot write its journal; the cluster may have no quorum")
+	case !writable || !e.hasRoom():
+		return refusal.New(refusal.Unavailable, "the gateway's disk is full or failing")
+	}
+	return nil
 }

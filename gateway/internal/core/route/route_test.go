@@ -11,6 +11,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
@@ -22,29 +23,29 @@ func digits(most int) *rapid.Generator[string] {
 	return rapid.StringOfN(rapid.RuneFrom([]rune("12")), 1, most, -1)
 }
 
-var names = rapid.SampledFrom([]string{"x", "y"})
+var names = rapid.SampledFrom([]string{"x", "y", "xy"})
 
 var routes = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) config.Route {
-	r := config.Route{Accounts: rapid.SliceOfN(names, 0, 1).Draw(t, "accounts"), Carriers: []config.Target{{Name: "a", Weight: 1}}}
+	r := config.Route{Accounts: rapid.SliceOfN(names, 0, 2).Draw(t, "accounts"), Carriers: []config.Target{{Name: "a", Weight: 1}}}
 	for _, prefix := range rapid.SliceOfN(digits(3), 0, 2).Draw(t, "prefixes") {
 		r.Prefixes = append(r.Prefixes, config.Prefix{Digits: prefix})
 	}
-	for _, sender := range rapid.SliceOfN(names, 0, 1).Draw(t, "senders") {
-		r.Senders = append(r.Senders, config.Pattern{Key: sender})
+	for _, sender := range rapid.SliceOfN(names, 0, 2).Draw(t, "senders") {
+		r.Senders = append(r.Senders, config.Pattern{Key: sender, Prefix: rapid.Bool().Draw(t, "prefix")})
 	}
 	return r
 }), 1, 6)
 
 func TestMatchAgreesWithReadingTheRulesInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		table := route.New(&config.Config{Routes: routes.Draw(t, "routes")})
+		table := route.New(settings.New(&config.Config{Routes: routes.Draw(t, "routes")}))
 		for range 20 {
 			account, from, to := names.Draw(t, "account"), names.Draw(t, "from"), digits(4).Draw(t, "to")
 			verdicts, want := table.Explain(account, from, to), ""
 			if last := verdicts[len(verdicts)-1]; last.Matches {
 				want = last.Route
 			}
-			if got := table.Match(account, from, to).Name; got != want {
+			if got := table.Match(account, from, to).Label(); got != want {
 				t.Fatalf("it matches %q, but is explained as %+v", got, verdicts)
 			}
 		}
@@ -55,15 +56,15 @@ func TestQueuedKeySurvivesAChangeOnlyIfItsRuleStillMatches(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		old := routes.Draw(t, "routes")
 		kept := old[:rapid.IntRange(0, len(old)).Draw(t, "kept")]
-		before, after := route.New(&config.Config{Routes: old}), route.New(&config.Config{Routes: slices.Concat(kept, routes.Draw(t, "new"))})
+		before, after := route.New(settings.New(&config.Config{Routes: old})), route.New(settings.New(&config.Config{Routes: slices.Concat(kept, routes.Draw(t, "new"))}))
 		for range 20 {
 			account, from, to := names.Draw(t, "account"), names.Draw(t, "from"), digits(4).Draw(t, "to")
 			was := before.Match(account, from, to)
-			position, err := strconv.Atoi(was.Name)
-			switch rule := after.ByKey(was.Key); {
-			case rule != nil && rule != after.Match(account, from, to):
-				t.Fatalf("it stays under rule %q, which no longer takes it", rule.Name)
-			case rule == nil && err == nil && position <= len(kept):
+			position, err := strconv.Atoi(was.Label())
+			switch rule, current := after.ByKey(was.Key); {
+			case current && rule != after.Match(account, from, to):
+				t.Fatalf("it stays under rule %q, which no longer takes it", rule.Label())
+			case !current && err == nil && position <= len(kept):
 				t.Fatalf("it must be matched again, though the rules up to %d are unchanged", position)
 			}
 		}
@@ -71,13 +72,13 @@ func TestQueuedKeySurvivesAChangeOnlyIfItsRuleStillMatches(t *testing.T) {
 }
 
 func TestMessageForANamedCarrierNeverTakesAnother(t *testing.T) {
-	key := route.New(&config.Config{Carriers: []config.Carrier{{Name: "a"}}}).Named("a").Key
-	rule := route.New(&config.Config{Carriers: []config.Carrier{{Name: "b"}}}).ByKey(key)
+	key := route.New(settings.New(&config.Config{Carriers: []config.Carrier{{Name: "a"}}})).Named("a").Key
+	rule, _ := route.New(settings.New(&config.Config{Carriers: []config.Carrier{{Name: "b"}}})).ByKey(key)
 	rig.Equal(t, "its carrier", rule.Choose(func(string) route.Health { return route.Ready }, "", true), "")
 }
 
 func ruleOf(targets ...config.Target) *route.Rule {
-	return route.New(&config.Config{Routes: []config.Route{{Carriers: targets}}}).Match("", "", "1")
+	return route.New(settings.New(&config.Config{Routes: []config.Route{{Carriers: targets}}})).Match("", "", "1")
 }
 
 func TestChoiceFollowsTiersAndHealth(t *testing.T) {
@@ -121,22 +122,4 @@ func TestWeightsHoldAndACarrierThatWasAwayDoesNotCatchUp(t *testing.T) {
 			t.Fatalf("a got %d of %d", got, 10*(a+b))
 		}
 	})
-}
-
-func TestInboundGoesToTheClosestNumberAndThenTheKeyword(t *testing.T) {
-	accounts := []config.Account{
-		{Name: "silent"},
-		{Name: "all", Numbers: config.Patterns{{Prefix: true}}},
-		{Name: "word", Keywords: []string{"Join"}},
-		{Name: "range", Numbers: config.Patterns{{Key: "80", Prefix: true}}},
-		{Name: "exact", Numbers: config.Patterns{{Key: "800"}}},
-		{Name: "both", Numbers: config.Patterns{{Key: "800"}}, Keywords: []string{"quiz"}},
-	}
-	for message, want := range map[string]string{
-		"999 hello": "all", "999 JOIN!": "word", "801 join": "range", "800 join": "exact", "800 \n«Quiz» b": "both", "801 quiz": "range", "800 ": "exact",
-	} {
-		to, words, _ := strings.Cut(message, " ")
-		rig.Equal(t, message, route.Inbound(accounts, to, words), want)
-	}
-	rig.Equal(t, "with no account for it", route.Inbound(accounts[:1], "800", "hello"), "")
 }

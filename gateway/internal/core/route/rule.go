@@ -1,28 +1,48 @@
 package route
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
-// Rule is a route, and how its traffic has been shared so far.
+// Rule is a route, and how its traffic has been shared so far. Choose and Took are called only in transactions.
 type Rule struct {
-	config.Route
+	*settings.Route
 	Key string
 
 	position int
-	shares   []share // by tier
+	shares   []share // by tier; made at the first choice
 	clock    float64
 }
 
 // A share advances by the inverse of its weight with each message, and the one furthest behind is next.
 type share struct {
-	config.Target
+	settings.Target
 	used float64
+}
+
+// Label returns what the rule is called: its name, or else its position. The rule without carriers has none.
+func (r *Rule) Label() string {
+	switch {
+	case r.Name != "" || len(r.Carriers) == 0:
+		return r.Name
+	case r.Implicit:
+		return "default"
+	default:
+		return strconv.Itoa(r.position + 1)
+	}
+}
+
+func (r *Rule) makeShares() {
+	for _, target := range r.Carriers {
+		r.shares = append(r.shares, share{Target: target})
+	}
+	slices.SortStableFunc(r.shares, func(a, b share) int { return cmp.Compare(a.Tier, b.Tier) })
 }
 
 // Health is how a carrier stands, from best to worst.
@@ -39,10 +59,6 @@ const (
 
 func (h Health) String() string { return [...]string{"ready", "busy", "slowed", "failing", "down"}[h] }
 
-func (r *Rule) admits(account string) bool {
-	return len(r.Accounts) == 0 || slices.Contains(r.Accounts, account)
-}
-
 // Choose returns the carrier whose turn it is, or "" if the message must wait.
 // It takes from the first tier that has a working carrier, leaving out those to
 // avoid unless no other remains. A busy carrier keeps its turn, so that weights
@@ -50,6 +66,9 @@ func (r *Rule) admits(account string) bool {
 func (r *Rule) Choose(health func(carrier string) Health, avoid string, hurry bool) string {
 	if !r.HasOther(avoid, "") {
 		avoid = ""
+	}
+	if r.shares == nil {
+		r.makeShares()
 	}
 	var next *share
 	tier, working, failing := 0, false, ""
@@ -95,26 +114,26 @@ func (r *Rule) Took(carrier string) {
 
 // HasOther reports whether the rule has a carrier beside those to avoid and the current one.
 func (r *Rule) HasOther(avoid, current string) bool {
-	return slices.ContainsFunc(r.shares, func(s share) bool { return s.Name != current && !timeline.Avoids(avoid, s.Name) })
+	return slices.ContainsFunc(r.Carriers, func(s settings.Target) bool { return s.Name != current && !timeline.Avoids(avoid, s.Name) })
 }
 
-// FailsOver reports whether an outcome is one after which the next carrier is tried.
-func (r *Rule) FailsOver(status smpp.Status, state timeline.State, code string) bool {
-	return slices.ContainsFunc(r.FailoverOn, func(t config.Trigger) bool {
+// FailsOver reports whether an outcome is one after which the next carrier is tried. status is zero for a receipt.
+func (r *Rule) FailsOver(status uint32, state timeline.State, code string) bool {
+	return slices.ContainsFunc(r.FailoverOn, func(t settings.Trigger) bool {
 		switch {
 		case t.Status != 0:
-			return smpp.Status(t.Status) == status
+			return uint32(t.Status) == status
 		case t.State != 0:
 			return t.State == state
 		default:
-			return status == smpp.StatusOK && code != "" && timeline.CarrierKey(t.Error) == timeline.CarrierKey(code)
+			return status == 0 && code != "" && timeline.CarrierKey(t.Error) == timeline.CarrierKey(code)
 		}
 	})
 }
 
 // Rewrite returns the sender and the recipient that the carrier gets, or "" for one that is unchanged.
 func (r *Rule) Rewrite(to string) (newFrom, newTo string) {
-	if rest, ok := strings.CutPrefix(to, r.StripPrefix.Digits); ok && rest != "" && r.AddPrefix+rest != to {
+	if rest, ok := strings.CutPrefix(to, r.StripPrefix); ok && rest != "" && r.AddPrefix+rest != to {
 		newTo = r.AddPrefix + rest
 	}
 	return r.Sender, newTo

@@ -1,105 +1,90 @@
-// Package route decides where messages go: outbound ones to carriers, inbound ones to accounts.
+// Package route decides which carriers may take a message.
 //
 // A message is queued under its rule, not under a carrier, and the carrier is
 // chosen as it leaves. So a backlog follows a carrier's health and a change of
-// weights without being rewritten.
+// weights without being rewritten. When the routes themselves change, only the
+// messages that now match another one are moved; see [Rematcher].
 package route
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"sync/atomic"
 
-	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
-// Table is the routing rules of one configuration. It is not safe for concurrent use.
+// Table is the rules of one snapshot. Its lookups are safe from any goroutine, and take about the same time for any number of rules.
 type Table struct {
-	rules    []*Rule
-	byPrefix map[string][]*Rule // in order; those without prefixes are under ""
-	byKey    map[string]*Rule
-	none     *Rule
+	rules []Rule
+	none  *Rule
+	named map[string]*Rule // by carrier
+	index index
+	keys  keys
 }
 
-// New builds the table. Without routes, all carriers share all traffic.
-func New(c *config.Config) *Table {
-	t := &Table{byPrefix: make(map[string][]*Rule), byKey: make(map[string]*Rule)}
-	routes := c.Routes
-	if len(routes) == 0 && len(c.Carriers) > 0 {
-		routes = []config.Route{{Name: "default"}}
-		for _, carrier := range c.Carriers {
-			routes[0].Carriers = append(routes[0].Carriers, config.Target{Name: carrier.Name, Tier: 1, Weight: 1})
-		}
+// Current holds the table that is in force. It is swapped in the same transaction as the settings.
+type Current struct{ atomic.Pointer[Table] }
+
+// NewCurrent returns one that holds the table of s.
+func NewCurrent(s *settings.Snapshot) *Current {
+	current := new(Current)
+	current.Store(New(s))
+	return current
+}
+
+// New builds the table.
+func New(s *settings.Snapshot) *Table {
+	t := &Table{rules: make([]Rule, len(s.Routes)+1), named: make(map[string]*Rule), index: newIndex(s.Routes)}
+	for i := range s.Routes {
+		t.rules[i] = Rule{Route: &s.Routes[i], position: i}
 	}
-	// A rule's key covers its conditions and those of every rule before it, so
-	// it changes exactly when a queued message might now match another rule.
-	chain := sha256.New()
-	key := func() string { return base64.RawURLEncoding.EncodeToString(chain.Sum(nil)[:6]) }
-	for i, route := range routes {
-		_, _ = fmt.Fprintf(chain, "%q %q %v\n", route.Prefixes, route.Accounts, route.Senders)
-		route.Name = cmp.Or(route.Name, strconv.Itoa(i+1))
-		rule := t.add(key(), route)
-		rule.position = i
-		t.rules = append(t.rules, rule)
-		for _, prefix := range route.Prefixes {
-			t.byPrefix[prefix.Digits] = append(t.byPrefix[prefix.Digits], rule)
-		}
-		if len(route.Prefixes) == 0 {
-			t.byPrefix[""] = append(t.byPrefix[""], rule)
-		}
-	}
-	t.none = t.add("-"+key(), config.Route{})
-	for _, carrier := range c.Carriers {
-		t.add(namedKey+carrier.Name, config.Route{Name: "named by the account", Carriers: []config.Target{{Name: carrier.Name, Weight: 1}}})
+	t.none = &t.rules[len(s.Routes)]
+	t.none.Route = new(settings.Route)
+	t.keys = assignKeys(t.rules)
+	for _, c := range s.Carriers {
+		only := &settings.Route{Name: "named by the account", Carriers: []settings.Target{{Name: c.Name, Weight: 1}}}
+		t.named[c.Name] = &Rule{Route: only, Key: namedPrefix + c.Name}
 	}
 	return t
-}
-
-const namedKey = "@"
-
-func (t *Table) add(key string, route config.Route) *Rule {
-	rule := &Rule{Route: route, Key: key}
-	for _, target := range route.Carriers {
-		rule.shares = append(rule.shares, share{Target: target})
-	}
-	slices.SortStableFunc(rule.shares, func(a, b share) int { return cmp.Compare(a.Tier, b.Tier) })
-	t.byKey[key] = rule
-	return rule
 }
 
 // Match returns the first rule for a message, given the keys of its addresses.
 // If there is none, it returns a rule without carriers.
 func (t *Table) Match(account, from, to string) *Rule {
-	best := t.none
-	for n := range len(to) + 1 {
-		for _, rule := range t.byPrefix[to[:n]] {
-			if best != t.none && rule.position >= best.position {
-				break
-			}
-			if rule.admits(account) && rule.Senders.Allow(from) {
-				best = rule
-			}
-		}
-	}
-	return best
+	return &t.rules[t.index.first(account, from, to)]
 }
 
 // Named returns the rule for messages that name their carrier, or nil if there is no such carrier.
-func (t *Table) Named(carrier string) *Rule { return t.byKey[namedKey+carrier] }
+func (t *Table) Named(carrier string) *Rule { return t.named[carrier] }
 
-// ByKey returns the rule that a message was queued under, or nil if the rules
-// have changed and it must be matched again. A message that named a carrier
-// which is now gone waits for it, and never takes another.
-func (t *Table) ByKey(key string) *Rule {
-	rule := t.byKey[key]
-	if rule == nil && strings.HasPrefix(key, namedKey) {
-		return t.none
+// ByKey returns the rule that messages were queued under. It is current if all of them still match it. Otherwise
+// it is what has become of that route, or nil if the route is gone, and each message must be matched again.
+// A message that named a carrier which is now gone waits for it, and never takes another.
+func (t *Table) ByKey(key string) (rule *Rule, current bool) {
+	if carrier, named := strings.CutPrefix(key, namedPrefix); named {
+		return cmp.Or(t.named[carrier], t.none), true
 	}
-	return rule
+	if strings.HasPrefix(key, nonePrefix) && len(key) == len(t.none.Key) {
+		return t.none, key == t.none.Key
+	}
+	position, current, found := t.keys.find(key)
+	if !found {
+		return nil, false
+	}
+	return &t.rules[position], current
+}
+
+// For returns the rule that takes a queued message now, and whether that is another route than it is queued under.
+func (t *Table) For(m *timeline.Message) (rule *Rule, moved bool) {
+	queued, current := t.ByKey(m.Route)
+	if current {
+		return queued, false
+	}
+	rule = t.Match(m.Account, m.From.Key(), m.To.Key())
+	return rule, rule != queued
 }
 
 // Verdict says why a rule did or did not take a message.
@@ -111,21 +96,28 @@ type Verdict struct {
 
 // Explain gives the verdict of each rule, up to the one that matches.
 func (t *Table) Explain(account, from, to string) (verdicts []Verdict) {
-	for _, rule := range t.rules {
-		v := Verdict{Route: rule.Name}
-		switch i := slices.IndexFunc(rule.Prefixes, func(p config.Prefix) bool { return strings.HasPrefix(to, p.Digits) }); {
-		case i < 0 && len(rule.Prefixes) > 0:
-			v.Reason = "the recipient has none of its prefixes"
-		case !rule.admits(account):
-			v.Reason = "it is for other accounts"
-		case !rule.Senders.Allow(from):
-			v.Reason = "it is for other senders"
-		case i >= 0:
-			return append(verdicts, Verdict{rule.Name, true, "the recipient begins with " + rule.Prefixes[i].Digits})
-		default:
-			return append(verdicts, Verdict{rule.Name, true, "it takes any recipient"})
+	for i := range len(t.rules) - 1 {
+		verdicts = append(verdicts, t.rules[i].verdict(account, from, to))
+		if verdicts[i].Matches {
+			break
 		}
-		verdicts = append(verdicts, v)
 	}
 	return verdicts
+}
+
+func (r *Rule) verdict(account, from, to string) Verdict {
+	v := Verdict{Route: r.Label()}
+	switch i := slices.IndexFunc(r.Prefixes, func(p settings.Prefix) bool { return strings.HasPrefix(to, p.Digits) }); {
+	case i < 0 && len(r.Prefixes) > 0:
+		v.Reason = "the recipient has none of its prefixes"
+	case len(r.Accounts) > 0 && !slices.Contains(r.Accounts, account):
+		v.Reason = "it is for other accounts"
+	case !r.Senders.Allow(from):
+		v.Reason = "it is for other senders"
+	case i >= 0:
+		v.Matches, v.Reason = true, "the recipient begins with "+r.Prefixes[i].Digits
+	default:
+		v.Matches, v.Reason = true, "it takes any recipient"
+	}
+	return v
 }

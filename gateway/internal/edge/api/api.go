@@ -34,12 +34,16 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
 // API holds what the routes need.
 type API struct {
 	Engine   *engine.Engine
+	DB       *db.DB
+	Traffic  *traffic.Series
 	Search   *search.Service
 	Gate     *auth.Gate
 	Apps     *smppin.Server
@@ -63,7 +67,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&find.Routes{Search: a.Search, Messages: messages, Peers: peers, Log: a.Log},
 		&optout.Routes{Engine: a.Engine, Search: a.Search, Log: a.Log},
 		&operate.Routes{Engine: a.Engine, Search: a.Search, Messages: messages, Captures: a.Captures, Peers: peers, Log: a.Log},
-		&accounting.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
+		&accounting.Routes{DB: a.DB, Peers: peers, Log: a.Log},
 		&binds.Routes{Captures: a.Captures, Peers: peers, Log: a.Log},
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},
@@ -79,7 +83,7 @@ func (a *API) audit(peers *peer.Client) *audit.Routes {
 }
 
 func (a *API) monitor(peers *peer.Client) *monitor.Routes {
-	return &monitor.Routes{Engine: a.Engine, Search: a.Search, Apps: a.Apps, Carriers: a.Carriers, Folder: a.Folder, Peers: peers}
+	return &monitor.Routes{Engine: a.Engine, DB: a.DB, Traffic: a.Traffic, Search: a.Search, Apps: a.Apps, Carriers: a.Carriers, Folder: a.Folder, Peers: peers}
 }
 
 // Handlers returns the handler for the network and the one for the control socket.
@@ -93,6 +97,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	for _, s := range a.subjects(peers) {
 		s.Register(described)
 	}
+	problem.Describe(described)
 	routes.HandleFunc("/", noRoute)
 
 	guard := &access.Guard{Gate: a.Gate, Log: a.Log}

@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
@@ -65,7 +65,7 @@ func (e *Edge) moved(r *http.Request) bool {
 	if strings.HasPrefix(r.URL.Path, "/v1/") || (r.Method != http.MethodPost && !strings.Contains(r.URL.RawQuery, "user")) {
 		return false
 	}
-	return e.paths.has(e.Engine.Config(), r.URL.Path)
+	return e.paths.has(e.Engine.Settings().Config, r.URL.Path)
 }
 
 func respond(w http.ResponseWriter, r *http.Request, contentType string, serve func(*http.Request, []byte) answer) {
@@ -95,7 +95,7 @@ func (e *Edge) login(r *http.Request, name, password string) (request.Reader, er
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS})
 	if err == nil && user.Account != nil {
-		if reader, ok := e.Engine.Reader(user.Account.Name); ok {
+		if reader, ok := e.Engine.Intake.Reader(user.Account.Name); ok {
 			reader.Pin = r.Header.Get(request.PinHeader)
 			return reader, nil
 		}
@@ -114,22 +114,13 @@ func (e *Edge) held(o *request.Order, now time.Time) bool {
 	if seen := e.allBound.Load(); seen != nil && now.Sub(*seen) < boundFor {
 		return false
 	}
-	carriers := e.Engine.Status().Carriers
-	if !slices.ContainsFunc(carriers, func(c engine.CarrierStatus) bool { return c.Binds == 0 }) {
+	carriers := e.Engine.Carriers()
+	if !slices.ContainsFunc(carriers, func(c dispatch.CarrierStatus) bool { return c.Binds == 0 }) {
 		e.allBound.Store(&now)
 		return false
 	}
-	previews, _ := e.Engine.DryRun(&request.Order{Message: o.Message, To: o.To[:1], Carrier: o.Carrier})
-	return len(previews) > 0 && !slices.ContainsFunc(carriers, func(c engine.CarrierStatus) bool {
+	previews, _ := e.Engine.Intake.DryRun(&request.Order{Message: o.Message, To: o.To[:1], Carrier: o.Carrier})
+	return len(previews) > 0 && !slices.ContainsFunc(carriers, func(c dispatch.CarrierStatus) bool {
 		return c.Binds > 0 && slices.Contains(previews[0].Carriers, c.Name)
 	})
-}
-
-// optedOut reports whether every recipient of an order has opted out.
-func (e *Edge) optedOut(a *config.Account, o *request.Order) bool {
-	if !a.OptOut {
-		return false
-	}
-	previews, _ := e.Engine.DryRun(o)
-	return len(previews) > 0 && !slices.ContainsFunc(previews, func(p engine.Preview) bool { return p.Refusal == nil })
 }

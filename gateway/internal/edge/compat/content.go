@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -73,8 +73,8 @@ func (f fields) readContent(m *timeline.Envelope) rejection {
 	if udh != "" {
 		c.Header = []byte(udh[1:]) // with any concatenation element: each such part is a message of its own
 	}
-	m.Content = pdu.Stored(c)
-	if pdu.CountParts(m) != nil {
+	m.Content = content.Stored(c)
+	if content.CountParts(m) != nil {
 		return "Message is longer than 255 parts, rejected"
 	}
 	if segment, _ := readUDH(udh); segment.Total > 0 && m.Units > 1 {

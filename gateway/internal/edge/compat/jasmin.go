@@ -15,7 +15,8 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -53,23 +54,23 @@ func (e *Edge) jasmin(r *http.Request, body []byte) answer {
 		return jasminError(http.StatusBadRequest, err.Error())
 	}
 	o.Message.Node = reader.Pin
-	ticket, err := e.Engine.Send(r.Context(), o, nil)
-	refusal, refused := errors.AsType[*pdu.Refusal](err)
+	ticket, err := e.Engine.Intake.Send(r.Context(), o, nil)
+	refused, isRefusal := errors.AsType[*refusal.Refusal](err)
 	switch {
-	case err == nil && e.optedOut(reader.Account, o):
+	case err == nil && ticket.Refused > 0:
 		return unauthorized(f["username"], "the recipient has opted out")
 	case err == nil:
 		return answer{http.StatusOK, `Success "` + UUID(ticket.IDs[0], 0) + `"`}
-	case !refused || refusal.Status == smpp.StatusQueueFull:
+	case !isRefusal || refused.Code == refusal.BacklogFull || refused.Code == refusal.Unavailable:
 		return jasminError(http.StatusInternalServerError, "Cannot send submit_sm, check SMPPClientManagerPB log file for details")
-	case refusal.Status == smpp.StatusThrottled:
+	case refused.Code == refusal.RateExceeded:
 		return jasminError(http.StatusForbidden, "User throughput exceeded")
-	case refusal.Status == smpp.StatusSubmitFailed:
+	case refused.Code == refusal.CapReached:
 		return jasminError(http.StatusForbidden, "Cannot charge submit_sm, check RouterPB log file for details")
-	case refusal.Status == smpp.StatusInvalidDest:
+	case refused.Code == refusal.NoRoute, refused.Code == refusal.InvalidRecipient:
 		return jasminError(http.StatusPreconditionFailed, "No route found")
 	default:
-		return unauthorized(f["username"], refusal.Reason)
+		return unauthorized(f["username"], refused.Reason)
 	}
 }
 
@@ -149,8 +150,8 @@ func (f fields) jasminOrder(r request.Reader) (*request.Order, error) {
 	o := new(request.Order)
 	m := &o.Message
 	m.Account, m.ClientReference, m.Priority = r.Account.Name, f["tags"], byte(max(f.number("priority"), 0))
-	if refusal := o.ReadAddresses(cmp.Or(f["from"], r.Account.Sender), []string{f["to"]}); refusal != nil {
-		return nil, f.invalid(strings.TrimSuffix(refusal.Field, "[0]"))
+	if refused := o.ReadAddresses(cmp.Or(f["from"], r.Account.Sender), []string{f["to"]}); refused != nil {
+		return nil, f.invalid(strings.TrimSuffix(refused.Field, "[0]"))
 	}
 	coding, source, data := byte(max(f.number("coding"), 0)), "content", []byte(f["content"])
 	if f.has("hex-content") {
@@ -161,14 +162,14 @@ func (f fields) jasminOrder(r request.Reader) (*request.Order, error) {
 	if coding == 0 && source == "content" {
 		c = text.New(timeline.Readable(f[source]))
 	}
-	if m.Content = pdu.Stored(c); (c.Alphabet == text.UCS2 && len(c.Data)%2 != 0) || pdu.CountParts(m) != nil {
+	if m.Content = content.Stored(c); (c.Alphabet == text.UCS2 && len(c.Data)%2 != 0) || content.CountParts(m) != nil {
 		return nil, f.invalid(source)
 	}
 	sendAt, err := smpp.ParseTime(f["sdt"], r.Now)
-	refusal := pdu.SetTimes(m, sendAt, after(r.Now, f.number("validity-period")), r.Now)
-	if err != nil || (refusal != nil && refusal.Status == smpp.StatusInvalidSchedule) {
+	refused := request.SetTimes(m, sendAt, after(r.Now, f.number("validity-period")), r.Now)
+	if err != nil || (refused != nil && refused.Code == refusal.InvalidSchedule) {
 		return nil, f.invalid("sdt")
-	} else if refusal != nil {
+	} else if refused != nil {
 		return nil, f.invalid("validity-period")
 	}
 	if tlvs, ok := customTLVs(f["custom_tlvs"], r.Account.Sendsms.TLVs); !ok || !setTLVs(m, tlvs) {
@@ -183,9 +184,9 @@ func (f fields) readJasminCallback(m *timeline.Envelope, r request.Reader) error
 		useWebhook(m, r.Account)
 		return nil
 	}
-	var refusal *pdu.Refusal
-	if m.Hook, refusal = request.Callback(r.Account, timeline.JasminHook, f["dlr-url"]); refusal != nil {
-		return fmt.Errorf("%w (%w)", f.invalid("dlr-url"), refusal)
+	var refused *refusal.Refusal
+	if m.Hook, refused = request.Callback(r.Account, timeline.JasminHook, f["dlr-url"]); refused != nil {
+		return fmt.Errorf("%w (%w)", f.invalid("dlr-url"), refused)
 	}
 	m.Hook.Detail = Detail{Method: strings.ToUpper(f["dlr-method"])}.String()
 	level := max(f.number("dlr-level"), 1)

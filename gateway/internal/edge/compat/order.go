@@ -8,8 +8,9 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -26,7 +27,7 @@ func misformed(field string) rejection { return rejection(field + " field misfor
 const (
 	maxAccountLabel = 64
 	maxServiceType  = 5
-	// maxMinutes keeps a time from overflowing. The true limits are those of [pdu.SetTimes].
+	// maxMinutes keeps a time from overflowing. The true limits are those of [request.SetTimes].
 	maxMinutes = 10 * 366 * 24 * 60
 )
 
@@ -125,10 +126,10 @@ func (f fields) checkRanges() rejection {
 }
 
 func (f fields) readTimes(m *timeline.Envelope, now time.Time) rejection {
-	switch refusal := pdu.SetTimes(m, after(now, f.number("deferred")), after(now, f.number("validity")), now); {
-	case refusal == nil:
+	switch refused := request.SetTimes(m, after(now, f.number("deferred")), after(now, f.number("validity")), now); {
+	case refused == nil:
 		return ""
-	case refusal.Status == smpp.StatusInvalidSchedule:
+	case refused.Code == refusal.InvalidSchedule:
 		return misformed("Deferred")
 	default:
 		return misformed("Validity")
@@ -160,9 +161,9 @@ func (o *order) readCallback(f fields, a *config.Account) rejection {
 	case f["dlr-url"] == "":
 		m.Hook = &timeline.Hook{Style: timeline.KannelHook, Lane: "dlr"}
 	default:
-		var refusal *pdu.Refusal
-		if m.Hook, refusal = request.Callback(a, timeline.KannelHook, f["dlr-url"]); refusal != nil {
-			return misformed("DLR-URL") + rejection(": "+refusal.Reason)
+		var refused *refusal.Refusal
+		if m.Hook, refused = request.Callback(a, timeline.KannelHook, f["dlr-url"]); refused != nil {
+			return misformed("DLR-URL") + rejection(": "+refused.Reason)
 		}
 	}
 	m.Hook.Detail = o.detail.String()
@@ -171,7 +172,7 @@ func (o *order) readCallback(f fields, a *config.Account) rejection {
 
 // useWebhook leaves a message that has no callback of its own to the account's webhook, if it has one.
 func useWebhook(m *timeline.Envelope, a *config.Account) {
-	if m.Hook, m.Wishes = request.AccountHook(a, config.StatusEvents), 0; m.Hook != nil {
+	if m.Hook, m.Wishes = settings.Webhook(a, config.StatusEvents), 0; m.Hook != nil {
 		m.Wishes = timeline.WantSuccess | timeline.WantFailure
 	}
 }

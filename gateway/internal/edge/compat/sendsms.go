@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
-	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
 const temporalFailure = "Temporal failure, try again later."
@@ -47,14 +46,15 @@ func (e *Edge) sendsms(r *http.Request, body []byte) answer {
 	}
 	o.Message.Node = reader.Pin
 	o.Ask, _ = reader.Policy("", o.Message.SendAt) // the account's own policy exists
-	if _, err := e.Engine.Send(r.Context(), &o.Order, nil); err != nil {
+	ticket, err := e.Engine.Intake.Send(r.Context(), &o.Order, nil)
+	if err != nil {
 		return kannelFailure(err)
 	}
 	if len(o.denied) > 0 {
 		e.Log.Warn("sendsms left out recipients that are not numbers", "account", account.Name, "count", len(o.denied))
 	}
 	switch {
-	case e.optedOut(account, &o.Order):
+	case ticket.Refused == len(ticket.IDs):
 		return answer{http.StatusBadRequest, string(allDenied)}
 	case account.Sendsms.ImmediateReply:
 		return answer{http.StatusAccepted, o.summary()}
@@ -99,15 +99,15 @@ func (o *order) summary() string {
 }
 
 func kannelFailure(err error) answer {
-	refusal, ok := errors.AsType[*pdu.Refusal](err)
+	refused, ok := errors.AsType[*refusal.Refusal](err)
 	switch {
 	case !ok:
 		return answer{http.StatusInternalServerError, "Sending failed."}
-	case refusal.Status == smpp.StatusThrottled, refusal.Status == smpp.StatusQueueFull, refusal.Status == smpp.StatusSubmitFailed:
+	case refused.Code == refusal.RateExceeded, refused.Code == refusal.BacklogFull, refused.Code == refusal.Unavailable, refused.Code == refusal.CapReached:
 		return answer{http.StatusServiceUnavailable, temporalFailure}
-	case refusal.Field == "node":
-		return answer{http.StatusForbidden, "Node not allowed, rejected: " + html.EscapeString(refusal.Reason)}
-	case refusal.Status == smpp.StatusInvalidSource:
+	case refused.Code == refusal.NodeNotAllowed, refused.Code == refusal.UnknownNode:
+		return answer{http.StatusForbidden, "Node not allowed, rejected: " + html.EscapeString(refused.Reason)}
+	case refused.Code == refusal.SenderNotAllowed:
 		return answer{http.StatusForbidden, "Sender not allowed for this account, rejected"}
 	default:
 		return answer{http.StatusForbidden, "Not routable. Do not try again."}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
@@ -80,15 +80,15 @@ func silences(status monitor.Status, recent traffic.Chart) (all []silence) {
 }
 
 // limit says what keeps a link from sending more.
-func limit(l engine.Limit) string {
-	return cmp.Or(map[engine.Limit]string{
-		engine.LimitDown:       "It is not bound",
-		engine.LimitReceiver:   "It only receives",
-		engine.LimitPaused:     "An operator holds it",
-		engine.LimitFailing:    "The carrier is failing",
-		engine.LimitThrottling: "The carrier throttles it",
-		engine.LimitWindow:     "Its window is full",
-		engine.LimitRate:       "The configured rate",
-		engine.LimitIdle:       "Nothing; it has room",
+func limit(l dispatch.Limit) string {
+	return cmp.Or(map[dispatch.Limit]string{
+		dispatch.LimitDown:       "It is not bound",
+		dispatch.LimitReceiver:   "It only receives",
+		dispatch.LimitPaused:     "An operator holds it",
+		dispatch.LimitFailing:    "The carrier is failing",
+		dispatch.LimitThrottling: "The carrier throttles it",
+		dispatch.LimitWindow:     "Its window is full",
+		dispatch.LimitRate:       "The configured rate",
+		dispatch.LimitIdle:       "Nothing; it has room",
 	}[l], string(l))
 }

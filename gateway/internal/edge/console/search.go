@@ -50,7 +50,7 @@ func (v *visit) status() (monitor.Status, error) {
 
 // filters turns the search form into the API's parameters.
 func (v *visit) filters() (url.Values, error) {
-	query := v.params("q", "to", "from", "state", "direction", "account", "carrier", "error")
+	query := v.params("q", "to", "from", "state", "direction", "account", "carrier", "error", "code")
 	for _, name := range []string{"since", "until"} {
 		if typed := v.Param(name); typed != "" {
 			t, ok := v.parseTime(typed)

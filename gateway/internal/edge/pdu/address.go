@@ -4,30 +4,13 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-// shortCode is the most digits that a number can have and not be taken for an international one.
-const shortCode = 8
-
-// ReadAddress gives a number as bare digits and a name as it is. Where the
-// sender did not say what kind of address it is, the kind is inferred.
-func ReadAddress(a smpp.Address) timeline.Address {
-	digits, isNumber := timeline.Number(a.Addr)
-	switch {
-	case a.Addr == "" || (a.TON == smpp.TONAlphanumeric && !strings.HasPrefix(a.Addr, "+")):
-		return timeline.Address(a)
-	case !isNumber && a.TON <= smpp.TONNational:
-		return timeline.Address{TON: smpp.TONAlphanumeric, NPI: smpp.NPIUnknown, Addr: a.Addr}
-	case !isNumber:
-		return timeline.Address(a)
-	case strings.HasPrefix(a.Addr, "+"), a.TON == smpp.TONUnknown && len(digits) > shortCode && digits[0] != '0':
-		return timeline.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: digits}
-	default:
-		return timeline.Address{TON: a.TON, NPI: a.NPI, Addr: digits}
-	}
-}
+// ReadAddress is [number.ReadAddress] for an address from a PDU.
+func ReadAddress(a smpp.Address) timeline.Address { return number.ReadAddress(timeline.Address(a)) }
 
 // rewritten returns a, or what a route put in its place.
 func rewritten(a timeline.Address, with string, sender bool) smpp.Address {

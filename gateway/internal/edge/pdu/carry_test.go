@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -47,10 +48,10 @@ func expectSame(t *testing.T, m *timeline.Message, pdus []*smpp.SubmitSM, zero t
 		if err != nil {
 			t.Fatal(err)
 		}
-		contents = append(contents, pdu.Stored(c))
+		contents = append(contents, content.Stored(c))
 	}
-	got, gotData := pdu.Decode(contents)
-	want, wantData := pdu.Decode(m.Contents())
+	got, gotData := content.Decode(contents)
+	want, wantData := content.Decode(m.Contents())
 	if zero == text.GSMPacked { // packing pads with a carriage return
 		got, want = strings.ReplaceAll(got, "\r", ""), strings.ReplaceAll(want, "\r", "")
 	}

@@ -6,38 +6,10 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
-
-// Stored returns content in the form that a timeline holds.
-func Stored(c text.Content) timeline.Content {
-	return timeline.Content{Alphabet: byte(c.Alphabet), Coding: c.Coding, Header: c.Header, Data: c.Data}
-}
-
-func content(c timeline.Content) text.Content {
-	return text.Content{Alphabet: text.Alphabet(c.Alphabet), Coding: c.Coding, Header: c.Header, Data: c.Data}
-}
-
-func join(contents []timeline.Content) text.Content {
-	if len(contents) == 1 {
-		return content(contents[0])
-	}
-	parts := make([]text.Content, len(contents))
-	for i, c := range contents {
-		parts[i] = content(c)
-	}
-	return text.Join(parts)
-}
-
-// Decode is the index's Decoder.
-func Decode(contents []timeline.Content) (string, []byte) {
-	whole := join(contents)
-	if whole.Alphabet == text.Binary {
-		return "", whole.Data
-	}
-	return whole.String(), nil
-}
 
 // asSegment converts a part that someone else cut, which cannot be cut again.
 // If it no longer fits, it falls back on the shortest header and then on its own
@@ -73,7 +45,7 @@ func passing(tlvs smpp.TLVs) []byte {
 func read(m *smpp.SubmitSM, zero text.Alphabet) (*timeline.Envelope, text.Content, error) {
 	c, segment, err := text.Read(m, zero)
 	return &timeline.Envelope{
-		From: ReadAddress(m.Source), To: ReadAddress(m.Dest), Content: Stored(c), TLVs: passing(m.TLVs),
+		From: ReadAddress(m.Source), To: ReadAddress(m.Dest), Content: content.Stored(c), TLVs: passing(m.TLVs),
 		ServiceType: m.ServiceType, ESMClass: m.ESMClass &^ smpp.ESMUDH, ProtocolID: m.ProtocolID,
 		Reference: segment.Reference, Total: segment.Total, Seq: segment.Seq,
 	}, c, err

@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -14,24 +17,35 @@ func ReadDeliver(m *smpp.DeliverSM, zero text.Alphabet) *timeline.Envelope {
 	return e
 }
 
-// Raw returns a receipt's text and its other TLVs, as they are kept on a timeline.
-func Raw(m *smpp.DeliverSM) (userData, tlvs []byte) { return m.UserData(), passing(m.TLVs) }
+// ReadDelivery tells a receipt from a handset's message, and reads it.
+func ReadDelivery(c *settings.Carrier, m *smpp.DeliverSM) link.Delivery {
+	d := link.Delivery{Carrier: c.Name}
+	d.Receipt, d.IsReceipt = c.Dialect.Read(m)
+	if d.IsReceipt {
+		d.Raw = link.Raw{
+			Handset: timeline.Address(m.Source), Sender: timeline.Address(m.Dest),
+			ESMClass: m.ESMClass, Coding: m.DataCoding, Text: m.UserData(), TLVs: passing(m.TLVs),
+		}
+	}
+	if !d.IsReceipt || d.Receipt.Ack != 0 || d.Receipt.Unflagged {
+		d.Message = ReadDeliver(m, c.Config.Alphabet)
+	}
+	return d
+}
 
-// Stray returns the envelope of a parked receipt. Its addresses are swapped, so
-// that a search for the handset finds it beside the messages to that handset.
-func Stray(m *smpp.DeliverSM) *timeline.Envelope {
-	return &timeline.Envelope{
-		From: timeline.Address(m.Dest), To: timeline.Address(m.Source), ESMClass: m.ESMClass,
-		Content: timeline.Content{Coding: m.DataCoding},
+// FromRaw returns the PDU of a receipt that was kept.
+func FromRaw(r link.Raw) *smpp.DeliverSM {
+	return &smpp.DeliverSM{
+		Source: smpp.Address(r.Handset), Dest: smpp.Address(r.Sender), ESMClass: r.ESMClass, DataCoding: r.Coding,
+		ShortMessage: r.Text, TLVs: smpp.DecodeTLVs(r.TLVs),
 	}
 }
 
-// Unpark returns the PDU of a parked receipt.
-func Unpark(m *timeline.Message) *smpp.DeliverSM {
-	return &smpp.DeliverSM{
-		Source: smpp.Address(m.To), Dest: smpp.Address(m.From), ESMClass: m.ESMClass, DataCoding: m.Content.Coding,
-		ShortMessage: m.Origin.Raw, TLVs: smpp.DecodeTLVs(m.Origin.RawTLVs),
-	}
+// ReadRaw reads a receipt that was kept. It stays a receipt, even if the carrier's settings would no longer take it for one.
+func ReadRaw(c *settings.Carrier, r link.Raw) link.Delivery {
+	d := ReadDelivery(c, FromRaw(r))
+	d.IsReceipt, d.Raw = true, r
+	return d
 }
 
 // Peer is how an application's bind wants its PDUs.
@@ -67,19 +81,19 @@ func inbound(m *timeline.Message, peer Peer) (pdus []*smpp.DeliverSM) {
 	}
 
 	contents := m.Contents()
-	parts, err := join(contents).Convert(peer.Style).Split(peer.Style.Method)
+	parts, err := content.Join(contents).Convert(peer.Style).Split(peer.Style.Method)
 	switch {
 	case err == nil && len(contents) >= len(m.Segments):
 		for i, c := range parts {
 			add(c, peer.Style, text.Segment{Reference: reference(m), Total: byte(len(parts)), Seq: byte(i + 1)})
 		}
 	case m.Segments == nil: // too long to split, so it came in message_payload and leaves in it
-		add(content(m.Content), peer.Style, text.Segment{})
+		add(content.Text(m.Content), peer.Style, text.Segment{})
 	default: // the parts go as they came, so the application can see that some are missing
 		for i, s := range m.Segments {
-			if c, style, fits := asSegment(content(s.Content), peer.Style); s.Present {
+			if c, style, fits := asSegment(content.Text(s.Content), peer.Style); s.Present {
 				if !fits && len(c.Data) > MaxTLVs {
-					c = content(s.Content)
+					c = content.Text(s.Content)
 				}
 				add(c, style, text.Segment{Reference: m.Reference, Total: m.Total, Seq: byte(i + 1)})
 			}

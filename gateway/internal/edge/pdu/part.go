@@ -6,6 +6,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -31,13 +32,13 @@ func Plan(m *timeline.Message, carrier *config.Carrier) (timeline.Plan, error) {
 	style := carrier.Style()
 	if m.Segments != nil {
 		for _, s := range m.Segments {
-			if _, _, ok := asSegment(content(s.Content), style); !ok {
+			if _, _, ok := asSegment(content.Text(s.Content), style); !ok {
 				return timeline.Plan{}, errSegmentGrew
 			}
 		}
 		return timeline.Plan{Parts: len(m.Segments), Style: packStyle(style), Reference: m.Reference}, nil
 	}
-	parts, err := content(m.Content).Convert(style).Split(style.Method)
+	parts, err := content.Text(m.Content).Convert(style).Split(style.Method)
 	return timeline.Plan{Parts: len(parts), Style: packStyle(style)}, err
 }
 
@@ -49,12 +50,12 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 	if m.Segments != nil {
 		s := m.Segments[part]
 		var ok bool
-		if c, style, ok = asSegment(content(s.Content), style); !ok {
+		if c, style, ok = asSegment(content.Text(s.Content), style); !ok {
 			return nil, errSegmentGrew
 		}
 		tlvs, wishes = s.TLVs, s.Wishes
 	} else {
-		parts, err := content(m.Content).Convert(style).Split(style.Method)
+		parts, err := content.Text(m.Content).Convert(style).Split(style.Method)
 		if len(parts) != len(a.Parts) {
 			return nil, errors.Join(errors.New("the message no longer splits as it did"), err)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -107,7 +108,7 @@ func acknowledgement(m *timeline.Message, n *timeline.Notice, peer Peer) *smpp.D
 	if code, ok := smpp.DecodeTLVs(n.Ack.TLVs).Get(smpp.TagUserResponseCode); ok && peer.TLVs {
 		sm.TLVs = append(sm.TLVs, smpp.TLV{Tag: smpp.TagUserResponseCode, Value: code})
 	}
-	if c := content(n.Ack.Content); len(c.Data) > 0 && len(c.Data) <= MaxTLVs {
+	if c := content.Text(n.Ack.Content); len(c.Data) > 0 && len(c.Data) <= MaxTLVs {
 		c.Convert(peer.Style).Write((*smpp.SubmitSM)(sm), peer.Style, text.Segment{})
 	} else {
 		sm.ShortMessage = appendMinute([]byte("id:"+id+" done date:"), n.At)

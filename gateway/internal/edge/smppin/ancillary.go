@@ -10,6 +10,8 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -72,7 +74,7 @@ func (q inquiry) find(messageID string, source smpp.Address) (m *timeline.Messag
 	if !ok {
 		return nil, 0, false
 	}
-	m, err := q.Engine.Inspect(q.Account, id)
+	m, err := q.Engine.Messages.Inspect(q.Account, id)
 	ok = err == nil && m.Direction == timeline.Outbound && (source.Addr == "" || timeline.AddressKey(source.Addr) == m.From.Key())
 	return m, seq, ok && (seq == 0 || (int(seq) <= len(m.Segments) && m.Segments[seq-1].Present))
 }
@@ -107,7 +109,7 @@ func (q inquiry) cancel(ctx context.Context, c *smpp.CancelSM, done func(Answer)
 	var cancelled atomic.Bool
 	left.Store(int64(len(ids)))
 	for _, id := range ids {
-		q.Engine.Cancel(q.Account, id, func(err error) {
+		q.Engine.Messages.Cancel(q.Account, id, func(err error) {
 			cancelled.CompareAndSwap(false, err == nil)
 			if left.Add(-1) > 0 {
 				return
@@ -168,23 +170,23 @@ func (q inquiry) replace(with *smpp.ReplaceSM, done func(Answer)) {
 	case m.Group != 0: // it would change one recipient's message and not the others'
 		done(Answer{Status: smpp.StatusReplaceFailed})
 	default:
-		change := func(e *timeline.Envelope) *pdu.Refusal { return pdu.ReadReplace(e, with, q.Alphabet, time.Now()) }
-		q.Engine.Replace(q.Account, m.ID, change, func(err error) { done(answer(err, smpp.StatusReplaceFailed)) })
+		change := func(e *timeline.Envelope) *refusal.Refusal { return pdu.ReadReplace(e, with, q.Alphabet, time.Now()) }
+		q.Engine.Messages.Replace(q.Account, m.ID, change, func(err error) { done(answer(err, smpp.StatusReplaceFailed)) })
 	}
 }
 
 func answer(err error, failed smpp.Status) Answer {
 	owned, tooLate := errors.AsType[*engine.OwnerError](err)
-	switch refusal, refused := errors.AsType[*pdu.Refusal](err); {
+	switch refused, isRefusal := errors.AsType[*refusal.Refusal](err); {
 	case err == nil:
 		return Answer{}
-	case refused:
-		return Answer{Status: refusal.Status}
+	case isRefusal:
+		return Answer{Status: pdu.Status(refused.Code)}
 	case tooLate:
 		return Answer{Status: failed, Reason: owned.Error()}
 	case errors.Is(err, engine.ErrNotFound):
 		return Answer{Status: smpp.StatusInvalidMessageID}
-	case errors.Is(err, engine.ErrUnsure):
+	case errors.Is(err, db.ErrUnsure):
 		return Answer{Status: smpp.StatusQueueFull}
 	default:
 		return Answer{Status: failed}

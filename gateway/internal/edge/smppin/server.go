@@ -12,17 +12,18 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
 // Core is what binds submit to and hear from: an engine or, in a cluster, what stands for them all.
 type Core interface {
-	Submit(account string, request []engine.Submission, done func(error))
-	Listen(account string, sender engine.Sender, tlvs bool) (detach func())
+	Submit(account string, request []admit.Message, done func(error))
+	Listen(account string, sender pdu.Sender, tlvs bool) (detach func())
 	// Inquire has the [Desk] of the message's journal answer.
 	Inquire(ctx context.Context, q Inquiry, done func(Answer))
 }

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -32,10 +33,10 @@ func (b *bind) handle(r *smpp.Request) {
 	}
 }
 
-func (b *bind) read(m *smpp.SubmitSM) (s engine.Submission) {
+func (b *bind) read(m *smpp.SubmitSM) (s admit.Message) {
 	s.Envelope, s.Refusal = pdu.ReadSubmit(m, b.account.Load().Alphabet, time.Now())
 	s.Carrier, _ = m.TLVs.Text(pdu.TagCarrier)
-	s.Policy, _ = m.TLVs.Text(pdu.TagEscalation)
+	s.Escalation, _ = m.TLVs.Text(pdu.TagEscalation)
 	node, _ := m.TLVs.Text(pdu.TagNode)
 	s.Node = cmp.Or(node, b.node)
 	return s
@@ -58,14 +59,14 @@ func (b *bind) inquire(r *smpp.Request, q Inquiry) {
 }
 
 func (b *bind) submit(r *smpp.Request, m *smpp.SubmitSM) {
-	request := []engine.Submission{b.read(m)}
+	request := []admit.Message{b.read(m)}
 	// Once we answer, the application forgets the message, so the write comes first.
 	b.server.core.Submit(b.login.Name, request, func(err error) {
 		switch s := &request[0]; {
 		case err != nil:
 			r.Refuse(smpp.StatusQueueFull)
 		case s.Refusal != nil:
-			r.Refuse(s.Refusal.Status)
+			r.Refuse(pdu.Status(s.Refusal.Code))
 		case r.Body.Command() == smpp.CmdDataSM:
 			r.Reply(&smpp.DataSMResp{MessageID: s.ID.Segment(s.Seq)})
 		default:
@@ -81,15 +82,15 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 		r.Refuse(smpp.StatusInvalidDestCount)
 		return
 	}
-	request, common := make([]engine.Submission, len(m.Dests)), b.read(&m.Message)
+	request, common := make([]admit.Message, len(m.Dests)), b.read(&m.Message)
 	if size := len(common.Content.Header) + len(common.Content.Data) + len(common.TLVs); size*len(m.Dests) > maxMulti && common.Refusal == nil {
-		common.Refusal = pdu.Refuse(smpp.StatusInvalidDestCount, "its size times its destinations is over 2 MiB; name fewer at a time")
+		common.Refusal = refusal.New(refusal.InvalidRecipients, "its size times its destinations is over 2 MiB; name fewer at a time")
 	}
 	for i, dest := range m.Dests {
 		request[i] = common
 		request[i].Envelope = new(*common.Envelope)
 		if request[i].To = pdu.ReadAddress(dest.Address); dest.IsList {
-			request[i].Refusal = pdu.Refuse(smpp.StatusCannotSubmitToList, "the gateway has no distribution lists")
+			request[i].Refusal = refusal.New(refusal.DistributionList, "the gateway has no distribution lists")
 		}
 	}
 	b.server.core.Submit(b.login.Name, request, func(err error) {
@@ -100,13 +101,13 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 		response := new(smpp.SubmitMultiResp)
 		for i, s := range request {
 			if s.Refusal != nil {
-				response.Unsuccessful = append(response.Unsuccessful, smpp.Unsuccessful{Dest: m.Dests[i].Address, Status: s.Refusal.Status})
+				response.Unsuccessful = append(response.Unsuccessful, smpp.Unsuccessful{Dest: m.Dests[i].Address, Status: pdu.Status(s.Refusal.Code)})
 			} else if response.MessageID == "" {
 				response.MessageID = s.ID.Segment(s.Seq)
 			}
 		}
 		if response.MessageID == "" {
-			r.Refuse(request[0].Refusal.Status)
+			r.Refuse(pdu.Status(request[0].Refusal.Code))
 		} else {
 			r.Reply(response)
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -163,16 +163,16 @@ func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) 
 
 // handle acknowledges a receipt or a message only once it is stored. alert_notification needs nothing.
 func (b *bind) handle(r *smpp.Request) {
-	var pdu *smpp.DeliverSM
+	var sm *smpp.DeliverSM
 	switch body := r.Body.(type) {
 	case *smpp.DeliverSM:
-		pdu = body
+		sm = body
 	case *smpp.DataSM:
-		pdu = (*smpp.DeliverSM)(body.AsSubmit())
+		sm = (*smpp.DeliverSM)(body.AsSubmit())
 	default:
 		return
 	}
-	b.pool.core.Deliver(b.carrier, pdu, func(c engine.Claim) {
+	b.pool.core.Deliver(b.carrier, sm, func(c link.Claim) {
 		if c.Taken {
 			r.Reply(nil)
 		} else {

@@ -8,15 +8,16 @@ import (
 	"sync"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
 // Core is where binds send from and deliver to: an engine or, in a cluster, what stands for them all.
 type Core interface {
-	Attach(carrier string, bind int, sender engine.Sender) (detach func())
-	Deliver(carrier string, pdu *smpp.DeliverSM, done func(engine.Claim))
+	Attach(carrier string, bind int, sender pdu.Sender) (detach func())
+	Deliver(carrier string, sm *smpp.DeliverSM, done func(link.Claim))
 }
 
 // Pool holds the binds of all carriers.

@@ -20,7 +20,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 )
 
 // maxAnswer is as much of an answer as is read.
@@ -57,7 +57,7 @@ type notice struct {
 // A style makes the request for a notice, and judges the answer. Without a request, it judges at once.
 type style struct {
 	request func(context.Context, *notice) (*http.Request, error)
-	judge   func(n *notice, status int, header http.Header, body []byte) engine.CallResult
+	judge   func(n *notice, status int, header http.Header, body []byte) link.CallResult
 }
 
 func styleOf(n *notice) (style, error) {
@@ -76,32 +76,32 @@ func styleOf(n *notice) (style, error) {
 }
 
 // Call tells one notice. It returns within the account's webhook_timeout.
-func (c *Caller) Call(ctx context.Context, call engine.Call) engine.CallResult {
-	ctx, cancel := context.WithTimeout(ctx, call.Account.WebhookTimeout.Duration)
+func (c *Caller) Call(ctx context.Context, call link.Call) link.CallResult {
+	ctx, cancel := context.WithTimeout(ctx, call.Account.Config.WebhookTimeout.Duration)
 	defer cancel()
 	n, err := recall(call)
 	if err != nil {
-		return engine.CallResult{Reason: err.Error()}
+		return link.CallResult{Reason: err.Error()}
 	}
 	s, err := styleOf(n)
 	if err != nil {
-		return engine.CallResult{Reason: err.Error()}
+		return link.CallResult{Reason: err.Error()}
 	} else if s.request == nil {
 		return s.judge(n, 0, nil, nil)
 	}
 	request, err := s.request(ctx, n)
 	if err != nil {
-		return engine.CallResult{Reason: explain(err)}
+		return link.CallResult{Reason: explain(err)}
 	}
 	request.Header.Set("User-Agent", "smsgw")
-	response, err := c.client(call.Account, n.message.Hook.URL == "").Do(request)
+	response, err := c.client(call.Account.Config, n.message.Hook.URL == "").Do(request)
 	if err != nil {
-		return engine.CallResult{Unreachable: true, Reason: explain(err)}
+		return link.CallResult{Unreachable: true, Reason: explain(err)}
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
 	if err != nil {
-		return engine.CallResult{Unreachable: true, Reason: explain(err)}
+		return link.CallResult{Unreachable: true, Reason: explain(err)}
 	}
 	result := s.judge(n, response.StatusCode, response.Header, body)
 	if result.Reason == "" {
@@ -112,7 +112,7 @@ func (c *Caller) Call(ctx context.Context, call engine.Call) engine.CallResult {
 }
 
 // recall folds a message's log up to the event at which the notice was owed.
-func recall(call engine.Call) (*notice, error) {
+func recall(call link.Call) (*notice, error) {
 	m := &timeline.Message{ID: call.Message}
 	for e, err := range timeline.Events(m.ID, call.Log) {
 		if err == nil {
@@ -122,7 +122,7 @@ func recall(call engine.Call) (*notice, error) {
 			return nil, err
 		}
 		if len(m.Notices) > call.Notice && m.Hook != nil {
-			return &notice{m.Notices[call.Notice], call.Notice, call.Account, m, *e}, nil
+			return &notice{m.Notices[call.Notice], call.Notice, call.Account.Config, m, *e}, nil
 		}
 	}
 	return nil, errors.New("the message owes no such call")

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -93,6 +93,6 @@ func (c *codes) readReceipt(n *notice) {
 	c.metaData = metaData("dlr_err="+escape(string(networkError))+"&", n.cause.RawTLVs, n.account.Sendsms.TLVs)
 }
 
-func judgeKannel(_ *notice, status int, _ http.Header, _ []byte) engine.CallResult {
-	return engine.CallResult{Taken: status == http.StatusOK || status == http.StatusAccepted}
+func judgeKannel(_ *notice, status int, _ http.Header, _ []byte) link.CallResult {
+	return link.CallResult{Taken: status == http.StatusOK || status == http.StatusAccepted}
 }

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -80,9 +80,9 @@ func formRequest(ctx context.Context, method, target string, form url.Values) (*
 	return request, err
 }
 
-func judgeJasmin(_ *notice, status int, _ http.Header, body []byte) engine.CallResult {
+func judgeJasmin(_ *notice, status int, _ http.Header, body []byte) link.CallResult {
 	if status < http.StatusBadRequest && string(bytes.TrimSpace(body)) != "ACK/Jasmin" {
-		return engine.CallResult{Reason: fmt.Sprintf("the endpoint answered %d, but not with ACK/Jasmin", status)}
+		return link.CallResult{Reason: fmt.Sprintf("the endpoint answered %d, but not with ACK/Jasmin", status)}
 	}
-	return engine.CallResult{Taken: status < http.StatusBadRequest}
+	return link.CallResult{Taken: status < http.StatusBadRequest}
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -29,7 +29,7 @@ type service struct {
 // serviceStyle chooses the service again for each try, so that a corrected configuration helps what is waiting.
 func serviceStyle(n *notice) (style, error) {
 	m := n.message
-	words, binary := pdu.Decode(m.Contents())
+	words, binary := content.Decode(m.Contents())
 	i := n.account.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: words})
 	if i < 0 {
 		return style{}, errors.New("the account no longer has a service for this message")
@@ -141,7 +141,7 @@ func (s *service) body() string {
 }
 
 // judge counts the message as taken even if its reply cannot be sent, because the service has acted on it.
-func (s *service) judge(n *notice, status int, header http.Header, body []byte) engine.CallResult {
+func (s *service) judge(n *notice, status int, header http.Header, body []byte) link.CallResult {
 	result := judgeKannel(n, status, header, body)
 	if !result.Taken {
 		return result
@@ -157,8 +157,8 @@ func (s *service) judge(n *notice, status int, header http.Header, body []byte) 
 	return result
 }
 
-func (s *service) answerItself(n *notice, _ int, _ http.Header, _ []byte) engine.CallResult {
-	s.codes.text, _ = pdu.Decode(n.message.Contents())
+func (s *service) answerItself(n *notice, _ int, _ http.Header, _ []byte) link.CallResult {
+	s.codes.text, _ = content.Decode(n.message.Contents())
 	words := s.codes.fill(s.Text, func(value string) string { return value })
 	result := s.judge(n, http.StatusOK, http.Header{"Content-Type": {"text/plain"}}, []byte(words))
 	result.Reason = cmp.Or(result.Reason, "the service has a fixed text")

@@ -15,8 +15,8 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 )
 
 // payload is the body of a webhook; docs/webhooks.md describes it.
@@ -80,7 +80,7 @@ func (n *notice) body() ([]byte, error) {
 		}
 		return json.Marshal(payload[group]{"group.concluded", n.At.UTC(), g})
 	case timeline.InboundNotice:
-		words, binary := pdu.Decode(m.Contents())
+		words, binary := content.Decode(m.Contents())
 		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()
 		return json.Marshal(payload[message]{"message.received", n.At.UTC(), data})
 	default:
@@ -116,6 +116,6 @@ func webhookRequest(ctx context.Context, n *notice) (*http.Request, error) {
 	return request, nil
 }
 
-func judgeWebhook(_ *notice, status int, _ http.Header, _ []byte) engine.CallResult {
-	return engine.CallResult{Taken: status >= http.StatusOK && status < http.StatusMultipleChoices}
+func judgeWebhook(_ *notice, status int, _ http.Header, _ []byte) link.CallResult {
+	return link.CallResult{Taken: status >= http.StatusOK && status < http.StatusMultipleChoices}
 }

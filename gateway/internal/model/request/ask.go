@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
 const (
@@ -27,6 +27,8 @@ type Ask struct {
 	RespondBy timeline.Time
 	Question  timeline.Question // without its count of handsets
 	Hook      *timeline.Hook    // for the outcome
+
+	plan plan
 }
 
 // plan is what [timeline.Question.FollowUps] holds.
@@ -38,7 +40,7 @@ type plan struct {
 	Pin      string `json:"pin,omitempty"` // of the first request
 }
 
-func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refusal *pdu.Refusal) {
+func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refused *refusal.Refusal) {
 	if d.RespondBy == "" {
 		for i, set := range [...]int{len(d.OnNoResponse), len(d.OnPartialResponse), len(d.Accept), len(d.Decline)} {
 			if set > 0 {
@@ -46,18 +48,18 @@ func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refusal *pdu.Refusal
 			}
 		}
 		if !followUp || d.Escalation != "" { // the account's own policy would never end
-			o.Ask, refusal = r.Policy(d.Escalation, o.Message.SendAt)
+			o.Ask, refused = r.Policy(d.Escalation, o.Message.SendAt)
 		}
 	} else {
-		o.Ask, refusal = r.ask(d, o.Message.SendAt, followUp)
+		o.Ask, refused = r.ask(d, o.Message.SendAt, followUp)
 	}
 	if o.Ask != nil && d.CallbackURL != "" {
 		o.Ask.Hook = o.Message.Hook
 	}
-	return refusal
+	return refused
 }
 
-func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *pdu.Refusal) {
+func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *refusal.Refusal) {
 	from := max(timeline.At(r.Now), sendAt).UTC()
 	deadline, absolute, err := parseEnd(d.RespondBy, from)
 	switch {
@@ -72,8 +74,8 @@ func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *pdu.R
 	}
 	accept, badAccept := phrases(d.Accept, nil)
 	decline, badDecline := phrases(d.Decline, accept)
-	if refusal := cmp.Or(badAccept.In("accept"), badDecline.In("decline")); refusal != nil {
-		return nil, refusal
+	if refused := cmp.Or(badAccept.In("accept"), badDecline.In("decline")); refused != nil {
+		return nil, refused
 	}
 	if (len(d.From)+len(d.CallbackURL))*(len(d.OnNoResponse)+len(d.OnPartialResponse)) > maxVolume {
 		return nil, invalid("callback_url", "it and the sender, times the follow-ups that take them over, are over 16 MiB")
@@ -84,10 +86,13 @@ func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *pdu.R
 func (r Reader) newAsk(deadline timeline.Time, accept, decline []string, p plan) *Ask {
 	p.Pin = r.Pin
 	stored, _ := json.Marshal(p) // it has only strings, numbers and lists
-	return &Ask{deadline, timeline.Question{Accept: accept, Decline: decline, FollowUps: stored}, AccountHook(r.Account, config.GroupEvents)}
+	return &Ask{
+		RespondBy: deadline, Question: timeline.Question{Accept: accept, Decline: decline, FollowUps: stored},
+		Hook: settings.Webhook(r.Account, config.GroupEvents), plan: p,
+	}
 }
 
-func phrases(typed, taken []string) (normal []string, refusal *pdu.Refusal) {
+func phrases(typed, taken []string) (normal []string, refused *refusal.Refusal) {
 	for _, each := range typed {
 		phrase := config.Phrase(each)
 		if phrase == "" || len(phrase) > maxPhrase || len(typed) > maxPhrases {
@@ -114,23 +119,23 @@ func (d *Draft) inherited(followUps []Draft) []Draft {
 type budget struct{ messages, volume int }
 
 // readFollowUps checks d's follow-ups at every depth, and adds them to the request's order.
-func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, left *budget) *pdu.Refusal {
+func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, left *budget) *refusal.Refusal {
 	for which, list := range [...][]Draft{d.OnNoResponse, d.OnPartialResponse} {
 		field := path + [...]string{"on_no_response", "on_partial_response"}[which]
 		for i, f := range d.inherited(list) {
 			if depth > config.MaxEscalationDepth {
 				return invalid(field, fmt.Sprintf("follow-ups go at most %d deep", config.MaxEscalationDepth))
 			}
-			o, refusal := r.read(&f, true)
-			if o.Path = fmt.Sprintf("%s[%d].", field, i); refusal != nil {
-				return refusal.In(o.Path + refusal.Field)
+			o, refused := r.read(&f, true)
+			if o.Path = fmt.Sprintf("%s[%d].", field, i); refused != nil {
+				return refused.In(o.Path + refused.Field)
 			}
 			if left.messages, left.volume = left.messages-len(o.To), left.volume-o.volume(); left.messages < 0 || left.volume < 0 {
 				return invalid(field, fmt.Sprintf("all follow-ups together may be %d messages and 16 MiB", config.MaxFollowUps))
 			}
 			root.FollowUps = append(root.FollowUps, o)
-			if refusal := r.readFollowUps(root, &f, o.Path, depth+1, left); refusal != nil {
-				return refusal
+			if refused := r.readFollowUps(root, &f, o.Path, depth+1, left); refused != nil {
+				return refused
 			}
 		}
 	}
@@ -138,7 +143,7 @@ func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, lef
 }
 
 // Policy returns what a named policy asks or, without a name, the account's own. It may be nil.
-func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *pdu.Refusal) {
+func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *refusal.Refusal) {
 	if name = cmp.Or(name, r.Account.Escalation, config.NoPolicy); name == config.NoPolicy {
 		return nil, nil
 	}
@@ -161,41 +166,4 @@ func (r Reader) drafts(followUps []config.FollowUp) (drafts []Draft) {
 		drafts = append(drafts, d)
 	}
 	return drafts
-}
-
-// A FollowUp is an order that is due, and why it cannot be sent after all, if so.
-type FollowUp struct {
-	*Order
-	Refusal *pdu.Refusal
-}
-
-// Due returns the follow-ups for an outcome. original is the group's first message.
-func (r Reader) Due(stored []byte, outcome timeline.Outcome, original *timeline.Message) (due []FollowUp, err error) {
-	var p plan
-	if err := json.Unmarshal(stored, &p); err != nil {
-		return nil, fmt.Errorf("reading stored follow-ups: %w", err)
-	}
-	r.Pin = p.Pin
-	drafts := map[timeline.Outcome][]Draft{timeline.NoResponse: p.None, timeline.PartialResponse: p.Some}[outcome]
-	if p.Template {
-		words, _ := pdu.Decode(original.Contents())
-		fill(drafts, strings.NewReplacer("{text}", cmp.Or(words, "(no text)"), "{to}", original.To.String(), "{from}", original.From.String()))
-	}
-	for i, left := 0, maxVolume; i < len(drafts); i++ {
-		o, refusal := r.read(&drafts[i], true)
-		if left -= o.volume(); left < 0 { // only a policy that quotes a long text gets here
-			refusal, o.Ask = invalid("", "the follow-ups together are over 16 MiB"), nil
-		}
-		due = append(due, FollowUp{o, refusal})
-	}
-	return due, nil
-}
-
-func fill(drafts []Draft, with *strings.Replacer) {
-	for i := range drafts {
-		d := &drafts[i]
-		d.From, d.Text = with.Replace(d.From), with.Replace(d.Text)
-		fill(d.OnNoResponse, with)
-		fill(d.OnPartialResponse, with)
-	}
 }

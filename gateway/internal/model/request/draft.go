@@ -20,8 +20,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
-	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
 // Draft is the body of POST /v1/messages.
@@ -76,7 +75,7 @@ func (Recipients) Schema(huma.Registry) *huma.Schema {
 }
 
 // Parse reads a JSON body strictly: an unknown field is a mistake that must not pass in silence.
-func Parse[Body any](body []byte) (*Body, *pdu.Refusal) {
+func Parse[Body any](body []byte) (*Body, *refusal.Refusal) {
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	if !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0 {
 		return nil, invalid("", "it is not UTF-8; save or send it as that")
@@ -131,6 +130,6 @@ func (d *Draft) Digest() uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-func invalid(field, reason string) *pdu.Refusal {
-	return &pdu.Refusal{Status: smpp.StatusInvalidTLVValue, Field: field, Reason: reason}
+func invalid(field, reason string) *refusal.Refusal {
+	return &refusal.Refusal{Code: refusal.InvalidRequest, Field: field, Reason: reason}
 }

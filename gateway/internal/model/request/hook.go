@@ -9,7 +9,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
 const (
@@ -18,17 +18,9 @@ const (
 	callbackLanes = 256
 )
 
-// AccountHook returns the hook for a kind of event that the account's webhook takes, and otherwise nil.
-func AccountHook(a *config.Account, events string) *timeline.Hook {
-	if !a.Hooks(events) {
-		return nil
-	}
-	return &timeline.Hook{Style: timeline.Webhook, Lane: "webhook"}
-}
-
 // Callback returns the hook for a URL in a request. An address that is written out is
 // checked now, to save the caller a wait; what counts is the check when it is called.
-func Callback(a *config.Account, style timeline.HookStyle, typed string) (*timeline.Hook, *pdu.Refusal) {
+func Callback(a *config.Account, style timeline.HookStyle, typed string) (*timeline.Hook, *refusal.Refusal) {
 	// Kannel's escape codes are no percent-encoding, so the URL is judged without them.
 	plain := strings.ReplaceAll(typed, "%", "")
 	u, err := url.Parse(plain)

@@ -10,7 +10,10 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -74,18 +77,23 @@ type Reader struct {
 	Pin     string // the node that the client wants for all its messages, if any
 }
 
+// NewReader returns the reader for an account of a snapshot.
+func NewReader(s *settings.Snapshot, a *settings.Account, now time.Time) Reader {
+	return Reader{Config: s.Config, Account: a.Config, Now: now}
+}
+
 // Read checks a draft and its follow-ups, apart from their routes.
-func (r Reader) Read(d *Draft) (*Order, *pdu.Refusal) {
-	o, refusal := r.read(d, false)
-	if refusal == nil {
+func (r Reader) Read(d *Draft) (*Order, *refusal.Refusal) {
+	o, refused := r.read(d, false)
+	if refused == nil {
 		left := budget{config.MaxFollowUps, maxVolume}
-		refusal = r.readFollowUps(o, d, "", 1, &left)
+		refused = r.readFollowUps(o, d, "", 1, &left)
 	}
-	return o, refusal
+	return o, refused
 }
 
 // read returns as much of the order as it could, even with a refusal.
-func (r Reader) read(d *Draft, followUp bool) (*Order, *pdu.Refusal) {
+func (r Reader) read(d *Draft, followUp bool) (*Order, *refusal.Refusal) {
 	o := &Order{Carrier: d.Carrier}
 	o.Message.Account = r.Account.Name
 	return o, cmp.Or(
@@ -94,7 +102,7 @@ func (r Reader) read(d *Draft, followUp bool) (*Order, *pdu.Refusal) {
 }
 
 // CheckVolume refuses an order that would take too much of one write.
-func (o *Order) CheckVolume() *pdu.Refusal {
+func (o *Order) CheckVolume() *refusal.Refusal {
 	if o.volume() > maxVolume {
 		return invalid("to", "the message times its recipients, with its follow-ups, is over 16 MiB; send it in several requests")
 	}
@@ -102,27 +110,27 @@ func (o *Order) CheckVolume() *pdu.Refusal {
 }
 
 // ReadAddresses sets the order's sender and recipients from what was typed.
-func (o *Order) ReadAddresses(from string, to []string) *pdu.Refusal {
+func (o *Order) ReadAddresses(from string, to []string) *refusal.Refusal {
 	if len(to) == 0 || len(to) > MaxRecipients {
-		return invalid("to", fmt.Sprintf("give 1 to %d recipients", MaxRecipients))
+		return refusal.New(refusal.InvalidRecipients, fmt.Sprintf("give 1 to %d recipients", MaxRecipients)).In("to")
 	}
 	for i, typed := range to {
 		if _, ok := timeline.Dialable(strings.TrimSpace(typed)); !ok {
-			return invalid(fmt.Sprintf("to[%d]", i), "this is not a number of up to 15 digits")
+			return refusal.New(refusal.InvalidRecipient, "this is not a number of up to 15 digits").In(fmt.Sprintf("to[%d]", i))
 		}
-		o.To = append(o.To, pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(typed)}))
+		o.To = append(o.To, number.ReadAddress(timeline.Address{Addr: strings.TrimSpace(typed)}))
 	}
-	sender := pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(from)})
+	sender := number.ReadAddress(timeline.Address{Addr: strings.TrimSpace(from)})
 	_, inGSM := text.Encode(text.GSM, sender.Addr)
-	if len(sender.Addr) > pdu.MaxSender || strings.ContainsFunc(sender.Addr, unicode.IsControl) ||
+	if len(sender.Addr) > number.MaxSender || strings.ContainsFunc(sender.Addr, unicode.IsControl) ||
 		(sender.TON == smpp.TONAlphanumeric && (!inGSM || utf8.RuneCountInString(sender.Addr) > maxName)) {
-		return invalid("from", "use a number, or a name of up to 11 characters of the GSM alphabet")
+		return refusal.New(refusal.InvalidSender, "use a number, or a name of up to 11 characters of the GSM alphabet").In("from")
 	}
 	o.Message.From = sender
 	return nil
 }
 
-func (o *Order) readText(d *Draft) *pdu.Refusal {
+func (o *Order) readText(d *Draft) *refusal.Refusal {
 	words := d.Text
 	if d.ReplyCode {
 		if !strings.Contains(words, codePlaceholder) {
@@ -134,22 +142,22 @@ func (o *Order) readText(d *Draft) *pdu.Refusal {
 }
 
 // setText gives a message a text, in the cheapest alphabet.
-func setText(m *timeline.Envelope, words string, flash bool) *pdu.Refusal {
+func setText(m *timeline.Envelope, words string, flash bool) *refusal.Refusal {
 	if words == "" {
 		return invalid("text", "it is missing")
 	}
-	content := text.New(words)
+	c := text.New(words)
 	if flash {
-		content.Coding |= flashCoding
+		c.Coding |= flashCoding
 	}
-	m.Content = pdu.Stored(content)
-	return pdu.CountParts(m).In("text")
+	m.Content = content.Stored(c)
+	return content.CountParts(m).In("text")
 }
 
-func (r Reader) readTerms(o *Order, d *Draft) *pdu.Refusal {
+func (r Reader) readTerms(o *Order, d *Draft) *refusal.Refusal {
 	switch {
 	case d.Priority < 0 || d.Priority > 3:
-		return invalid("priority", "use 0 to 3")
+		return refusal.New(refusal.InvalidPriority, "use 0 to 3").In("priority")
 	case len(d.Reference) > maxReference:
 		return invalid("reference", "it is longer than 255 bytes")
 	case d.Node != "" && r.Pin != "" && d.Node != r.Pin:
@@ -158,31 +166,31 @@ func (r Reader) readTerms(o *Order, d *Draft) *pdu.Refusal {
 		return invalid("callback_url", "the account has no webhook_secret to sign the calls with; ask the operator for one")
 	}
 	m := &o.Message
-	m.Priority, m.ClientReference, m.Hook = byte(d.Priority), d.Reference, AccountHook(r.Account, config.StatusEvents)
+	m.Priority, m.ClientReference, m.Hook = byte(d.Priority), d.Reference, settings.Webhook(r.Account, config.StatusEvents)
 	m.Node = cmp.Or(d.Node, r.Pin)
-	var refusal *pdu.Refusal
+	var refused *refusal.Refusal
 	if d.CallbackURL != "" {
-		m.Hook, refusal = Callback(r.Account, timeline.Webhook, d.CallbackURL)
+		m.Hook, refused = Callback(r.Account, timeline.Webhook, d.CallbackURL)
 	}
 	if m.Hook != nil {
 		m.Wishes = timeline.WantSuccess | timeline.WantFailure
 	}
-	return refusal.In("callback_url")
+	return refused.In("callback_url")
 }
 
 // Replace changes what is given of a message.
-func (r Reader) Replace(m *timeline.Envelope, words, sendAt, validity string) *pdu.Refusal {
+func (r Reader) Replace(m *timeline.Envelope, words, sendAt, validity string) *refusal.Refusal {
 	if m.Code != "" {
 		words = strings.ReplaceAll(words, codePlaceholder, m.Code)
 	}
 	if words != "" {
-		if refusal := setText(m, words, m.Content.Coding&0xF3 == flashCoding); refusal != nil {
-			return refusal
+		if refused := setText(m, words, m.Content.Coding&0xF3 == flashCoding); refused != nil {
+			return refused
 		}
 	}
-	refusal := r.ReadTimes(m, sendAt, validity)
-	if refusal == nil && m.RespondBy != 0 && m.SendAt >= m.RespondBy {
+	refused := r.ReadTimes(m, sendAt, validity)
+	if refused == nil && m.RespondBy != 0 && m.SendAt >= m.RespondBy {
 		return invalid("send_at", "it is after the group's respond_by")
 	}
-	return refusal
+	return refused
 }

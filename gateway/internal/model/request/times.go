@@ -7,12 +7,11 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
-	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
 // ReadTimes sets a message's delivery time and validity from those that are given.
-func (r Reader) ReadTimes(m *timeline.Envelope, sendAt, validity string) *pdu.Refusal {
+func (r Reader) ReadTimes(m *timeline.Envelope, sendAt, validity string) *refusal.Refusal {
 	var begins, ends time.Time
 	var err error
 	if sendAt != "" {
@@ -26,11 +25,11 @@ func (r Reader) ReadTimes(m *timeline.Envelope, sendAt, validity string) *pdu.Re
 			return invalid("validity", err.Error())
 		}
 	}
-	refusal := pdu.SetTimes(m, begins, ends, r.Now)
-	if refusal != nil && refusal.Status == smpp.StatusInvalidSchedule {
-		return refusal.In("send_at")
+	refused := SetTimes(m, begins, ends, r.Now)
+	if refused != nil && refused.Code == refusal.InvalidSchedule {
+		return refused.In("send_at")
 	}
-	return refusal.In("validity")
+	return refused.In("validity")
 }
 
 func parseTime(typed string) (time.Time, error) {
@@ -47,4 +46,29 @@ func parseEnd(typed string, from time.Time) (end time.Time, absolute bool, err e
 		return end, false, errEnd
 	}
 	return from.Add(length.Duration), false, nil
+}
+
+// maxHorizon bounds a delivery time, and a validity period after it.
+const maxHorizon = 366 * 24 * time.Hour
+
+// SetTimes checks and sets a delivery time and an end of validity. A zero time changes nothing.
+func SetTimes(e *timeline.Envelope, sendAt, expires, now time.Time) *refusal.Refusal {
+	if !sendAt.IsZero() {
+		e.SendAt = timeline.At(sendAt)
+		if !sendAt.After(now) {
+			e.SendAt = 0
+		}
+	}
+	if !expires.IsZero() {
+		e.Expires, e.OwnValidity = timeline.At(expires), true
+	}
+	switch horizon := timeline.At(now).Add(maxHorizon); {
+	case e.SendAt > horizon:
+		return refusal.New(refusal.InvalidSchedule, "the delivery time is more than a year away")
+	case e.OwnValidity && e.Expires <= max(e.SendAt, timeline.At(now)):
+		return refusal.New(refusal.InvalidValidity, "the validity ends before the message can be sent")
+	case e.OwnValidity && e.Expires > horizon.Add(maxHorizon):
+		return refusal.New(refusal.InvalidValidity, "the validity ends more than two years from now")
+	}
+	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/index"
 )
@@ -67,7 +67,7 @@ func (x *Exporter) describe(ids []timeline.ID) (bulk []index.Message, rest []tim
 			continue // erased, or removed to make room
 		}
 		m := &timeline.Message{ID: ids[0]}
-		shown, err := index.Fold(m, log, pdu.Decode)
+		shown, err := index.Fold(m, log, content.Decode)
 		if err != nil {
 			return nil, nil, err
 		}

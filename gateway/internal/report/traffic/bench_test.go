@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 // BenchmarkMessage counts the six events of a delivered message, each against the message as it then stood.
@@ -45,7 +46,8 @@ func BenchmarkMessage(b *testing.B) {
 	for b.Loop() {
 		for i := range steps {
 			step := &steps[i]
-			s.Observe(&step.after, &step.event, Before(&step.before, &step.event))
+			change := db.Change{BecameFinal: !step.before.State.Final() && step.after.State.Final(), PartWasTaken: step.event.Kind == timeline.KindReceipt}
+			s.Observe(&step.after, &step.event, change)
 		}
 	}
 }

@@ -3,30 +3,16 @@ package traffic
 import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
-// Standing is what must be known of a message before an event, to count the event.
-type Standing struct {
-	Events        int
-	final, awaits bool
-}
-
-// Before returns how m stands before e is applied.
-func Before(m *timeline.Message, e *timeline.Event) Standing {
-	was := Standing{Events: m.Events, final: m.State.Final()}
-	if e.Kind == timeline.KindReceipt && e.Attempt < len(m.Attempts) && e.Part < len(m.Attempts[e.Attempt].Parts) {
-		was.awaits = m.Attempts[e.Attempt].Parts[e.Part].Step == timeline.Taken
-	}
-	return was
-}
-
 // Observe counts an event that has been applied to m.
-func (s *Series) Observe(m *timeline.Message, e *timeline.Event, was Standing) {
-	ended := !was.final && m.State.Final()
+func (s *Series) Observe(m *timeline.Message, e *timeline.Event, change db.Change) {
+	ended := change.BecameFinal
 	switch {
 	case m.Direction != timeline.Outbound && (!ended || m.State != timeline.Unmatched):
 		return
-	case ended, e.Kind == timeline.KindAccepted, e.Kind == timeline.KindSent, e.Kind == timeline.KindFailed, was.awaits:
+	case ended, e.Kind == timeline.KindAccepted, e.Kind == timeline.KindSent, e.Kind == timeline.KindFailed, change.PartWasTaken:
 	case e.Kind == timeline.KindAssigned && len(m.Attempts) > 1:
 	default:
 		return
@@ -44,7 +30,7 @@ func (s *Series) Observe(m *timeline.Message, e *timeline.Event, was Standing) {
 	if k.country == "" { // the application may have written it with "+" or spaces
 		k.country = number.Of(m.To.Key())
 	}
-	s.step(m, e, was, k)
+	s.step(m, e, change, k)
 	if k.carrier = m.Carrier(); ended && m.State != timeline.Cancelled && m.State != timeline.Refused {
 		if c := s.cell(e.At, k); m.State == timeline.Delivered {
 			c.delivered, c.totals.Delivered = c.delivered+1, c.totals.Delivered+1
@@ -55,7 +41,7 @@ func (s *Series) Observe(m *timeline.Message, e *timeline.Event, was Standing) {
 }
 
 // step counts what happened on a message's way.
-func (s *Series) step(m *timeline.Message, e *timeline.Event, was Standing, k key) {
+func (s *Series) step(m *timeline.Message, e *timeline.Event, change db.Change, k key) {
 	switch {
 	case e.Kind == timeline.KindAccepted:
 		s.cell(e.At, k).accepted++
@@ -73,7 +59,7 @@ func (s *Series) step(m *timeline.Message, e *timeline.Event, was Standing, k ke
 		if e.Kind == timeline.KindSent {
 			c.sent, c.totals.Sent = c.sent+1, c.totals.Sent+1
 		}
-	case was.awaits && e.State.Final():
+	case change.PartWasTaken && e.State.Final():
 		k.carrier = m.Attempts[e.Attempt].Carrier
 		s.receipt(k, m.Attempts[e.Attempt].Parts[e.Part].SentAt, e.At)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 var noon = timeline.At(time.Date(2027, 1, 5, 12, 0, 0, 0, time.UTC))
@@ -21,11 +22,13 @@ type life struct {
 func (l *life) at(after time.Duration, e timeline.Event) *life {
 	l.t.Helper()
 	e.At = noon.Add(after)
-	was := Before(&l.Message, &e)
+	change := db.Change{PartWasTaken: e.Kind == timeline.KindReceipt && l.Attempts[e.Attempt].Parts[e.Part].Step == timeline.Taken}
+	wasFinal := l.State.Final()
 	if _, err := l.Apply(&e); err != nil {
 		l.t.Fatal(err)
 	}
-	l.series.Observe(&l.Message, &e, was)
+	change.BecameFinal = !wasFinal && l.State.Final()
+	l.series.Observe(&l.Message, &e, change)
 	return l
 }
 

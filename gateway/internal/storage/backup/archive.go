@@ -50,7 +50,7 @@ type usageRow struct {
 }
 
 // Write writes a cut as an archive. What it leaves after an error cannot be restored.
-func Write(ctx context.Context, w io.Writer, cut *db.Cut) error {
+func Write(ctx context.Context, w io.Writer, cut *db.Snapshot) error {
 	h := header{Taken: cut.At.UTC(), LastID: cut.LastID, Totals: cut.Totals}
 	for counter, n := range cut.Counts {
 		h.Counts = append(h.Counts, count{counter.Account, counter.Day, n, counter.State})

@@ -17,7 +17,7 @@ type aliases struct {
 }
 
 func newAliases() aliases {
-	return aliases{make(map[uint64]timeline.ID), make(map[uint64][]timeline.ID)}
+	return aliases{single: make(map[uint64]timeline.ID), several: make(map[uint64][]timeline.ID)}
 }
 
 // appendTo adds the messages under a hash to ids, oldest first.

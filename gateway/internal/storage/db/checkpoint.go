@@ -11,40 +11,42 @@ const (
 	checkpointBytes = 48 << 20
 )
 
-func (b *Book) checkpointRegularly(ctx context.Context) {
+func (d *DB) checkpointRegularly(ctx context.Context) {
 	for tick := time.Tick(time.Second / 4); ; {
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
-		if err := b.checkpointIfDue(ctx); err != nil && ctx.Err() == nil {
-			b.Logger.Warn("the journal could not be trimmed", "error", err)
+		if err := d.checkpointIfDue(ctx); err != nil && ctx.Err() == nil {
+			d.Logger.Warn("the journal could not be trimmed", "error", err)
 		}
 	}
 }
 
 // checkpointIfDue takes the lock itself, as does checkpoint.
-func (b *Book) checkpointIfDue(ctx context.Context) error {
-	b.Lock()
-	due := b.landed != b.saved && (b.unsaved >= checkpointBytes || time.Since(b.savedAt) >= checkpointEvery)
-	b.Unlock()
+func (d *DB) checkpointIfDue(ctx context.Context) error {
+	d.mu.Lock()
+	due := d.committed != d.flushed && (d.unflushedBytes >= checkpointBytes || d.Clock().Sub(d.flushedAt) >= checkpointEvery)
+	d.mu.Unlock()
 	if !due {
 		return nil
 	}
-	return b.checkpoint(ctx)
+	return d.checkpoint(ctx)
 }
 
 // checkpoint trims the journal, but only behind what the store has flushed.
-func (b *Book) checkpoint(ctx context.Context) error {
-	b.Lock()
-	landed := b.landed
-	b.saved, b.savedAt, b.unsaved = landed, time.Now(), 0
-	b.Unlock()
-	if err := b.Store.Flush(); err != nil {
+func (d *DB) checkpoint(ctx context.Context) error {
+	d.mu.Lock()
+	committed := d.committed
+	d.flushed = committed
+	d.flushedAt = d.Clock()
+	d.unflushedBytes = 0
+	d.mu.Unlock()
+	if err := d.Store.Flush(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
-	return b.Journal.Trim(ctx, landed)
+	return d.Journal.Trim(ctx, committed)
 }

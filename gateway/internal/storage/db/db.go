@@ -1,7 +1,7 @@
 // Package db keeps the state of every message, and makes each change to it
 // durable before anything is done about it.
 //
-// A caller locks the book, records events, and leaves with [Book.Then] whatever
+// A caller records events in a transaction, and leaves with [Tx.AfterSync] whatever
 // must follow them: an answer, a submit_sm. Events are folded into memory at once
 // and collected in a frame. One goroutine writes frame after frame to the journal
 // and runs each one's effects once it is synced. Whatever arrives during a write
@@ -10,7 +10,8 @@
 // The store is written behind the journal. A message stays in memory until its
 // exchange is complete or [Residence] has passed, so most are stored only once.
 //
-// Unless a method says otherwise, its caller holds the lock.
+// Transactions run one at a time, so none should wait for the disk. What one needs
+// from the store is read before it, by a [Prefetch] or by a [Queue]'s read-ahead.
 package db
 
 import (
@@ -23,19 +24,13 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
-const (
-	// Residence is the longest that a change waits to be stored. It bounds the replay after a crash.
-	Residence = 10 * time.Second
-	// maxResident bounds the changed messages in memory, and maxResidentBytes their logs.
-	maxResident      = 160_000
-	maxResidentBytes = 96 << 20
-	// fullFrame is the size past which new messages wait for the next frame.
-	fullFrame = 1 << 20
-)
+// Residence is the longest that a change waits to be stored. It bounds the replay after a crash.
+const Residence = 10 * time.Second
 
 // Journal is where frames are made durable; see package journal.
 type Journal interface {
@@ -56,141 +51,108 @@ type Options struct {
 
 	// Number names the journal in new ids. The default is the store's, or else 1.
 	Number uint16
+	// Format is the newest that may be written. The default is 2.
+	Format int
 	// Timeout is how long a sync may take before the journal counts as broken. The default is ten seconds.
 	Timeout time.Duration
 	// Leased, if it is set, reports whether this process may still act for the journal.
 	Leased func() bool
+	// Clock gives transactions their time. The default is [time.Now].
+	Clock func() time.Time
 }
 
-// ErrUnsure reports a change that was begun and not seen to reach the disk.
-var ErrUnsure = errors.New("the gateway is stopping or cut off, and this may or may not have been stored; " +
-	"repeat it with the same Idempotency-Key, or look it up")
+var (
+	// ErrUnsure reports a change that was begun and not seen to reach the disk.
+	ErrUnsure = errors.New("the gateway is stopping or cut off, and this may or may not have been stored; " +
+		"repeat it with the same Idempotency-Key, or look it up")
+	// ErrUnwritable reports a change that was not begun.
+	ErrUnwritable error = refusal.New(refusal.Unavailable, "the gateway cannot write to its disk at present")
+)
 
-// Book is the state of one journal's messages.
-type Book struct {
-	sync.Mutex
+// DB is the state of one journal's messages.
+type DB struct {
 	Options
 
-	lastID timeline.ID
-	counts store.Counts
-	totals store.Totals
-	memory *memory
-	lanes  map[timeline.Lane]*Lane
+	prefetches prefetches
+	wake       chan struct{}
+	spare      chan *batch // emptied, with their buffers
+	commitRoom *semaphore.Weighted
+
+	// mu guards the rest. Until [DB.Run] there is one caller, who does not take it.
+	mu       sync.Mutex
+	tx       Tx
+	listener Listener
+	sealed   sync.Cond // when a frame is sealed, or the journal stalls or stops
+
+	lastID      timeline.ID
+	counts      store.Counts
+	totals      store.Totals
+	memory      *memory
+	queues      map[timeline.Lane]*Queue // nil during a replay
+	lockedReads uint64
 
 	// In a replay, how many events the store has of messages that are further on there, so that each is read once.
 	skipping map[timeline.ID]int
 
-	sequence    uint64 // that the open frame will get
-	counted     uint64 // the last frame that had been counted before this run
-	open        *turn
-	spare       chan *turn // emptied, with their buffers
-	wake        chan struct{}
-	landingRoom *semaphore.Weighted
-	sealed      sync.Cond // when a frame is sealed, or the book stalls or stops
+	sequence   uint64 // that the open frame will get
+	counted    uint64 // the last frame that had been counted before this run
+	open       *batch
+	unreleased []*batch // committed, and kept in memory for a prefetch that began earlier
 
-	// The lowest id that was redacted or erased and may still be in a file; and since the last scrub began.
-	tainted, freshTaint timeline.ID
+	// The lowest id that was redacted or erased and may still be in a file; and the same since the last scrub began.
+	scrubFrom, nextScrubFrom timeline.ID
 
 	stalled  bool // a write to the journal has failed and is being retried
 	stopped  bool
 	ended    bool // and no frame will be written any more
 	failure  error
 	progress time.Time // when the writer last came round
-	landed   uint64    // the replay point of the last batch in the store
-	saved    uint64    // and of the last checkpoint
-	savedAt  time.Time
-	unsaved  int // the bytes journaled since
+
+	committed      uint64 // the replay point of the last batch in the store
+	flushed        uint64 // and of the last checkpoint
+	flushedAt      time.Time
+	unflushedBytes int // journaled since
 }
 
-// Open recovers the state from the store and the journal. It takes no lock.
-func Open(ctx context.Context, o Options) (*Book, error) {
-	b, err := Load(o)
+// Open recovers the state from the store and the journal.
+func Open(ctx context.Context, o Options) (*DB, error) {
+	d, err := Load(o)
 	if err != nil {
 		return nil, err
 	}
-	return b, b.Lead(ctx)
+	return d, d.Lead(ctx)
 }
 
-// New returns a message without events. It exists once one is recorded.
-func (b *Book) New(now timeline.Time) *Record {
-	b.lastID = b.lastID.Next(now, b.Number)
-	return b.newRecord(b.lastID)
-}
-
-// Record applies an event to a message and adds it to the open frame. It returns
-// what the event turned out to be. The caller must have made sure that it is legal.
-func (b *Book) Record(r *Record, e *timeline.Event) timeline.Kind {
-	position := r.Events
-	kind, encoded, err := b.apply(r, e)
-	if err != nil {
-		b.fail(err)
-		return 0
-	}
-	b.open.frame.Add(journal.Entry{Message: r.ID, Position: position, Event: encoded})
-	b.Wake()
-	return kind
-}
-
-// Then runs effect, without the lock, once everything recorded so far is on the
-// disk. Effects run in order and must not block. If the book stops first, they never run.
-func (b *Book) Then(effect func()) {
-	b.open.effects = append(b.open.effects, effect)
-	b.Wake()
-}
-
-// Answer is Then for a caller who waits. If the book stops first, it gets [ErrUnsure].
-func (b *Book) Answer(answer func(error)) {
-	if b.ended {
-		go answer(ErrUnsure)
-		return
-	}
-	b.open.answers = append(b.open.answers, answer)
-	b.Wake()
-}
-
-// thenStored runs effect, with the lock held, once the batch of the open frame has landed in the store.
-func (b *Book) thenStored(effect func()) {
-	b.open.stored = append(b.open.stored, effect)
-	b.Wake()
-}
-
-// Wake makes the writer come round, as when a carrier has room again. It needs no lock.
-func (b *Book) Wake() {
+// Wake makes the writer come round, as when a carrier has room again.
+func (d *DB) Wake() {
 	select {
-	case b.wake <- struct{}{}:
+	case d.wake <- struct{}{}:
 	default:
 	}
 }
 
-// AwaitRoom holds back a caller with new work while the open frame is full. It
-// reports false if the journal cannot be written at present.
-func (b *Book) AwaitRoom() bool {
-	for b.open.frame.Size() >= fullFrame && b.Writable() {
-		b.sealed.Wait()
+// Log returns a message's events, or nil if there is none. It must not be called in a transaction.
+func (d *DB) Log(id timeline.ID) ([]byte, error) {
+	d.mu.Lock()
+	r := d.memory.records[id]
+	var log []byte
+	if r != nil && !r.erased {
+		log = r.Log()
 	}
-	return b.Writable()
+	d.mu.Unlock()
+	if r != nil {
+		return log, nil
+	}
+	return d.Store.Log(id)
 }
 
-// Full reports whether the open frame has no room for work that can wait.
-func (b *Book) Full() bool { return b.open.frame.Size() >= 4*fullFrame || b.failure != nil }
+func (d *DB) writable() bool { return !d.stalled && !d.stopped && d.failure == nil }
 
-// Writable reports whether the journal is taking frames.
-func (b *Book) Writable() bool { return !b.stalled && !b.stopped && b.failure == nil }
-
-// Ended reports whether the book has stopped for good. Its store may then be closed at any time.
-func (b *Book) Ended() bool { return b.ended }
-
-// Progress returns when the writer last came round, which it does at least every second unless it is stuck.
-func (b *Book) Progress() time.Time { return b.progress }
-
-// Count returns a count as it stands with every recorded event.
-func (b *Book) Count(c store.Counter) int64 { return b.counts[c] }
-
-// fail stops the book before the open frame is written. The next start recovers from what was.
-func (b *Book) fail(err error) {
-	if b.failure == nil && err != nil {
-		b.failure = err
-		b.sealed.Broadcast()
-		b.Wake()
+// fail stops the database before the open frame is written. The next start recovers from what was.
+func (d *DB) fail(err error) {
+	if d.failure == nil && err != nil {
+		d.failure = err
+		d.sealed.Broadcast()
+		d.Wake()
 	}
 }

@@ -46,27 +46,30 @@ func options(t *testing.T, j Journal) Options {
 	return Options{Journal: j, Store: s, Logger: log, Repair: func() error { return nil }}
 }
 
-func accepted(at, sendAt timeline.Time) *timeline.Event {
-	return &timeline.Event{Kind: timeline.KindAccepted, At: at, Envelope: &timeline.Envelope{Account: "app", Units: 1, SendAt: sendAt, Expires: at + 1e9}}
+func accepted(at, sendAt timeline.Time) timeline.Event {
+	return timeline.Event{Kind: timeline.KindAccepted, At: at, Envelope: &timeline.Envelope{Account: "app", Units: 1, SendAt: sendAt, Expires: at + 1e9}}
 }
 
-func idle(now time.Time) time.Time { return now.Add(time.Hour) }
+func idle(*Tick) {}
+
+// direct returns a transaction for a test that is the only caller.
+func direct(d *DB) *Tx { return d.begin(nil) }
 
 func TestNothingIsAnsweredWhileTheJournalFails(t *testing.T) {
 	j := new(memoryJournal)
-	b, err := Open(t.Context(), options(t, j))
+	d, err := Open(t.Context(), options(t, j))
 	rig.Must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	ended, answered := make(chan error), make(chan uint64, 1)
-	go func() { ended <- b.Run(ctx, idle) }()
-	writable := func() bool { b.Lock(); defer b.Unlock(); return b.AwaitRoom() }
+	go func() { ended <- d.Run(ctx, idle) }()
+	writable := func() bool { return d.Update(func(*Tx) error { return nil }) == nil }
 
 	j.broken.Store(true)
 	now := timeline.At(time.Now())
-	b.Lock()
-	b.Record(b.New(now), accepted(now, 0))
-	b.Then(func() { answered <- j.frames.Load() })
-	b.Unlock()
+	d.Do(func(tx *Tx) {
+		tx.Record(tx.New(), accepted(now, 0))
+		tx.AfterSync(func() { answered <- j.frames.Load() })
+	})
 	rig.Eventually(t, "new work to be refused", func() bool { return !writable() })
 	j.broken.Store(false)
 	rig.Equal(t, "frames written before the answer", rig.Receive(t, "the answer", answered), 1)
@@ -75,16 +78,16 @@ func TestNothingIsAnsweredWhileTheJournalFails(t *testing.T) {
 	rig.Must(t, <-ended)
 }
 
-func TestIllegalEventStopsTheBookBeforeAnythingIsWritten(t *testing.T) {
+func TestIllegalEventStopsTheDatabaseBeforeAnythingIsWritten(t *testing.T) {
 	j := new(memoryJournal)
-	b, err := Open(t.Context(), options(t, j))
+	d, err := Open(t.Context(), options(t, j))
 	rig.Must(t, err)
 	now := timeline.At(time.Now())
-	r := b.New(now)
-	b.Record(r, accepted(now, 0))
-	b.Then(func() { t.Error("it was answered") })
-	b.Record(r, &timeline.Event{Kind: timeline.KindSent, At: now})
-	if err := b.Run(t.Context(), idle); !errors.Is(err, timeline.ErrIllegal) || j.frames.Load() != 0 {
+	r := direct(d).New()
+	direct(d).Record(r, accepted(now, 0))
+	direct(d).AfterSync(func() { t.Error("it was answered") })
+	direct(d).Record(r, timeline.Event{Kind: timeline.KindSent, At: now})
+	if err := d.Run(t.Context(), idle); !errors.Is(err, timeline.ErrIllegal) || j.frames.Load() != 0 {
 		t.Errorf("Run gives %v after %d frames", err, j.frames.Load())
 	}
 }
@@ -102,18 +105,18 @@ func (j *fixedJournal) Replay(_ context.Context, from uint64, apply func(uint64,
 func TestReplaySkipsWhatTheStoreHasAndRefusesAGap(t *testing.T) {
 	now := timeline.At(time.Now())
 	id := timeline.ID(0).Next(now.Add(time.Hour), 1) // given before the clock was set back
-	entry := func(position int, e *timeline.Event) journal.Entry {
+	entry := func(position int, e timeline.Event) journal.Entry {
 		return journal.Entry{Message: id, Position: position, Event: e.Append(nil, id)}
 	}
-	routed := &timeline.Event{Kind: timeline.KindRouted, At: now, Name: "new"}
+	routed := timeline.Event{Kind: timeline.KindRouted, At: now, Name: "new"}
 	j := &fixedJournal{entries: []journal.Entry{entry(0, accepted(now, 0))}}
 	o := options(t, j)
 	for events := 1; events <= 3; events++ {
-		b, err := Open(t.Context(), o)
+		d, err := Open(t.Context(), o)
 		rig.Must(t, err)
-		rig.Equal(t, "events", b.Get(id).Events, events)
-		rig.Equal(t, "the backlog", b.Count(store.Counter{Account: "app"}), 1)
-		rig.Equal(t, "whether new ids follow it", b.New(now).ID > id, true)
+		rig.Equal(t, "events", direct(d).Message(id).Events, events)
+		rig.Equal(t, "the backlog", direct(d).Count(store.Counter{Account: "app"}), 1)
+		rig.Equal(t, "whether new ids follow it", direct(d).New().ID > id, true)
 		j.entries = append(j.entries, entry(events, routed))
 	}
 	j.entries = append(j.entries, entry(5, routed))
@@ -126,7 +129,7 @@ func TestTimerOfAReplayedMessageThatAwaitsItsReceiptIsNotLost(t *testing.T) {
 	var ids []timeline.ID
 	for i, wait := range []time.Duration{time.Second, time.Hour} {
 		id := timeline.ID(0).Next(now+timeline.Time(i), 1)
-		for position, e := range []*timeline.Event{
+		for position, e := range []timeline.Event{
 			accepted(now, 0), {Kind: timeline.KindAssigned, At: now, Carrier: "a", Plan: timeline.Plan{Parts: 1}},
 			{Kind: timeline.KindDispatched, At: now}, {Kind: timeline.KindSent, At: now, CarrierID: id.String(), Due: now.Add(wait)},
 		} {
@@ -134,29 +137,29 @@ func TestTimerOfAReplayedMessageThatAwaitsItsReceiptIsNotLost(t *testing.T) {
 		}
 		ids = append(ids, id)
 	}
-	b, err := Open(t.Context(), options(t, j))
+	d, err := Open(t.Context(), options(t, j))
 	rig.Must(t, err)
-	timers, end := b.lane(timeline.Lane{Task: timeline.Timer}), store.End().Due-1
-	rig.Equal(t, "the near timer, straight after the start", timers.Peek(end).ID, ids[0])
+	timers := d.queue(timeline.Lane{Task: timeline.Timer})
+	rig.Equal(t, "the near timer, straight after the start", peek(timers, Forever).ID, ids[0])
 	timers.Skip()
-	rig.Equal(t, "the messages whose storing was put off", b.memory.changes, 1)
-	rig.Must(t, b.storeAll(false))
-	rig.Equal(t, "the far timer, once its message is stored", timers.Peek(end).ID, ids[1])
+	rig.Equal(t, "the messages whose storing was put off", d.memory.changes, 1)
+	rig.Must(t, d.storeAll())
+	rig.Equal(t, "the far timer, once its message is stored", peek(timers, Forever).ID, ids[1])
 }
 
 func TestPinnedRecordLeavesMemoryWithItsPinEvenIfErased(t *testing.T) {
-	b, err := Open(t.Context(), options(t, new(memoryJournal)))
+	d, err := Open(t.Context(), options(t, new(memoryJournal)))
 	rig.Must(t, err)
 	now := timeline.At(time.Now())
-	r := b.New(now)
+	r := direct(d).New()
 	id := r.ID
-	b.Record(r, accepted(now, 0))
-	b.Pin(r)
-	rig.Must(t, b.storeAll(false))
-	rig.Equal(t, "whether it is still the same record", b.Get(id) == r, true)
-	b.Erase(r)
-	rig.Must(t, b.storeAll(false))
-	rig.Equal(t, "whether it is found after its erasure", b.Get(id) != nil, false)
-	b.Unpin(id)
-	rig.Equal(t, "the records in memory", len(b.memory.records), 0)
+	direct(d).Record(r, accepted(now, 0))
+	pin := direct(d).Pin(r)
+	rig.Must(t, d.storeAll())
+	rig.Equal(t, "whether it is still the same record", direct(d).Message(id) == r, true)
+	direct(d).Erase(r)
+	rig.Must(t, d.storeAll())
+	rig.Equal(t, "whether it is found after its erasure", direct(d).Message(id) != nil, false)
+	direct(d).Unpin(pin)
+	rig.Equal(t, "the records in memory", len(d.memory.records), 0)
 }

@@ -1,84 +1,178 @@
 package db
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/index/local"
 )
 
-// InMemory adds to ids the messages that got a part with this carrier key while they were in memory, and perhaps others.
-func (b *Book) InMemory(ids []timeline.ID, carrierKey string) []timeline.ID {
-	return b.memory.aliases.appendTo(ids, b.memory.hash(carrierKey))
-}
+// maxReuse bounds the stored messages that are considered for one carrier id, newest first.
+const maxReuse = 1024
 
-// WithHandle yields the records that have a handle, newest first.
-func (b *Book) WithHandle(handle string) iter.Seq[*Record] {
-	return func(yield func(*Record) bool) {
-		ids, err := b.Store.Lookup().WithHandle(handle)
-		b.fail(err)
-		ids = b.memory.aliases.appendTo(ids, b.memory.hash(handle))
-		slices.Sort(ids)
-		for _, id := range slices.Backward(slices.Compact(ids)) {
-			if r := b.Get(id); r != nil && slices.Contains(slices.Collect(r.Handles), handle) && !yield(r) {
-				return
-			}
-		}
-	}
+// A Reader finds messages. A lookup that is written for it can run twice: on a [Prefetch],
+// which reads the store, and then on the [Tx], which has the last word.
+type Reader interface {
+	// Message returns a message, or nil if there is none.
+	Message(timeline.ID) *Record
+	// WithHandle yields the records that have a handle, newest first.
+	WithHandle(handle string) iter.Seq[*Record]
+	// SentTo yields the outbound messages among the newest limit to a handset, newest first.
+	SentTo(handset string, limit int) iter.Seq[*Record]
+	// StoredWithCarrierKey returns the messages that the store has under a carrier's id.
+	StoredWithCarrierKey(key string) []timeline.ID
 }
 
 // First returns the newest record that has a handle, or nil.
-func (b *Book) First(handle string) *Record {
-	for r := range b.WithHandle(handle) {
+func First(from Reader, handle string) *Record {
+	for r := range from.WithHandle(handle) {
 		return r
 	}
 	return nil
 }
 
-// SentTo yields the outbound messages among the newest limit to a handset, newest first.
-func (b *Book) SentTo(handset string, limit int) iter.Seq[*Record] {
+// WatchOf returns the watch that counts a message's answer, or nil.
+func WatchOf(from Reader, r *Record) *Record {
+	if r.Place == 0 {
+		return nil
+	}
+	return from.Message(cmp.Or(r.Group, r.ID).Watch())
+}
+
+// Complete reports whether nothing more is expected of a record.
+func Complete(from Reader, r *Record) bool {
+	w := WatchOf(from, r)
+	return r.State.Final() && r.Dues() == (timeline.Dues{}) && (w == nil || w.State.Final())
+}
+
+// withHandle yields those of the ids' records that have a handle. The ids ascend.
+func withHandle(from Reader, ids []timeline.ID, handle string) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
-		var ids []timeline.ID
-		m, hash := b.memory, uint32(b.memory.hash(handset))
-		for s := range m.siblings.backward(m.byHandset[uint16(hash)]) {
-			if len(ids) == limit {
-				break
-			} else if m.summaries[s].to == hash {
-				ids = append(ids, m.summaries[s].id)
-			}
-		}
-		slices.Sort(ids)
-		for id, err := range local.Merge(ids, local.WithRecipient(b.Store.Reader(), handset)) {
-			if b.fail(err); err != nil || limit == 0 {
-				return
-			}
-			limit--
-			if r := b.Get(id); r != nil && r.Direction == timeline.Outbound && r.To.Key() == handset && !yield(r) {
+		for _, id := range slices.Backward(ids) {
+			r := from.Message(id)
+			if r != nil && slices.Contains(slices.Collect(r.Handles), handle) && !yield(r) {
 				return
 			}
 		}
 	}
 }
 
-// Recent implements package local's Source. It takes the lock itself.
-func (b *Book) Recent(q *index.Query) (ids []timeline.ID) {
-	m := b.memory
-	low, high := q.Range()
-	to, from, account := uint32(m.hash(timeline.AddressKey(q.To))), uint32(m.hash(timeline.AddressKey(q.From))), uint32(m.hash(q.Account))
-	reference := uint32(m.hash(q.Reference))
-	b.Lock()
-	defer b.Unlock()
-	if q.CarrierID != "" {
-		return b.InMemory(nil, timeline.CarrierKey(q.CarrierID))
-	}
-	for _, s := range m.summaries {
-		if (q.To == "" || s.to == to) && (q.From == "" || s.from == from) && (q.Account == "" || s.account == account) &&
-			(q.ReplyTo == 0 || s.group == uint32(q.ReplyTo>>12)) && (q.Reference == "" || s.reference == reference) &&
-			(q.State == 0 || s.state == q.State) && (q.Group == 0 || s.group == uint32(q.Group>>12)) && s.id >= max(low, 1) && s.id < high {
-			ids = append(ids, s.id)
+// sentTo yields those of the first limit ids' records that went to a handset.
+func sentTo(from Reader, ids iter.Seq2[timeline.ID, error], handset string, limit int, failed func(error)) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		for id, err := range ids {
+			if err != nil {
+				failed(err)
+				return
+			}
+			r := from.Message(id)
+			if r != nil && r.Direction == timeline.Outbound && r.To.Key() == handset && !yield(r) {
+				return
+			}
+			if limit--; limit == 0 {
+				return
+			}
 		}
 	}
+}
+
+// Message implements [Reader].
+func (tx *Tx) Message(id timeline.ID) *Record {
+	d := tx.db
+	r, known := tx.known(id)
+	if !known && d.mayReadStore() {
+		r = d.readRecord(id)
+	}
+	return d.usable(r)
+}
+
+// known returns what can be said of a message without the store. The record is nil if there is no such message.
+func (tx *Tx) known(id timeline.ID) (r *Record, known bool) {
+	if r := tx.db.memory.records[id]; r != nil {
+		return r, true
+	}
+	if tx.prefetch != nil {
+		if r, known := tx.prefetch.records[id]; known {
+			return r, true
+		}
+	}
+	r, known = tx.db.memory.readAhead[id]
+	return r, known
+}
+
+// mayReadStore counts a read that a transaction makes itself. Once the database has ended, its store may be closed.
+func (d *DB) mayReadStore() bool {
+	d.lockedReads++
+	return !d.ended
+}
+
+func (d *DB) readRecord(id timeline.ID) *Record {
+	log, err := d.Store.Lookup().Log(id)
+	d.fail(err)
+	return storedRecord(id, log)
+}
+
+// WithHandle implements [Reader].
+func (tx *Tx) WithHandle(handle string) iter.Seq[*Record] {
+	m := tx.db.memory
+	ids := m.aliases.appendTo(slices.Clone(tx.storedIDs(list{by: byHandle, value: handle})), m.hash(handle))
+	slices.Sort(ids)
+	return withHandle(tx, slices.Compact(ids), handle)
+}
+
+// StoredWithCarrierKey implements [Reader].
+func (tx *Tx) StoredWithCarrierKey(key string) []timeline.ID {
+	return tx.storedIDs(list{by: byCarrierKey, value: key})
+}
+
+func (tx *Tx) storedIDs(l list) []timeline.ID {
+	if tx.prefetch != nil {
+		if ids, known := tx.prefetch.lists[l]; known {
+			return ids
+		}
+	}
+	if !tx.db.mayReadStore() {
+		return nil
+	}
+	ids, err := l.read(tx.db.Store)
+	tx.db.fail(err)
 	return ids
+}
+
+// InMemoryWithCarrierKey adds to ids the messages that got a part with this carrier key while they were in memory, and perhaps others.
+func (tx *Tx) InMemoryWithCarrierKey(ids []timeline.ID, key string) []timeline.ID {
+	m := tx.db.memory
+	return m.aliases.appendTo(ids, m.hash(key))
+}
+
+// SentTo implements [Reader].
+func (tx *Tx) SentTo(handset string, limit int) iter.Seq[*Record] {
+	ids := local.Merge(tx.db.memory.sentTo(handset, limit), tx.storedSentTo(handset))
+	return sentTo(tx, ids, handset, limit, tx.db.fail)
+}
+
+// storedSentTo yields the ids that were prefetched, and goes on in the store if those were not all.
+func (tx *Tx) storedSentTo(handset string) iter.Seq2[timeline.ID, error] {
+	return func(yield func(timeline.ID, error) bool) {
+		var h history
+		if tx.prefetch != nil {
+			h = tx.prefetch.histories[handset]
+		}
+		last := ^timeline.ID(0)
+		for _, last = range h.ids {
+			if !yield(last, nil) {
+				return
+			}
+		}
+		if h.whole || !tx.db.mayReadStore() {
+			return
+		}
+		for id, err := range local.WithRecipient(tx.db.Store.Reader(), handset) {
+			if id < last && !yield(id, err) {
+				return
+			}
+		}
+	}
 }

@@ -3,16 +3,15 @@ package db
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 )
 
-// A Follower keeps a book up to date with a journal that another process writes,
-// so that [Book.Lead] has little left to do. It has one caller, which needs no lock.
+// A Follower keeps a database up to date with a journal that another process writes,
+// so that [DB.Lead] has little left to do. It has one caller, and runs no transactions.
 type Follower struct {
-	Book *Book
+	DB *DB
 	// Read is that of the journal.
 	Read func(ctx context.Context, from uint64, visit journal.Visitor) (next uint64, err error)
 
@@ -20,52 +19,53 @@ type Follower struct {
 }
 
 // Follow folds the frames that have been written since it was last called. After an
-// error it may be called again, unless [Book.Failure] says otherwise. Like the
-// writer, it tells the book's journal how far that may be trimmed.
+// error it may be called again, unless [DB.Failure] says otherwise. Like the
+// writer, it tells the database's journal how far that may be trimmed.
 func (f *Follower) Follow(ctx context.Context) error {
-	b := f.Book
-	next, err := f.Read(ctx, b.sequence, func(sequence uint64, entries []journal.Entry) error {
+	d := f.DB
+	next, err := f.Read(ctx, d.sequence, func(sequence uint64, entries []journal.Entry) error {
 		for _, entry := range entries {
-			b.unsaved += len(entry.Event)
+			d.unflushedBytes += len(entry.Event)
 		}
-		if err := b.replayFrame(sequence, entries); err != nil {
+		if err := d.replayFrame(sequence, entries); err != nil {
 			return err
 		}
-		return b.checkpointIfDue(ctx)
+		return d.checkpointIfDue(ctx)
 	})
 	if err != nil {
 		return err
 	}
-	b.sequence = next
-	if b.memory.changes > 0 || b.landed != next {
-		b.storeBehind(timeline.At(time.Now().Add(-Residence)))
-		if err := b.storeNow(); err != nil {
+	d.sequence = next
+	if d.memory.changes > 0 || d.committed != next {
+		d.storeBehind(timeline.At(d.Clock()))
+		if err := d.commitOpen(); err != nil {
 			return err
 		}
 	}
-	return b.checkpointIfDue(ctx)
+	return d.checkpointIfDue(ctx)
 }
 
-// Scrub is [Book.Scrub] for this copy of the store, in two steps. The one that it
+// Scrub is [DB.Scrub] for this copy of the store, in two steps. The one that it
 // returns can take minutes, so it may run beside anything but the store's closing.
 func (f *Follower) Scrub(ctx context.Context) (rewrite func() error, err error) {
-	b := f.Book
+	d := f.DB
 	if f.scrubbed.Swap(false) {
-		b.tainted = b.freshTaint
+		d.scrubFrom = d.nextScrubFrom
 	}
-	from := b.tainted
-	if b.freshTaint = 0; from == 0 {
+	from := d.scrubFrom
+	d.nextScrubFrom = 0
+	if from == 0 {
 		return func() error { return nil }, nil
 	}
-	if err = b.storeAll(false); err == nil {
-		err = b.checkpoint(ctx)
+	if err = d.storeAll(); err == nil {
+		err = d.checkpoint(ctx)
 	}
 	return func() error {
-		err := b.Store.Rewrite(ctx, from)
+		err := d.Store.Rewrite(ctx, from)
 		f.scrubbed.Store(err == nil)
 		return err
 	}, err
 }
 
-// Failure returns what has made the book unusable, if anything has.
-func (b *Book) Failure() error { return b.failure }
+// Failure returns what has made the database unusable, if anything has.
+func (d *DB) Failure() error { return d.failure }

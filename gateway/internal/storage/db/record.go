@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,85 +8,51 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
-// Record is a message and its log. It may be used only until the lock is released,
-// after which its Message may become that of another.
+const (
+	// usualLog is room for what follows the first event of a delivered message.
+	usualLog = 224
+	// maxLog is the size past which a timeline is full.
+	maxLog = 512 << 10
+)
+
+// Record is a message and its log. It may be used only until its transaction
+// ends, after which its Message may become that of another.
 type Record struct {
-	*timeline.Message // nil while it is dormant; [Book.Get] never returns it so
+	*timeline.Message // nil while it is compact; a [Reader] never returns it so
 	ID                timeline.ID
-	log               []byte // only ever appended to, so a slice of it stays valid without the lock
+	log               []byte // only ever appended to, so a slice of it stays valid after the transaction
 	stored            int    // how much of log the store has, or is about to have
 
 	handles        []uint64 // the aliases that it was given
 	changedAt      timeline.Time
 	changedIn      uint64 // the frame of its first change that is not on its way to the store; zero if there is none
 	slot           slot   // zero if it is not in memory
-	holds          int32  // its pins, and the batches with it that have not landed
-	unlisted       uint8  // a bit for each task whose lane must find it in the store
+	holds          int32  // its pins, and the batches with it that are not released
+	unlisted       uint8  // a bit for each task whose queue must find it in the store
 	urgent, erased bool
-	final          bool // its state was, when it last became dormant
-	calm           bool // and it waited for nothing but a far timer
+
+	// As it stood when it was last made compact. The second is noted only in a replay.
+	final, awaitsOnlyReceipt bool
 }
 
-func (b *Book) newRecord(id timeline.ID) *Record { return &Record{Message: b.memory.blank(id), ID: id} }
+func newRecord(id timeline.ID) *Record { return &Record{Message: blankMessage(id), ID: id} }
 
-// NewWatch returns the watch of a group, without events.
-func (b *Book) NewWatch(group timeline.ID) *Record { return b.newRecord(group.Watch()) }
-
-// WatchOf returns the watch that counts a message's answer, or nil.
-func (b *Book) WatchOf(r *Record) *Record {
-	if r.Place == 0 {
+// storedRecord returns a compact record, or nil for a nil log.
+func storedRecord(id timeline.ID, log []byte) *Record {
+	if log == nil {
 		return nil
 	}
-	return b.Get(cmp.Or(r.Group, r.ID).Watch())
+	return &Record{ID: id, log: slices.Clip(log), stored: len(log)}
 }
 
-// Log returns the message's events so far. They stay valid without the lock.
+// Log returns the message's events so far. They stay valid after the transaction.
 func (r *Record) Log() []byte { return slices.Clip(r.log) }
 
-// Size returns the length of the message's log.
-func (r *Record) Size() int { return len(r.log) }
-
-// usualLog is room for what follows the first event of a delivered message.
-const usualLog = 224
-
-// Get returns a message, or nil if there is none.
-func (b *Book) Get(id timeline.ID) *Record {
-	if r := b.memory.records[id]; r != nil {
-		if r.erased {
-			return nil
-		}
-		return b.rouse(r)
-	}
-	log, err := b.Store.Lookup().Log(id)
-	if b.fail(err); log == nil {
-		return nil
-	}
-	return b.rouse(&Record{ID: id, log: slices.Clip(log), stored: len(log)})
-}
-
-// Pin keeps a record in memory until [Book.Unpin], to save reading it again.
-func (b *Book) Pin(r *Record) {
-	b.memory.hold(r)
-	r.holds++
-}
-
-// Unpin undoes one Pin. No record of that message may be used afterwards.
-func (b *Book) Unpin(id timeline.ID) { b.memory.release(b.memory.records[id]) }
-
-// rouse folds a dormant record's log. It returns nil if the log is corrupt.
-func (b *Book) rouse(r *Record) *Record {
-	if r.Message == nil {
-		r.Message = b.memory.blank(r.ID)
-		if err := r.Fold(r.log); err != nil {
-			b.fail(fmt.Errorf("loading message %v: %w", r.ID, err))
-			return nil
-		}
-	}
-	return r
-}
+// TimelineFull reports whether the message should take no more events that a peer could repeat for ever.
+func (r *Record) TimelineFull() bool { return len(r.log) >= maxLog }
 
 // MayAwait reports whether a part may still await its receipt. Unlike the rest
-// of a record, it can be asked after the lock has been released and taken again.
+// of a record, it can be asked in a later transaction.
 func (r *Record) MayAwait(attempt, part int) bool {
 	if r.Message == nil {
 		return !r.final
@@ -95,34 +60,77 @@ func (r *Record) MayAwait(attempt, part int) bool {
 	return r.Awaits(attempt, part)
 }
 
-// Log returns a message's events, or nil if there is none. It takes the lock itself.
-func (b *Book) Log(id timeline.ID) ([]byte, error) {
-	b.Lock()
-	r := b.memory.records[id]
-	var log []byte
-	if r != nil && !r.erased {
-		log = slices.Clip(r.log)
+// A Pin keeps a record in memory from one transaction to another, as while an answer about it is awaited.
+type Pin struct{ record *Record }
+
+// ID returns the id of the pinned message.
+func (p Pin) ID() timeline.ID { return p.record.ID }
+
+// Pin keeps a record in memory until [Tx.Unpin].
+func (tx *Tx) Pin(r *Record) Pin {
+	tx.db.memory.hold(r)
+	r.holds++
+	return Pin{record: r}
+}
+
+// Pinned returns the pinned message, or nil if it has been erased.
+func (tx *Tx) Pinned(p Pin) *Record { return tx.db.usable(p.record) }
+
+// Unpin ends a pin. The record must not be used afterwards.
+func (tx *Tx) Unpin(p Pin) { tx.db.memory.release(p.record) }
+
+// usable returns r with its message, or nil if r is nil, erased or corrupt.
+func (d *DB) usable(r *Record) *Record {
+	if r == nil || r.erased {
+		return nil
 	}
-	b.Unlock()
-	if r != nil {
-		return log, nil
+	if err := r.expand(); err != nil {
+		d.fail(err)
+		return nil
 	}
-	return b.Store.Log(id)
+	return r
 }
 
 // apply folds an event in, and brings everything that follows from the message's
 // state up to date. It returns what the event turned out to be, and its encoding.
-func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []byte, err error) {
-	if r.slot == 0 && b.memory.records[r.ID] != nil {
+func (d *DB) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []byte, err error) {
+	if r.slot == 0 && d.memory.records[r.ID] != nil {
 		return 0, nil, fmt.Errorf("message %v was changed through two copies", r.ID)
 	}
 	if r.Redacted {
 		e = e.Redacted()
 	}
-	dues, queue, tally, bill := r.Dues(), r.Lane(timeline.Send), store.TallyOf(r.Message), billOf(r.Message)
+	oldDues, oldLane := r.Dues(), r.Lane(timeline.Send)
+	oldTally, oldBill := store.TallyOf(r.Message), billOf(r.Message)
 	if kind, err = r.Apply(e); err != nil {
 		return 0, nil, err
 	}
+	encoded = r.append(e)
+	d.memory.changed(r, e, len(encoded), d.sequence)
+	d.countUsage(r.Message, e, kind, oldBill)
+	if tally := store.TallyOf(r.Message); tally != oldTally {
+		d.counts.Move(oldTally, tally)
+	}
+	if kind == timeline.KindRedacted {
+		err = d.redact(r)
+	}
+	dues := r.Dues()
+	for i, due := range dues {
+		task := timeline.Task(i)
+		if due != 0 && (due != oldDues[task] || (task == timeline.Send && r.Lane(task) != oldLane)) {
+			d.enqueue(r, task, due, e.At)
+		}
+	}
+	if dues == (timeline.Dues{}) {
+		d.memory.hurry(r)
+	} else if e.Kind == timeline.KindSent {
+		d.memory.justSent = append(d.memory.justSent, r)
+	}
+	return kind, encoded, err
+}
+
+// append adds an event to the log, and returns its encoding.
+func (r *Record) append(e *timeline.Event) []byte {
 	length := len(r.log)
 	if length == 0 {
 		r.log = make([]byte, 0, 128+len(e.Envelope.Content.Data)+len(e.Envelope.ClientReference)+usualLog)
@@ -130,24 +138,5 @@ func (b *Book) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded 
 		r.log = append(make([]byte, 0, length+max(usualLog, length/4)), r.log...)
 	}
 	r.log = e.Append(r.log, r.ID)
-	b.memory.changed(r, e, length, b.sequence)
-	b.meter(r.Message, e, kind, bill)
-	if now := store.TallyOf(r.Message); now != tally {
-		b.counts.Move(tally, now)
-	}
-	if encoded = r.log[length:]; kind == timeline.KindRedacted {
-		err = b.redact(r)
-	}
-	now := r.Dues()
-	for i, due := range now {
-		if task := timeline.Task(i); due != 0 && (due != dues[task] || (task == timeline.Send && r.Lane(task) != queue)) {
-			b.list(r, task, due, e.At)
-		}
-	}
-	if now == (timeline.Dues{}) {
-		b.memory.hurry(r)
-	} else if e.Kind == timeline.KindSent {
-		b.memory.idle = append(b.memory.idle, r)
-	}
-	return kind, encoded, err
+	return r.log[length:]
 }

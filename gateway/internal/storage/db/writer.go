@@ -13,54 +13,138 @@ import (
 
 // So many batches, with so many records in all, may wait for the store. Past that, the journal waits too.
 const (
-	maxLanding        = 64
-	maxLandingRecords = 16_000
+	maxUncommitted        = 64
+	maxUncommittedRecords = 16_000
 )
 
-// A Planner is called with the lock held before each frame is sealed. It starts
-// whatever work there is room for, and returns when it next has something to do.
-type Planner func(now time.Time) (again time.Time)
+// maxSleep is the longest that the writer goes without a tick.
+const maxSleep = time.Second / 4
 
-// Run writes frames until ctx ends, and then stores everything. It takes the
-// lock itself. After an error the state on disk is sound, and this book is not.
-func (b *Book) Run(ctx context.Context, plan Planner) error {
-	landing := make(chan *turn, maxLanding)
+// A Tick is the last transaction of a frame, in which work that is due is started.
+type Tick struct {
+	*Tx
+	again time.Time
+}
+
+// WakeAt asks for another tick by that time.
+func (t *Tick) WakeAt(at time.Time) {
+	if at.Before(t.again) {
+		t.again = at
+	}
+}
+
+// Run writes frames until ctx ends, and then stores everything. It calls onTick before each frame
+// is sealed. After an error the state on disk is sound, and this DB is not.
+func (d *DB) Run(ctx context.Context, onTick func(*Tick)) error {
+	uncommitted := make(chan *batch, maxUncommitted)
 	var helpers sync.WaitGroup
 	checkpoints, stopCheckpoints := context.WithCancel(ctx)
-	helpers.Go(func() { b.landAll(landing) })
-	helpers.Go(func() { b.checkpointRegularly(checkpoints) })
+	helpers.Go(func() { d.commitAll(uncommitted) })
+	helpers.Go(func() { d.checkpointRegularly(checkpoints) })
 
-	err := b.writeFrames(ctx, plan, landing)
-	close(landing)
+	err := d.writeFrames(ctx, onTick, uncommitted)
+	close(uncommitted)
 	stopCheckpoints()
 	helpers.Wait()
 
-	b.Lock()
-	b.stopped, b.ended = true, true
-	b.fail(err)
-	b.sealed.Broadcast()
-	answers := b.open.answers
-	if b.failure == nil {
-		b.fail(b.finish(ctx))
+	d.mu.Lock()
+	d.stopped, d.ended = true, true
+	d.fail(err)
+	d.sealed.Broadcast()
+	answers := d.open.answers
+	if d.failure == nil {
+		d.fail(d.finish(ctx))
 	}
-	err = b.failure
-	b.Unlock()
+	err = d.failure
+	d.mu.Unlock()
 	answerAll(answers, err)
+	d.prefetches.close()
 	if err != nil {
 		return err
 	}
-	return b.checkpoint(context.WithoutCancel(ctx))
+	return d.checkpoint(context.WithoutCancel(ctx))
+}
+
+// Step writes one frame and commits it to the store, for a caller that keeps the time itself in place of [DB.Run].
+func (d *DB) Step(ctx context.Context, onTick func(*Tick)) error {
+	b, _, err := d.writeFrame(ctx, onTick, false)
+	if err != nil {
+		return err
+	}
+	return d.commitToStore(b)
 }
 
 // finish journals what came after the last frame, so that the store has nothing that a follower lacks, and stores everything.
-func (b *Book) finish(ctx context.Context) error {
-	if frame := &b.open.frame; frame.Size() > 0 {
-		b.sequence += b.Journal.Span(frame)
-		if err := b.append(ctx, frame); err != nil {
+func (d *DB) finish(ctx context.Context) error {
+	if frame := &d.open.frame; frame.Size() > 0 {
+		d.sequence += d.Journal.Span(frame)
+		if err := d.append(ctx, frame); err != nil {
 			return err
 		}
 	}
-	return b.storeAll(true)
+	if err := d.storeAll(); err != nil {
+		return err
+	}
+	d.storeBehind(timeline.At(d.Clock()))
+	d.open.changes.Mark.Whole = true
+	return d.commitOpen()
+}
+
+// commitAll commits batches in order, so that the journal's writer never waits for Pebble.
+func (d *DB) commitAll(uncommitted <-chan *batch) {
+	var err error
+	for b := range uncommitted {
+		weight := b.weight()
+		if err == nil {
+			err = d.commitToStore(b)
+		}
+		d.commitRoom.Release(weight)
+	}
+}
+
+func (d *DB) writeFrames(ctx context.Context, onTick func(*Tick), uncommitted chan<- *batch) error {
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
+	for last := false; !last; {
+		select {
+		case <-d.wake:
+		case <-alarm.C:
+		case <-ctx.Done():
+			last = true
+		}
+		b, again, err := d.writeFrame(ctx, onTick, last)
+		if err != nil {
+			return err
+		}
+		if b.empty() {
+			d.recycle(b)
+		} else {
+			_ = d.commitRoom.Acquire(context.Background(), b.weight()) // it fails only with its context
+			uncommitted <- b
+		}
+		alarm.Reset(again.Sub(d.Clock()))
+	}
+	return nil
+}
+
+// writeFrame seals the open frame, writes it, and runs what waited for that. It returns when the next tick is wanted.
+func (d *DB) writeFrame(ctx context.Context, onTick func(*Tick), last bool) (b *batch, again time.Time, err error) {
+	b, again, err = d.seal(onTick, last)
+	if err == nil && b.frame.Size() > 0 {
+		err = d.write(ctx, &b.frame)
+	}
+	answerAll(b.answers, err)
+	if err == nil {
+		// What is journaled is true whoever has the journal now, but acting on it may no longer be our part.
+		err = d.checkLease()
+	}
+	if err != nil {
+		return nil, again, err
+	}
+	for _, effect := range b.effects {
+		effect()
+	}
+	return b, again, nil
 }
 
 func answerAll(answers []func(error), err error) {
@@ -72,108 +156,77 @@ func answerAll(answers []func(error), err error) {
 	}
 }
 
-// lease returns [journal.ErrFenced] once another process may have taken the journal over.
-func (b *Book) lease() error {
-	if b.Leased != nil && !b.Leased() {
+// checkLease returns [journal.ErrFenced] once another process may have taken the journal over.
+func (d *DB) checkLease() error {
+	if d.Leased != nil && !d.Leased() {
 		return journal.ErrFenced
 	}
 	return nil
 }
 
-func (b *Book) writeFrames(ctx context.Context, plan Planner, landing chan<- *turn) error {
-	alarm := time.NewTimer(0)
-	defer alarm.Stop()
-	for last := false; !last; {
-		select {
-		case <-b.wake:
-		case <-alarm.C:
-		case <-ctx.Done():
-			last = true
-		}
-		t, again, err := b.seal(plan, last)
-		if err == nil && t.frame.Size() > 0 {
-			err = b.write(ctx, &t.frame)
-		}
-		// What is journaled is true whoever has the journal now, but acting on it may no longer be our part.
-		if answerAll(t.answers, err); err == nil {
-			err = b.lease()
-		}
-		if err != nil {
-			return err
-		}
-		for _, effect := range t.effects {
-			effect()
-		}
-		if t.frame.Size() > 0 || len(t.written) > 0 || len(t.stored) > 0 {
-			_ = b.landingRoom.Acquire(context.Background(), t.weight()) // it fails only with its context
-			landing <- t
-		} else {
-			b.recycle(t)
-		}
-		alarm.Reset(time.Until(again))
+// seal closes the open frame, after adding what the tick starts and what is due to be stored.
+func (d *DB) seal(onTick func(*Tick), last bool) (b *batch, again time.Time, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !last {
+		d.readAhead()
 	}
-	return nil
-}
-
-// seal closes the open frame, after adding what the planner starts and what is due to be stored.
-func (b *Book) seal(plan Planner, last bool) (t *turn, again time.Time, err error) {
-	b.Lock()
-	defer b.Unlock()
-	now := time.Now()
-	b.progress, b.stopped = now, last
 	select {
-	case <-b.wake: // everything that asked for a turn is in this one
+	case <-d.wake: // everything that asked for a tick is in this one
 	default:
 	}
-	again = now.Add(time.Second / 4)
+	tx := d.begin(nil)
+	d.progress = tx.clock
+	d.stopped = last
+	tick := &Tick{Tx: tx, again: tx.clock.Add(maxSleep)}
 	if !last {
-		if next := plan(now); next.Before(again) {
-			again = next
-		}
+		onTick(tick)
 	}
-	if t = b.open; t.frame.Size() > 0 {
-		b.sequence += b.Journal.Span(&t.frame)
-		b.unsaved += t.frame.Size()
+	b = d.open
+	if b.frame.Size() > 0 {
+		d.sequence += d.Journal.Span(&b.frame)
+		d.unflushedBytes += b.frame.Size()
 	}
-	for _, c := range t.cuts {
-		b.take(c)
+	for _, s := range b.snapshots {
+		d.take(s)
 	}
-	b.storeBehind(timeline.At(now.Add(-Residence)))
-	b.open = b.newTurn()
-	b.sealed.Broadcast()
-	return t, again, b.failure
+	d.storeBehind(tx.now)
+	d.open = d.newBatch()
+	d.sealed.Broadcast()
+	return b, tick.again, d.failure
 }
 
 // write keeps trying, because the frame's events are already part of the state.
 // Meanwhile new work is refused, and nothing is answered or sent.
-func (b *Book) write(ctx context.Context, frame *journal.Frame) error {
+func (d *DB) write(ctx context.Context, frame *journal.Frame) error {
 	for tries := 0; ; tries++ {
-		err := b.append(ctx, frame)
+		err := d.append(ctx, frame)
 		if err == nil && tries > 0 {
-			b.Logger.Info("the journal can be written again")
-			b.stall(false)
+			d.Logger.Info("the journal can be written again")
+			d.setStalled(false)
 		}
 		if err == nil || errors.Is(err, journal.ErrFenced) || ctx.Err() != nil {
 			return err
 		}
-		b.stall(true)
-		b.Logger.Error("the journal cannot be written; new messages are refused until it can", "error", errors.Join(err, b.Repair()))
-		sleep.For(ctx, min(100*time.Millisecond<<min(tries, 5), b.Timeout/5))
+		d.setStalled(true)
+		d.Logger.Error("the journal cannot be written; new messages are refused until it can", "error", errors.Join(err, d.Repair()))
+		sleep.For(ctx, sleep.Backoff(100*time.Millisecond, tries, d.Timeout/5))
 	}
 }
 
-func (b *Book) append(ctx context.Context, frame *journal.Frame) error {
-	if err := b.lease(); err != nil {
+func (d *DB) append(ctx context.Context, frame *journal.Frame) error {
+	if err := d.checkLease(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.Timeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), d.Timeout)
 	defer cancel()
-	return b.Journal.Append(ctx, frame)
+	return d.Journal.Append(ctx, frame)
 }
 
-func (b *Book) stall(stalled bool) {
-	b.Lock()
-	defer b.Unlock()
-	b.stalled, b.progress = stalled, time.Now()
-	b.sealed.Broadcast()
+func (d *DB) setStalled(stalled bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.stalled = stalled
+	d.progress = d.Clock()
+	d.sealed.Broadcast()
 }

@@ -27,11 +27,11 @@ func TestMutantThatDoesNotSyncLosesMessagesInPowerCuts(t *testing.T) {
 // A kill leaves what was written but not synced, so here the answers must go out before the write.
 func TestMutantThatAnswersBeforeItWritesLosesMessagesInKills(t *testing.T) {
 	t.Parallel()
-	const write = "err = b.write(ctx, &t.frame)"
+	const write = "err = d.write(ctx, &b.frame)"
 	rig.ExpectCaught(t, "TestKillsUnderLoadLoseNothing", ledgerLoss,
 		rig.Mutation{File: writer, Old: write, New: `
-			answerAll(t.answers, nil)
-			t.answers = nil
+			answerAll(b.answers, nil)
+			b.answers = nil
 			time.Sleep(100 * time.Millisecond) // a slow disk, so that a kill is sure to fall between the two
 			` + write})
 }

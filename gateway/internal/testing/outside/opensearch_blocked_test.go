@@ -12,7 +12,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
@@ -72,7 +72,7 @@ func blockedIndexHoldsUpOnlyItsOwnDay(t *testing.T, cluster string) {
 		return held == fmt.Sprintln(name(2), 2)+fmt.Sprintln(name(1), 2)
 	})
 	rig.Contains(t, logged.String(), "index="+name(1), "cluster_block_exception", "index="+name(2), "index_closed_exception")
-	service := search.Service{Local: &local.Index{DB: s.Reader(), Source: storeAlone{Store: s}, Decode: pdu.Decode}, Exporter: x}
+	service := search.Service{Local: &local.Index{DB: s.Reader(), Source: storeAlone{Store: s}, Decode: content.Decode}, Exporter: x}
 	found, err := service.Search(t.Context(), index.Query{To: handset})
 	rig.Must(t, err)
 	rig.Equal(t, "the search", fmt.Sprint(len(found.Messages), " from ", found.Source), "9 from elasticsearch")

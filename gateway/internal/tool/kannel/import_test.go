@@ -11,6 +11,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	routing "github.com/smsgw/smsgw/gateway/internal/core/route"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
@@ -23,7 +24,7 @@ func parsed(t *testing.T, result *Result, err error) *config.Config {
 }
 
 func carriersFor(c *config.Config, account, to string) (names string) {
-	for _, target := range routing.New(c).Match(account, "", to).Carriers {
+	for _, target := range routing.New(settings.New(c)).Match(account, "", to).Carriers {
 		names += fmt.Sprint(target.Name, target.Tier, " ")
 	}
 	return strings.TrimSpace(names)
@@ -42,7 +43,7 @@ func TestSettingsAreCarriedOver(t *testing.T) {
 		{fmt.Sprintln(string(shop.Password), shop.AllowFrom, shop.Sender, shop.Replies), `hush "shop" [127.0.0.1/32 10.1.0.0/16] Shop false`},
 		{fmt.Sprintln(shop.Sendsms.Path, string(shop.Sendsms.DLRURL), shop.CarrierFor("backup")), "/sms http://10.1.0.5/dlr?d=%d&key=hush-url backup"},
 		{fmt.Sprintln(alerts.Sendsms.ForcedSender, alerts.Sender, alerts.ChooseCarrier), "Alerts 12345 false"},
-		{fmt.Sprintln(crm.Name, crm.AllowFrom, routing.Inbound(c.Accounts, "60606", ""), routing.Inbound(c.Accounts, "1", "")), "crm [192.168.0.0/16] crm services"},
+		{fmt.Sprintln(crm.Name, crm.AllowFrom, settings.New(c).AccountFor("60606", "").Name, settings.New(c).AccountFor("1", "").Name), "crm [192.168.0.0/16] crm services"},
 		{fmt.Sprintln(price.Keywords, price.MinWords, price.MaxWords, price.From, price.Carriers, len(services.Services)), "[price cost preis] 2 2 [{44 true}] [main] 2"},
 		{carriersFor(c, "shop", "447700900123"), "main1 backup2"},
 		{carriersFor(c, "shop", "33199001234"), "backup1 main1"},
@@ -95,7 +96,7 @@ func TestLoginThatIsAlsoAUserKeepsItsInboundMessages(t *testing.T) {
 	result, err := importText(t, "k", minimal+smsc+"smsc-id = a\nport = 1\n\ngroup = smsbox-route\nsmsbox-id = box\nsmsc-id = a\n\n"+
 		"group = opensmppbox\nsmpp-logins = logins\n", "logins", "app hush box 127.0.0.1\r\nshort\r\n")
 	c := parsed(t, result, err)
-	rig.Equal(t, "accounts", fmt.Sprint(len(c.Accounts), routing.Inbound(c.Accounts, "5", "")), "1app")
+	rig.Equal(t, "accounts", fmt.Sprint(len(c.Accounts), settings.New(c).AccountFor("5", "").Name), "1app")
 	rig.Contains(t, fmt.Sprint(result.Warnings), `logins:1: "app" is one account`, "logins:2: this login is left out")
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -98,10 +99,10 @@ func Run(ctx context.Context, c *config.Carrier, r Request) (Report, error) {
 func (p *probe) compose(r Request) (*smpp.SubmitSM, error) {
 	m := &timeline.Message{Envelope: timeline.Envelope{
 		From: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.From)}), To: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.To)}),
-		Content: pdu.Stored(text.New(Text)),
+		Content: content.Stored(text.New(Text)),
 	}}
-	if refusal := pdu.CheckRoute(new(config.Account), m.From, m.To, true); refusal != nil {
-		return nil, errors.New(refusal.Reason)
+	if _, ok := timeline.Dialable(m.To.Addr); !ok {
+		return nil, errors.New("the recipient is not a number of up to 15 digits")
 	}
 	plan, err := pdu.Plan(m, p.carrier)
 	if err != nil {

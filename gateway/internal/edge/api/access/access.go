@@ -91,7 +91,7 @@ func Reader(ctx context.Context, e *engine.Engine, named string) (request.Reader
 	if err != nil {
 		return request.Reader{}, err
 	}
-	reader, ok := e.Reader(account)
+	reader, ok := e.Intake.Reader(account)
 	if !ok {
 		return reader, problem.Invalid("query.account", "name one of the accounts")
 	}

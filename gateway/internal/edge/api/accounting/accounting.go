@@ -8,15 +8,15 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 // Routes holds what they need.
 type Routes struct {
-	Engine *engine.Engine
-	Peers  *peer.Client
-	Log    *slog.Logger
+	DB    *db.DB
+	Peers *peer.Client
+	Log   *slog.Logger
 }
 
 // Register adds the routes.

@@ -10,11 +10,11 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/report/ledger"
 )
 
 // Ledger accounts for every message accepted since the data folder was made, from applications and from handsets.
@@ -42,7 +42,7 @@ type StateCount struct {
 	Messages int64  `json:"messages"`
 }
 
-func showLedger(l engine.Ledger) *endpoint.Output[Ledger] {
+func showLedger(l ledger.Ledger) *endpoint.Output[Ledger] {
 	shown := Ledger{
 		Accepted: l.Accepted, Final: l.Removed, Removed: l.Removed, States: []StateCount{},
 		InDoubt: l.InDoubt, Suppressed: l.Suppressed, Unmatched: l.Unmatched, Unreadable: l.Unreadable,
@@ -72,7 +72,7 @@ func (rt *Routes) registerLedger(api huma.API) {
 		} else if rt.Peers.Spans() {
 			return rt.ledgerAll(ctx)
 		}
-		return showLedger(rt.Engine.Ledger()), nil
+		return showLedger(ledger.Running(rt.DB)), nil
 	})
 	huma.Register(api, huma.Operation{
 		OperationID: "verify", Method: http.MethodPost, Path: "/v1/verify", Summary: "Recount the ledger by reading every stored message (admins only)",
@@ -82,7 +82,7 @@ func (rt *Routes) registerLedger(api huma.API) {
 		} else if rt.Peers.Spans() {
 			return rt.ledgerAll(ctx)
 		}
-		l, err := rt.Engine.Recount(ctx)
+		l, err := ledger.Recount(ctx, rt.DB)
 		if err != nil {
 			return nil, problem.Internal(ctx, rt.Log, err)
 		}

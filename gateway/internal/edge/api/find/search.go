@@ -2,6 +2,7 @@ package find
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/index"
 )
@@ -24,6 +26,7 @@ type Filters struct {
 	Reference string    `query:"reference" maxLength:"255" doc:"The application's own reference."`
 	State     string    `query:"state" maxLength:"32"`
 	Error     string    `query:"error" maxLength:"64" doc:"The carrier's error code."`
+	Code      string    `query:"code" maxLength:"64" doc:"The code of a refusal, such as opted_out or cap_reached."`
 	Direction string    `query:"direction" enum:"outbound,inbound,receipt"`
 	Carrier   string    `query:"carrier" maxLength:"64"`
 	Group     string    `query:"group"`
@@ -54,6 +57,10 @@ func (f *Filters) Query(ctx context.Context) (q index.Query, err error) {
 	q = index.Query{
 		To: strings.TrimSpace(f.To), From: strings.TrimSpace(f.From), CarrierID: strings.TrimSpace(f.CarrierID), Reference: f.Reference,
 		Error: strings.TrimSpace(f.Error), Direction: f.Direction, Carrier: f.Carrier, Since: f.Since, Until: f.Until,
+	}
+	q.Code = strings.ToLower(strings.TrimSpace(f.Code))
+	if q.Code != "" && !slices.Contains(refusal.Codes(), refusal.Code(q.Code)) {
+		return q, problem.Invalid("query.code", fmt.Sprintf("use one of %v", refusal.Codes()))
 	}
 	var ok bool
 	q.State, ok = timeline.ParseState(strings.ToLower(strings.TrimSpace(f.State)))

@@ -48,5 +48,5 @@ func (l *Lookup) Await(ctx context.Context, ids []timeline.ID, w Wait) (timedOut
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
-	return !l.Engine.Await(ctx, ids, w.Holds)
+	return !l.Engine.Messages.Await(ctx, ids, w.Holds)
 }

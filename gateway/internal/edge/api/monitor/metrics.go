@@ -10,10 +10,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/receipt"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/report/ledger"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 )
@@ -79,13 +81,19 @@ func (rt *Routes) collectAll(out scrape) {
 		counter("final_total", "Messages and stray receipts that reached a final state.", float64(s.Finals[state]), "state", state.String())
 	}
 	for source, n := range s.Matches {
-		counter("receipts_matched_total", "Receipts by where their message was found.", float64(n), "found_in", engine.Source(source).String())
+		counter("receipts_matched_total", "Receipts by where their message was found.", float64(n), "found_in", receipt.Source(source).String())
 	}
-	counter("refused_total", "Submits refused by a check or a limit.", float64(s.Refusals))
+	var refused uint64
+	for _, code := range refusal.Codes() {
+		refused += s.Refusals[code]
+		counter("refusals_total", "Submits refused by a check or a limit, by the refusal's code.", float64(s.Refusals[code]), "code", string(code))
+	}
+	counter("refused_total", "Submits refused by a check or a limit.", float64(refused))
+	counter("store_locked_reads_total", "Reads of the store that held up other work, because they were not made ahead.", float64(s.LockedReads))
 	counter("correlation_puts_total", "Parts put into the correlation bucket.", float64(s.Filed))
 	counter("correlation_errors_total", "Failed uses of the correlation bucket.", float64(s.TableErrors))
 	counter("purged_total", "Messages removed from history.", float64(s.Purged))
-	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", rt.Engine.Ledger().OldestWaiting.Seconds())
+	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", ledger.Running(rt.DB).OldestWaiting.Seconds())
 	gauge("accepting", acceptingHelp, number(s.Accepting))
 	gauge("disk_free_bytes", "Free space in the data folder.", float64(rt.Folder.Free()))
 	for _, carrier := range s.Carriers {
@@ -94,7 +102,7 @@ func (rt *Routes) collectAll(out scrape) {
 		down := slices.DeleteFunc(rt.Carriers.Binds(carrier.Name), func(b smppout.BindState) bool { return b.Bound })
 		gauge("carrier_connections_down", "Configured binds, of any mode, that are not bound.", float64(len(down)), "carrier", carrier.Name)
 		gauge("carrier_failing", "Whether it refuses everything.", number(carrier.Health == route.Failing), "carrier", carrier.Name)
-		totals := rt.Engine.Traffic().Totals(carrier.Name)
+		totals := rt.Traffic.Totals(carrier.Name)
 		counter("carrier_sent_total", "Parts that it took.", float64(totals.Sent), "carrier", carrier.Name)
 		counter("carrier_receipts_total", "Parts that got their final receipt.", float64(totals.Delays.Count()), "carrier", carrier.Name)
 		counter("carrier_unmatched_total", "Receipts that found no message.", float64(totals.Unmatched), "carrier", carrier.Name)

@@ -15,12 +15,16 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
 // Routes holds what they need.
 type Routes struct {
 	Engine   *engine.Engine
+	DB       *db.DB
+	Traffic  *traffic.Series
 	Search   *search.Service
 	Apps     *smppin.Server
 	Carriers *smppout.Pool

@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
@@ -46,12 +47,12 @@ type CarrierStatus struct {
 // Link is how one of a carrier's binds stands.
 type Link struct {
 	smppout.BindState
-	Node          string       `json:"node,omitempty" doc:"In a cluster: the one that holds it."`
-	Limit         engine.Limit `json:"limit" enum:"down,paused,failing,throttling,window,rate,idle,receiver" doc:"What keeps it from sending more now. An idle one has nothing to send."`
-	InFlight      int          `json:"in_flight"`
-	Window        int          `json:"window" doc:"As it is now; throttling narrows it for a while."`
-	LastRefusal   string       `json:"last_refusal,omitempty" doc:"Why a part last failed to get through."`
-	LastRefusalAt time.Time    `json:"last_refusal_at,omitzero"`
+	Node          string         `json:"node,omitempty" doc:"In a cluster: the one that holds it."`
+	Limit         dispatch.Limit `json:"limit" enum:"down,paused,failing,throttling,window,rate,idle,receiver" doc:"What keeps it from sending more now. An idle one has nothing to send."`
+	InFlight      int            `json:"in_flight"`
+	Window        int            `json:"window" doc:"As it is now; throttling narrows it for a while."`
+	LastRefusal   string         `json:"last_refusal,omitempty" doc:"Why a part last failed to get through."`
+	LastRefusalAt time.Time      `json:"last_refusal_at,omitzero"`
 }
 
 // AccountStatus is how one account stands.
@@ -93,21 +94,21 @@ func (rt *Routes) describe(now engine.Status) Status {
 	return status
 }
 
-func (rt *Routes) links(c engine.CarrierStatus) []Link {
+func (rt *Routes) links(c dispatch.CarrierStatus) []Link {
 	links := []Link{}
 	node := rt.Peers.Self()
 	for _, bind := range rt.Carriers.Binds(c.Name) {
 		bind.ID = binds.ClusterID(rt.Peers, bind.ID)
-		link := Link{BindState: bind, Node: node, Limit: engine.LimitDown}
+		link := Link{BindState: bind, Node: node, Limit: dispatch.LimitDown}
 		now := c.Links[bind.Number-1]
 		if bind.Mode != smpp.Receiver.String() {
-			link.Limit = cmp.Or(now.Limit, engine.LimitDown)
+			link.Limit = cmp.Or(now.Limit, dispatch.LimitDown)
 			link.InFlight = now.InFlight
 			link.Window = now.Window
 			link.LastRefusal = now.Trouble.Reason
 			link.LastRefusalAt = now.Trouble.At.UTC()
 		} else if bind.Bound {
-			link.Limit = engine.LimitReceiver
+			link.Limit = dispatch.LimitReceiver
 		}
 		links = append(links, link)
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 )
@@ -14,12 +14,12 @@ type journalStatus struct {
 	Status
 	Node string `json:"node"`
 	// Use is what the journal has on each bind of each carrier, whichever node holds that.
-	Use map[string]map[int]engine.LinkStatus `json:"use"`
+	Use map[string]map[int]dispatch.LinkStatus `json:"use"`
 }
 
 func (rt *Routes) journalStatus() journalStatus {
 	now := rt.Engine.Status()
-	s := journalStatus{Status: rt.describe(now), Node: rt.Peers.Self(), Use: make(map[string]map[int]engine.LinkStatus)}
+	s := journalStatus{Status: rt.describe(now), Node: rt.Peers.Self(), Use: make(map[string]map[int]dispatch.LinkStatus)}
 	for _, c := range now.Carriers {
 		s.Use[c.Name] = c.Links
 	}
@@ -83,7 +83,7 @@ func mergeLinks(c *CarrierStatus, journals []journalStatus) {
 	for bind := range journals[0].Use[c.Name] {
 		if !slices.ContainsFunc(c.Binds, func(l Link) bool { return l.Number == bind+1 }) {
 			unheld := smppout.BindState{Number: bind + 1, LastError: "no node that answers holds it"}
-			c.Binds = append(c.Binds, Link{BindState: unheld, Limit: engine.LimitDown})
+			c.Binds = append(c.Binds, Link{BindState: unheld, Limit: dispatch.LimitDown})
 		}
 	}
 	slices.SortStableFunc(c.Binds, func(x, y Link) int { return cmp.Compare(x.Number, y.Number) })
@@ -96,7 +96,7 @@ func mergeLinks(c *CarrierStatus, journals []journalStatus) {
 		for _, j := range journals {
 			use := j.Use[c.Name][l.Number-1]
 			l.InFlight += use.InFlight
-			if l.Limit == engine.LimitIdle && use.Limit != engine.LimitDown {
+			if l.Limit == dispatch.LimitIdle && use.Limit != dispatch.LimitDown {
 				l.Limit = cmp.Or(use.Limit, l.Limit)
 			}
 			if use.Trouble.At.UTC().After(l.LastRefusalAt) {
@@ -106,8 +106,8 @@ func mergeLinks(c *CarrierStatus, journals []journalStatus) {
 		}
 		// What is past the window waits at the node that holds the bind.
 		l.InFlight = min(l.InFlight, l.Window)
-		if l.InFlight == l.Window && l.Limit == engine.LimitIdle {
-			l.Limit = engine.LimitWindow
+		if l.InFlight == l.Window && l.Limit == dispatch.LimitIdle {
+			l.Limit = dispatch.LimitWindow
 		}
 		c.InFlight += l.InFlight
 	}

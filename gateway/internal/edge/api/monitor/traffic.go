@@ -55,7 +55,7 @@ func (rt *Routes) registerTraffic(api huma.API) {
 			chart, err := rt.trafficAll(ctx, q, time.Now())
 			return &endpoint.Output[traffic.Chart]{Body: chart}, err
 		}
-		return &endpoint.Output[traffic.Chart]{Body: rt.Engine.Traffic().Chart(q, time.Now())}, nil
+		return &endpoint.Output[traffic.Chart]{Body: rt.Traffic.Chart(q, time.Now())}, nil
 	})
 }
 
@@ -78,5 +78,5 @@ func (rt *Routes) tally(ctx context.Context, in *tallyInput) (traffic.Tally, err
 	if err != nil {
 		return traffic.Tally{}, err
 	}
-	return rt.Engine.Traffic().Tally(q, in.Now), nil
+	return rt.Traffic.Tally(q, in.Now), nil
 }

@@ -83,7 +83,7 @@ func (rt *Routes) eraseStored(ctx context.Context, erasure Erasure) (stored stor
 	if err != nil {
 		return stored, err
 	}
-	stored.Erased, stored.Kept, err = rt.Engine.Erase(ctx, ids, erasure.Force)
+	stored.Erased, stored.Kept, err = rt.Engine.Retention.Erase(ctx, ids, erasure.Force)
 	if err != nil {
 		return stored, problem.FromError(ctx, rt.Log, err)
 	}

@@ -54,7 +54,7 @@ func (rt *Routes) cancelMatching(ctx context.Context, in *selectionInput) (*sele
 		}
 		return nil
 	}
-	return rt.actOn(ctx, in, []timeline.State{timeline.Scheduled, timeline.Queued}, pick, rt.Engine.CancelAll)
+	return rt.actOn(ctx, in, []timeline.State{timeline.Scheduled, timeline.Queued}, pick, rt.Engine.Messages.CancelAll)
 }
 
 func (rt *Routes) replayMatching(ctx context.Context, in *selectionInput) (*selectionOutput, error) {
@@ -68,13 +68,13 @@ func (rt *Routes) replayMatching(ctx context.Context, in *selectionInput) (*sele
 			ids = append(ids, m.ID)
 		}
 		if m.Place > 0 && (m.Group == 0 || m.Group == m.ID) { // a group's outcome goes with its first message
-			if w, err := rt.Engine.Inspect("", m.ID.Watch()); err == nil && w.Replayable() != nil {
+			if w, err := rt.Engine.Messages.Inspect("", m.ID.Watch()); err == nil && w.Replayable() != nil {
 				ids = append(ids, w.ID)
 			}
 		}
 		return ids
 	}
-	return rt.actOn(ctx, in, []timeline.State{0}, pick, rt.Engine.Replay)
+	return rt.actOn(ctx, in, []timeline.State{0}, pick, rt.Engine.Messages.Replay)
 }
 
 // actOn counts what pick takes from the matching messages in the states and, if the caller expected as many, acts on them.
@@ -136,7 +136,7 @@ func (rt *Routes) actOnAll(ctx context.Context, count int, until time.Time) (*se
 			continue
 		}
 		s, err := peer.Ask[Selection](ctx, rt.Peers, g.From[i], c.With("count", strconv.Itoa(counted.Matching+count-all.Matching)))
-		if refusal, ok := errors.AsType[*huma.ErrorModel](err); ok && refusal.Status == http.StatusConflict {
+		if refusal, ok := errors.AsType[*problem.Refused](err); ok && refusal.Status == http.StatusConflict {
 			return nil, huma.Error409Conflict(fmt.Sprintf("more than %d came to match meanwhile; %d were done, so count the rest again", count, all.Done))
 		} else if err != nil {
 			return nil, problem.Unavailable(fmt.Sprintf("%v did not finish, after %d were done elsewhere; count the rest again", g.From[i], all.Done))

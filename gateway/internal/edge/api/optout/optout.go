@@ -101,7 +101,7 @@ func (rt *Routes) getOptOut(ctx context.Context, in *optOutInput) (*endpoint.Out
 	if err != nil {
 		return nil, err
 	}
-	m, err := rt.Engine.Inspect(reader.Account.Name, rt.Engine.OptOut(reader.Account.Name, handset))
+	m, err := rt.Engine.Messages.Inspect(reader.Account.Name, rt.Engine.Shared.OptOut(reader.Account.Name, handset))
 	if err != nil {
 		return nil, huma.Error404NotFound("this number has not opted out")
 	}
@@ -120,7 +120,7 @@ func (rt *Routes) setOptOut(ctx context.Context, in *optOutInput, out bool) erro
 	if out && !reader.Account.OptOut {
 		return huma.Error409Conflict("the list would have no effect; the operator must first set opt_out = true for the account")
 	}
-	if err := rt.Engine.SetOptOut(ctx, reader.Account.Name, handset, out); err != nil {
+	if err := rt.Engine.Shared.SetOptOut(ctx, reader.Account.Name, handset, out); err != nil {
 		return problem.FromError(ctx, rt.Log, err)
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 )
 
@@ -124,7 +125,7 @@ func Decode[Answer any](r Reply) (answer Answer, err error) {
 		}
 		return answer, nil
 	}
-	refusal := new(huma.ErrorModel)
+	refusal := new(problem.Refused)
 	_ = json.Unmarshal(r.Body, refusal) // without one, the status says enough
 	refusal.Status = r.Status
 	refusal.Detail = cmp.Or(refusal.Detail, http.StatusText(r.Status))

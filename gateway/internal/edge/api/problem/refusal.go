@@ -10,29 +10,56 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
-	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/gateway/internal/core/escalate"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
+// Refused is the answer to a request that the gateway turns away.
+type Refused struct {
+	huma.ErrorModel
+	Code refusal.Code `json:"code,omitempty"`
+}
+
+// Describe adds the code of a refusal to the OpenAPI schema of errors. Some route must have been registered.
+func Describe(api huma.API) {
+	code := &huma.Schema{Type: huma.TypeString, Description: "Why a request to send was refused, such as cap_reached or rate_exceeded."}
+	api.OpenAPI().Components.Schemas.Map()["ErrorModel"].Properties["code"] = code
+}
+
 // FromRefusal turns a refusal into the answer that tells a caller what to do about it.
-func FromRefusal(r *pdu.Refusal) error {
-	retry := http.Header{"Retry-After": {"1"}}
-	switch r.Status {
-	case smpp.StatusThrottled:
-		return huma.ErrorWithHeaders(huma.Error429TooManyRequests(r.Reason), retry)
-	case smpp.StatusQueueFull:
-		return huma.ErrorWithHeaders(huma.Error503ServiceUnavailable(r.Reason), retry)
-	case smpp.StatusSubmitFailed, smpp.StatusInvalidSystemID:
-		return huma.Error403Forbidden(r.Reason)
-	case smpp.StatusInvalidMessageID:
-		return Invalid("header.Idempotency-Key", r.Reason)
-	case smpp.StatusReplaceFailed:
-		return huma.Error409Conflict(r.Reason)
+func FromRefusal(r *refusal.Refusal) error {
+	status, location := statusOf(r)
+	answer := &Refused{ErrorModel: huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: r.Reason}, Code: r.Code}
+	if location != "" {
+		answer.Detail = location + ": " + r.Reason
+		answer.Errors = []*huma.ErrorDetail{{Location: location, Message: r.Reason}}
 	}
-	if r.Field == "" {
-		return huma.Error400BadRequest("body: "+r.Reason, &huma.ErrorDetail{Location: "body", Message: r.Reason})
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		return huma.ErrorWithHeaders(answer, http.Header{"Retry-After": {"1"}})
 	}
-	return Invalid("body."+r.Field, r.Reason)
+	return answer
+}
+
+// statusOf also returns the part of the request that is at fault, if one is.
+func statusOf(r *refusal.Refusal) (status int, location string) {
+	switch r.Code {
+	case refusal.RateExceeded:
+		return http.StatusTooManyRequests, ""
+	case refusal.BacklogFull, refusal.Unavailable:
+		return http.StatusServiceUnavailable, ""
+	case refusal.CapReached, refusal.OptedOut, refusal.UnknownAccount:
+		return http.StatusForbidden, ""
+	case refusal.NotReplaceable:
+		return http.StatusConflict, ""
+	case refusal.KeyReused:
+		return http.StatusUnprocessableEntity, "header.Idempotency-Key"
+	default:
+		if r.Field == "" {
+			return http.StatusBadRequest, "body"
+		}
+		return http.StatusUnprocessableEntity, "body." + r.Field
+	}
 }
 
 // conflict is the answer to an attempt by a side that does not own the message.
@@ -48,15 +75,15 @@ func FromError(ctx context.Context, log *slog.Logger, err error) error {
 	if owned, ok := errors.AsType[*engine.OwnerError](err); ok {
 		return &conflict{ErrorModel: model, Owner: owned.Owner.String(), State: owned.State.String()}
 	}
-	if ended, ok := errors.AsType[*engine.ConcludedError](err); ok {
+	if ended, ok := errors.AsType[*escalate.ConcludedError](err); ok {
 		return &conflict{ErrorModel: model, Owner: timeline.Nobody.String(), State: ended.Outcome.String()}
 	}
-	switch refusal, refused := errors.AsType[*pdu.Refusal](err); {
-	case refused:
-		return FromRefusal(refusal)
+	switch refused, isRefusal := errors.AsType[*refusal.Refusal](err); {
+	case isRefusal:
+		return FromRefusal(refused)
 	case errors.Is(err, engine.ErrNotFound):
 		return huma.Error404NotFound("there is nothing with this id")
-	case errors.Is(err, engine.ErrUnsure):
+	case errors.Is(err, db.ErrUnsure):
 		return huma.Error503ServiceUnavailable(err.Error())
 	default:
 		return Internal(ctx, log, err)

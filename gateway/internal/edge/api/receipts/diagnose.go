@@ -27,7 +27,7 @@ func (rt *Routes) diagnose(ctx context.Context, list []rawReceipt) (causes []unm
 			return nil, problem.Internal(ctx, rt.Log, err)
 		}
 		history := unmatched.History{
-			Config: rt.Engine.Config(), InDoubt: func(id timeline.ID) bool { return look.doubted[id] },
+			Config: rt.Engine.Settings().Config, InDoubt: func(id timeline.ID) bool { return look.doubted[id] },
 			WithID: func(key string) []*timeline.Message { return look.search(ctx, index.Query{CarrierID: key}) },
 			ToHandset: func(number string) []*timeline.Message {
 				if timeline.AddressKey(number) == "" {
@@ -53,7 +53,7 @@ type loader struct {
 
 // inspect returns nil for a message that has been purged meanwhile.
 func (l *loader) inspect(id string) *timeline.Message {
-	m, err := l.Engine.Inspect("", endpoint.ParseID(id))
+	m, err := l.Engine.Messages.Inspect("", endpoint.ParseID(id))
 	if err == nil {
 		return m
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 func (rt *Routes) registerAmend(api huma.API) {
@@ -22,7 +22,7 @@ func (rt *Routes) registerAmend(api huma.API) {
 		OperationID: "cancel-message", Method: http.MethodPost, Path: "/v1/messages/{id}/cancel",
 		Summary: "Cancel a message that the gateway still owns",
 	}, func(ctx context.Context, in *find.MessageParameter) (*find.MessageOutput, error) {
-		return rt.amend(ctx, in.ID, rt.Engine.Cancel)
+		return rt.amend(ctx, in.ID, rt.Engine.Messages.Cancel)
 	})
 	endpoint.RegisterWithBody[Replacement](api, huma.Operation{
 		OperationID: "replace-message", Method: http.MethodPost, Path: "/v1/messages/{id}/replace",
@@ -41,16 +41,18 @@ func (rt *Routes) replace(ctx context.Context, in *struct {
 	find.MessageParameter
 	RawBody []byte
 }) (*find.MessageOutput, error) {
-	with, refusal := request.Parse[Replacement](in.RawBody)
-	if refusal != nil {
-		return nil, problem.FromRefusal(refusal)
+	with, refused := request.Parse[Replacement](in.RawBody)
+	if refused != nil {
+		return nil, problem.FromRefusal(refused)
 	} else if *with == (Replacement{}) {
 		return nil, problem.Invalid("body", "give text, send_at or validity")
 	}
-	change := func(m *timeline.Envelope) *pdu.Refusal {
+	change := func(m *timeline.Envelope) *refusal.Refusal {
 		return request.Reader{Now: time.Now()}.Replace(m, with.Text, with.SendAt, with.Validity)
 	}
-	return rt.amend(ctx, in.ID, func(account string, id timeline.ID, done func(error)) { rt.Engine.Replace(account, id, change, done) })
+	return rt.amend(ctx, in.ID, func(account string, id timeline.ID, done func(error)) {
+		rt.Engine.Messages.Replace(account, id, change, done)
+	})
 }
 
 func (rt *Routes) amend(ctx context.Context, typed string, act func(account string, id timeline.ID, done func(error))) (*find.MessageOutput, error) {
@@ -58,7 +60,7 @@ func (rt *Routes) amend(ctx context.Context, typed string, act func(account stri
 	if err != nil {
 		return nil, err
 	}
-	if err := engine.Wait(ctx, func(done func(error)) { act(account, endpoint.ParseID(typed), done) }); err != nil {
+	if err := db.Wait(ctx, func(done func(error)) { act(account, endpoint.ParseID(typed), done) }); err != nil {
 		return nil, problem.FromError(ctx, rt.Log, err)
 	}
 	m, err := rt.Messages.Get(context.WithoutCancel(ctx), typed)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/escalate"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
@@ -81,7 +82,7 @@ func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Gr
 	if id == 0 || id == id.Watch() {
 		return g, engine.ErrNotFound
 	}
-	watch, err := rt.Engine.Inspect(account, id.Watch())
+	watch, err := rt.Engine.Messages.Inspect(account, id.Watch())
 	if err == nil {
 		g.Account = watch.Account
 		g.EscalatedFrom = watch.EscalatedFrom.OrNone()
@@ -98,7 +99,7 @@ func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Gr
 	}
 	ids, err := rt.Messages.IDs(ctx, index.Query{Account: account, Group: id})
 	for _, each := range ids {
-		if m, err := rt.Engine.Inspect(account, each); err == nil { // it may have been purged meanwhile
+		if m, err := rt.Engine.Messages.Inspect(account, each); err == nil { // it may have been purged meanwhile
 			g.Account = m.Account
 			g.EscalatedFrom = m.EscalatedFrom.OrNone()
 			g.Recipients = append(g.Recipients, recipient(m, watch.Tally))
@@ -131,11 +132,11 @@ func (rt *Routes) concludeGroup(ctx context.Context, in *groupInput, outcome tim
 	if _, err := rt.getGroup(ctx, in); err != nil {
 		return nil, err
 	}
-	chain, err := rt.Engine.Conclude(ctx, account, endpoint.ParseID(in.ID), outcome)
-	if _, over := errors.AsType[*engine.ConcludedError](err); outcome == timeline.CalledOff && (err == nil || over) {
+	chain, err := rt.Engine.Messages.Conclude(ctx, account, endpoint.ParseID(in.ID), outcome)
+	if _, over := errors.AsType[*escalate.ConcludedError](err); outcome == timeline.CalledOff && (err == nil || over) {
 		for _, group := range chain {
 			ids, searchErr := rt.Messages.IDs(ctx, index.Query{Group: group})
-			n, cancelErr := rt.Engine.CancelAll(ctx, ids)
+			n, cancelErr := rt.Engine.Messages.CancelAll(ctx, ids)
 			if failure := errors.Join(searchErr, cancelErr); failure != nil {
 				return nil, problem.FromError(ctx, rt.Log, failure)
 			} else if n > 0 {

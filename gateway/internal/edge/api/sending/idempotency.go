@@ -20,7 +20,7 @@ type keyInput struct {
 }
 
 func (rt *Routes) hasRequest(_ context.Context, in *keyInput) (bool, error) {
-	return rt.Engine.HasRequest(in.Account, in.Key), nil
+	return rt.Engine.Intake.HasRequest(in.Account, in.Key), nil
 }
 
 // claimWithin bounds the claim to an idempotency key.
@@ -29,7 +29,7 @@ const claimWithin = 5 * time.Second
 // journalForKey returns the journal that must serve an idempotency key: the one that has it, or else the first to claim it.
 // The claim comes first, because it stands in for a request that no journal has yet.
 func (rt *Routes) journalForKey(ctx context.Context, account, key string) (peer.Target, error) {
-	if rt.Engine.HasRequest(account, key) {
+	if rt.Engine.Intake.HasRequest(account, key) {
 		return peer.Target{Journal: rt.Peers.Journal}, nil
 	}
 	claiming, cancel := context.WithTimeout(ctx, claimWithin)

@@ -6,12 +6,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -49,6 +49,7 @@ type Preview struct {
 	Route    string   `json:"route"`
 	Carriers []string `json:"carriers"`
 	Refusal  string   `json:"refusal,omitempty" doc:"Why this one would be refused."`
+	Code     string   `json:"code,omitempty" doc:"The code of that refusal."`
 }
 
 type sendOutput struct {
@@ -66,9 +67,9 @@ func (rt *Routes) send(ctx context.Context, in *sendInput) (*sendOutput, error) 
 	if err != nil {
 		return nil, err
 	}
-	d, refusal := request.Parse[request.Draft](in.RawBody)
-	if refusal != nil {
-		return nil, problem.FromRefusal(refusal)
+	d, refused := request.Parse[request.Draft](in.RawBody)
+	if refused != nil {
+		return nil, problem.FromRefusal(refused)
 	}
 	if in.Key != "" && !in.DryRun && rt.Peers.Spans() {
 		if keeper, err := rt.journalForKey(ctx, reader.Account.Name, in.Key); err != nil {
@@ -79,15 +80,15 @@ func (rt *Routes) send(ctx context.Context, in *sendInput) (*sendOutput, error) 
 	}
 	out := &sendOutput{Status: http.StatusAccepted}
 	reader.Pin = in.Pin
-	order, refusal := reader.Read(d)
-	if in.DryRun && refusal == nil {
+	order, refused := reader.Read(d)
+	if in.DryRun && refused == nil {
 		return rt.dryRun(order)
 	}
 	if in.Key != "" && !in.DryRun {
 		order.Message.RequestKey = in.Key
 		order.Message.RequestDigest = d.Digest()
 	}
-	ticket, err := rt.Engine.Send(ctx, order, refusal)
+	ticket, err := rt.Engine.Intake.Send(ctx, order, refused)
 	if err == nil && ticket.Earlier != 0 {
 		out.Replayed = "true"
 		ticket.IDs, err = rt.Messages.IDs(ctx, index.Query{Group: ticket.Earlier})
@@ -105,9 +106,9 @@ func (rt *Routes) send(ctx context.Context, in *sendInput) (*sendOutput, error) 
 }
 
 func (rt *Routes) dryRun(o *request.Order) (*sendOutput, error) {
-	previews, refusal := rt.Engine.DryRun(o)
-	if refusal != nil {
-		return nil, problem.FromRefusal(refusal)
+	previews, refused := rt.Engine.Intake.DryRun(o)
+	if refused != nil {
+		return nil, problem.FromRefusal(refused)
 	}
 	out := &sendOutput{Status: http.StatusOK, Body: Sent{Messages: []index.Message{}}}
 	for i, p := range previews {
@@ -116,7 +117,7 @@ func (rt *Routes) dryRun(o *request.Order) (*sendOutput, error) {
 			Parts: o.Message.Units, Route: p.Route, Carriers: p.Carriers,
 		}
 		if p.Refusal != nil {
-			shown.Refusal = p.Refusal.Reason
+			shown.Refusal, shown.Code = p.Refusal.Reason, string(p.Refusal.Code)
 		}
 		out.Body.Preview = append(out.Body.Preview, shown)
 	}
@@ -124,10 +125,10 @@ func (rt *Routes) dryRun(o *request.Order) (*sendOutput, error) {
 }
 
 // asAccepted returns new messages as they were stored, which needs no second look at them.
-func (rt *Routes) asAccepted(ctx context.Context, t engine.Ticket) (messages []index.Message, err error) {
+func (rt *Routes) asAccepted(ctx context.Context, t admit.Ticket) (messages []index.Message, err error) {
 	messages = make([]index.Message, len(t.IDs))
 	for i, id := range t.IDs {
-		if messages[i], err = index.Describe(id, t.Logs[i], pdu.Decode); err != nil {
+		if messages[i], err = index.Describe(id, t.Logs[i], content.Decode); err != nil {
 			return nil, problem.Internal(ctx, rt.Log, err)
 		}
 		if access.HidesText(ctx) {

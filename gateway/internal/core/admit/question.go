@@ -1,0 +1,94 @@
+package admit
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/request"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+)
+
+const (
+	// reservesFrom is the first format in which a watch reserves the parts of its follow-ups.
+	reservesFrom = 2
+	// maxCodesAvoided is how many of the latest questions to a handset a new reply code differs from.
+	maxCodesAvoided = 256
+)
+
+// A question collects the messages of a request that asks for an answer. A nil one does nothing.
+type question struct {
+	ask    *request.Ask
+	parts  int            // of its follow-ups
+	places map[string]int // by handset, so that one that is asked twice counts once
+	first  Message
+}
+
+// newQuestion returns nil for a nil ask. original is what the follow-ups may quote.
+func newQuestion(reader request.Reader, a *settings.Account, ask *request.Ask, original *timeline.Envelope) *question {
+	if ask == nil {
+		return nil
+	}
+	q := &question{ask: ask, places: make(map[string]int)}
+	if a.HasCap() {
+		q.parts = reader.FollowUpParts(ask, original, max(a.DailyCap, a.MonthlyCap))
+	}
+	return q
+}
+
+func (q *question) followUpParts() int {
+	if q == nil {
+		return 0
+	}
+	return q.parts
+}
+
+// add gives a message that is about to be recorded its place.
+func (q *question) add(m *Message) {
+	if q == nil {
+		return
+	}
+	if len(q.places) == 0 {
+		q.first = *m
+	}
+	handset := m.To.Key()
+	q.places[handset] = cmp.Or(q.places[handset], len(q.places)+1)
+	m.Place = q.places[handset]
+	m.RespondBy = q.ask.RespondBy
+}
+
+// record starts the deadline, in the frame that has the messages.
+func (q *question) record(tx *db.Tx) {
+	if q == nil || len(q.places) == 0 {
+		return
+	}
+	first, asked := q.first, q.ask.Question
+	asked.Handsets = len(q.places)
+	if tx.Format() >= reservesFrom {
+		asked.Reserved = q.parts
+	}
+	tx.Record(tx.NewWatch(first.ID), timeline.Event{Kind: timeline.KindAsked, Envelope: &timeline.Envelope{
+		Account: first.Account, Group: first.ID, EscalatedFrom: first.EscalatedFrom, ClientReference: first.ClientReference,
+		RespondBy: q.ask.RespondBy, Question: &asked, Hook: q.ask.Hook, DropText: first.DropText,
+		From: first.From, Content: first.Content, // for a policy's follow-ups, if the message has lost its text by then
+	}})
+}
+
+// freeCode returns four digits that none of the latest questions to a handset has.
+func freeCode(from db.Reader, handset string) string {
+	var taken []string
+	for m := range from.WithHandle(timeline.AskHandle(handset)) {
+		taken = append(taken, m.Code)
+		if len(taken) == maxCodesAvoided {
+			break
+		}
+	}
+	for {
+		if code := strconv.Itoa(1000 + rand.N(9000)); !slices.Contains(taken, code) {
+			return code
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package admit
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/join"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/request"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+)
+
+// joinTimeout is how long the next segment of a message that an application split may take and still count as the same message.
+const joinTimeout = 10 * time.Minute
+
+// Submit takes the messages of one submit, each of which is accepted or refused by itself. done is called
+// once those that were accepted are on the disk, or with [db.ErrUnsure] if that will never be known.
+func (g *Gate) Submit(account string, messages []Message, done func(error)) {
+	s := &submit{gate: g, messages: messages}
+	p := g.DB.Prefetch()
+	if a := g.Settings.Load().Account(account); a != nil {
+		s.request = Request{Account: a, Messages: messages}
+		g.prefetch(p, &s.request)
+		s.joinable(p, &messages[0])
+	}
+	var closed *refusal.Refusal
+	err := p.Update(func(tx *db.Tx) error {
+		s.request.Account, closed = g.checkAccepting(account)
+		if closed == nil {
+			s.admitAll(tx, done)
+		}
+		return nil
+	})
+	if err != nil {
+		closed = g.Closed(false)
+	}
+	if closed != nil {
+		for i := range messages {
+			messages[i].Refusal = closed
+		}
+	}
+	if s.first == 0 {
+		done(nil)
+	}
+}
+
+// A submit is one call of [Gate.Submit].
+type submit struct {
+	gate     *Gate
+	messages []Message
+	request  Request     // of the message whose turn it is
+	first    timeline.ID // that was accepted
+	question *question   // if they must be answered
+}
+
+func (s *submit) admitAll(tx *db.Tx, done func(error)) {
+	a := s.request.Account
+	for i := range s.messages {
+		m := &s.messages[i]
+		m.Account = a.Name
+		s.request = Request{Account: a, Messages: s.messages[i : i+1]}
+		if m.Refusal == nil {
+			m.Refusal = s.admit(tx, m)
+		}
+		if m.Refusal != nil {
+			s.gate.refusals.sample(tx, a, *m.Envelope, m.Refusal)
+		}
+	}
+	if s.first != 0 {
+		s.question.record(tx)
+		s.gate.Pacer.Answer(tx, a.Name, done)
+	}
+}
+
+// admit records m, as a message or as a further segment of one, if the policies allow.
+func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
+	a := s.request.Account
+	r := s.joinable(tx, m)
+	s.request.Joins = r != nil
+	if s.question == nil {
+		reader := request.NewReader(s.gate.Settings.Load(), a, tx.Clock())
+		ask, refused := reader.Policy(m.Escalation, m.SendAt)
+		if refused != nil {
+			return refused
+		}
+		if r == nil {
+			s.question = newQuestion(reader, a, ask, m.Envelope)
+		}
+	}
+	s.request.FollowUpParts = s.question.followUpParts()
+	if refused := s.gate.admit(tx, &s.request); refused != nil || m.Refusal != nil {
+		return cmp.Or(m.Refusal, refused)
+	}
+
+	event := timeline.Event{Kind: timeline.KindSegment, Envelope: m.Envelope}
+	if r == nil {
+		r = tx.New()
+		event.Kind = timeline.KindAccepted
+	}
+	if m.Total > 0 {
+		event.Due = tx.Now().Add(joinTimeout)
+	}
+	m.ID = r.ID
+	s.first = cmp.Or(s.first, r.ID)
+	if len(s.messages) > 1 {
+		m.Group = s.first
+	}
+	applyAccount(m.Envelope, a, tx.Now())
+	s.question.add(m)
+	tx.Record(r, event)
+	return nil
+}
+
+// joinable returns the message that m is a further segment of, or nil. The segments of a submit to several are not joined.
+func (s *submit) joinable(from db.Reader, m *Message) *db.Record {
+	if m.Total == 0 || len(s.messages) > 1 {
+		return nil
+	}
+	return join.Find(from, m.Envelope, timeline.Outbound, s.request.Account.Name)
+}
+
+// applyAccount gives a message what follows from its account.
+func applyAccount(m *timeline.Envelope, a *settings.Account, now timeline.Time) {
+	m.DropText = a.DropText
+	if !m.OwnValidity {
+		m.Expires = max(now, m.SendAt).Add(a.Validity)
+	}
+}

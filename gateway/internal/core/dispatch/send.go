@@ -1,0 +1,99 @@
+package dispatch
+
+import (
+	"cmp"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/route"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+)
+
+// errorUnsendable is the error code that an application gets for a message which its link cannot carry.
+const errorUnsendable = "001"
+
+// send dispatches as many of r's parts as the link has room for, and returns how many that was.
+func (d *Dispatcher) send(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) (sent int) {
+	c := l.carrier
+	if r.Expires <= tx.Now() && r.Current().Next(timeline.InFlight) < 0 {
+		expire(tx, r)
+		return 0
+	}
+	if !r.Current().Begun() && d.OptOuts.Blocks(tx, d.Settings.Load().Account(r.Account), r.To) {
+		tx.Record(r, timeline.Event{
+			Kind: timeline.KindClosed, State: timeline.Refused, Refusal: string(refusal.OptedOut), Reason: "the recipient opted out while it waited",
+		})
+		return 0
+	}
+	if !fits(r, rule, l) {
+		if err := d.assign(tx, r, rule, l); err != nil {
+			rejectUnsendable(tx, r, err)
+			return 0
+		}
+	}
+	c.noteSending(tx.Clock())
+	for ; r.Current().Next(timeline.Waiting) >= 0; sent++ {
+		if _, health := c.link(tx.Clock(), l.bind, r.Node); sent > 0 && health != route.Ready {
+			break
+		}
+		if err := d.sendPart(tx, r, rule, l); err != nil {
+			rejectUnsendable(tx, r, err)
+			break
+		}
+	}
+	return sent
+}
+
+func (d *Dispatcher) sendPart(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) error {
+	a := r.Current()
+	part := a.Next(timeline.Waiting)
+	outgoing, err := l.Prepare(link.Part{Message: r.Message, Index: part, Carrier: l.carrier.Carrier, TLVs: rule.TLVs, Now: tx.Clock()})
+	if err != nil {
+		return err
+	}
+	f := &flight{
+		message: tx.Pin(r), attempt: len(r.Attempts) - 1, part: part,
+		from: cmp.Or(a.From, r.From.Addr), to: cmp.Or(a.To, r.To.Addr), left: tx.Clock(),
+	}
+	l.carrier.rate.Take(1, tx.Clock())
+	l.addFlight(f)
+	tx.Record(r, timeline.Event{Kind: timeline.KindDispatched, Attempt: f.attempt, Part: f.part})
+	// Only a part that is known to have left can be known to be in doubt, so the write comes first.
+	tx.AfterSync(func() {
+		outgoing.Send(func(result link.Result) {
+			d.DB.Do(func(tx *db.Tx) { d.Outcomes.record(tx, f, result) })
+		})
+	})
+	return nil
+}
+
+// fits reports whether r's attempt can go on at the link. Until a part has left, it follows a change of bind or of rule.
+func fits(r *db.Record, rule *route.Rule, l *attached) bool {
+	a := r.Current()
+	if a == nil || a.Carrier != l.carrier.Name {
+		return false
+	}
+	from, to := rule.Rewrite(r.To.Addr)
+	return a.Begun() || (a.Bind == l.bind && a.From == from && a.To == to)
+}
+
+// assign begins an attempt at the link's carrier.
+func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) error {
+	plan, err := l.Plan(r.Message, l.carrier.Carrier)
+	if err != nil {
+		return err
+	}
+	plan.Bind = l.bind
+	plan.From, plan.To = rule.Rewrite(r.To.Addr)
+	if plan.Parts > 1 && r.Segments == nil {
+		plan.Reference = d.references.next(r.To.Addr)
+	}
+	rule.Took(l.carrier.Name)
+	tx.Record(r, timeline.Event{Kind: timeline.KindAssigned, Carrier: l.carrier.Name, Plan: plan})
+	return nil
+}
+
+func rejectUnsendable(tx *db.Tx, r *db.Record, why error) {
+	tx.Record(r, timeline.Event{Kind: timeline.KindClosed, State: timeline.Rejected, Error: errorUnsendable, Reason: why.Error()})
+}

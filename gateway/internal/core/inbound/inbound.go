@@ -1,0 +1,146 @@
+// Package inbound takes handsets' messages (MO): it joins their parts, finds the
+// account and the message that each one answers, and acts on stop and start words.
+//
+// Unless a method says otherwise, it is called in a transaction.
+package inbound
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/join"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+)
+
+// Questions are the messages that await answers.
+type Questions interface {
+	// Verdict judges a reply to m, and reports whether the question names the words that it begins with.
+	Verdict(from db.Reader, m *db.Record, phrase string) (verdict timeline.Verdict, named bool)
+	// Count notes where the handset of m now stands.
+	Count(tx *db.Tx, m *db.Record, verdict timeline.Verdict, reply timeline.ID)
+}
+
+// Inbox takes the handsets' messages of one journal.
+type Inbox struct {
+	Settings  *settings.Current
+	Questions Questions
+	// Share makes a change that holds for the whole gateway.
+	Share func(*db.Tx, shared.Change)
+}
+
+// Take records a handset's message, or one part of it, and routes it once it is whole.
+func (in *Inbox) Take(tx *db.Tx, c *settings.Carrier, m *timeline.Envelope) {
+	event := timeline.Event{Kind: timeline.KindSegment, Envelope: m, Carrier: c.Name}
+	var r *db.Record
+	if m.Total > 0 {
+		event.Due = tx.Now().Add(c.JoinTimeout)
+		r = join.Find(tx, m, timeline.Inbound, c.Name)
+		if r == nil && join.Repeated(tx, m, timeline.Inbound, c.Name) != nil {
+			return
+		}
+	}
+	if r == nil {
+		r = tx.New()
+		event.Kind = timeline.KindReceived
+	}
+	tx.Record(r, event)
+	if r.JoinBy == 0 {
+		in.route(tx, r)
+	}
+}
+
+// OnTimer passes on a long message whose other parts have not come in time.
+func (in *Inbox) OnTimer(tx *db.Tx, r *db.Record) {
+	tx.Record(r, timeline.Event{Kind: timeline.KindIncomplete, Reason: "not all parts came"})
+	in.route(tx, r)
+}
+
+// Claim says how likely a handset's message is to belong to this journal. It judges a part of a long message without its text, so
+// that all parts go to one journal. It may be called outside a transaction.
+func (in *Inbox) Claim(from db.Reader, carrier string, m *timeline.Envelope, now timeline.Time) link.Claim {
+	var words string
+	if m.Total == 0 {
+		words, _ = content.Decode([]timeline.Content{m.Content})
+	} else if r := cmp.Or(join.Find(from, m, timeline.Inbound, carrier), join.Repeated(from, m, timeline.Inbound, carrier)); r != nil {
+		return link.Claim{Grade: link.Continues, Message: r.ID}
+	}
+	if original, grade := in.read(from, m, words, now).original(); original != nil {
+		return link.Claim{Grade: grade, Message: original.ID}
+	}
+	return link.Claim{}
+}
+
+// Prefetch makes the reads of [Inbox.Claim] and [Inbox.Take] ahead of their transaction.
+func (in *Inbox) Prefetch(p *db.Prefetch, carrier string, m *timeline.Envelope, now timeline.Time) {
+	var words string
+	if m.Total == 0 {
+		words, _ = content.Decode([]timeline.Content{m.Content})
+	} else {
+		join.Repeated(p, m, timeline.Inbound, carrier)
+	}
+	if original, _ := in.read(p, m, words, now).original(); original != nil {
+		db.WatchOf(p, original)
+	}
+}
+
+// route gives a handset's message to an account. It waits for the whole
+// message, because the keyword is in the first part, which may come last.
+//
+// An answer to a question goes to whoever asked. Otherwise a keyword decides,
+// then who last wrote to the handset from this number, and then whose number it is.
+func (in *Inbox) route(tx *db.Tx, r *db.Record) {
+	words, _ := content.Decode(r.Contents())
+	said := in.read(tx, &r.Envelope, words, tx.Now())
+	a := said.addressee
+	original, _ := said.original()
+	if original != nil {
+		a = said.settings.Account(original.Account)
+	}
+	if a == nil {
+		tx.Record(r, timeline.Event{Kind: timeline.KindRouted, Reason: "no account has this number or keyword"})
+		return
+	}
+	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name, Envelope: &timeline.Envelope{DropText: a.DropText, Hook: a.InboundHook(r.Message, words)}}
+	verdict, named := timeline.Silent, false
+	if original != nil {
+		event.Other = original.ID
+		verdict, named = in.Questions.Verdict(tx, original, said.phrase)
+	}
+	tx.Record(r, event)
+
+	// A question may give a word such as CANCEL a meaning of its own, but not STOP.
+	if !named || said.phrase == "STOP" {
+		if said.addressee != a {
+			in.applyStopWord(tx, said.addressee, r, said.phrase) // it was said to its number, whoever wrote last
+		}
+		if in.applyStopWord(tx, a, r, said.phrase) {
+			verdict = timeline.Declines
+		}
+	}
+	if original != nil {
+		if !original.TimelineFull() {
+			tx.Record(original, timeline.Event{Kind: timeline.KindReplied, Other: r.ID})
+		}
+		in.Questions.Count(tx, original, verdict, r.ID)
+	}
+}
+
+// applyStopWord acts on a message that is just a stop or start word, and reports whether it
+// said to stop. "Stop the pump" is no opt-out. The account may be nil.
+func (in *Inbox) applyStopWord(tx *db.Tx, a *settings.Account, r *db.Record, phrase string) bool {
+	if a == nil || !a.OptOut {
+		return false
+	}
+	phrase = strings.TrimSuffix(strings.TrimPrefix(phrase, "PLEASE "), " PLEASE")
+	stop := slices.Contains(a.StopWords, phrase)
+	if stop || slices.Contains(a.StartWords, phrase) {
+		in.Share(tx, shared.Change{Subject: shared.Account(a.Name), Handset: r.From.Key(), Out: stop, Message: r.ID, Reason: "the handset sent " + phrase})
+	}
+	return stop
+}

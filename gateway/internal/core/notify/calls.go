@@ -1,0 +1,141 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+)
+
+const (
+	// Calls under way, to one endpoint and for one account.
+	callsPerEndpoint = 32
+	callsPerAccount  = 1024
+	// An endpoint that is out of reach this many times in a row gets one call in probeEvery until it answers.
+	deadAfter  = 5
+	probeEvery = time.Second
+)
+
+// Calls tells notices over HTTP.
+type Calls struct {
+	options   Options
+	underWay  underWay
+	accounts  map[string]int // how many calls each has under way
+	endpoints map[timeline.Lane]*endpoint
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+// An endpoint serves one queue of an account, so that a dead one holds up no other.
+type endpoint struct {
+	calls, misses int
+	probeAt       time.Time
+}
+
+// A call is one that is under way.
+type call struct {
+	link.Call
+	endpoint *endpoint
+	message  db.Pin
+	position int // among the message's notices
+}
+
+func newCalls(o Options, u underWay) *Calls {
+	c := &Calls{options: o, underWay: u, accounts: make(map[string]int), endpoints: make(map[timeline.Lane]*endpoint)}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	return c
+}
+
+func (e *endpoint) dead() bool { return e.misses >= deadAfter }
+
+func (e *endpoint) ready(t *db.Tick) bool {
+	if !e.dead() {
+		return e.calls < callsPerEndpoint
+	}
+	if t.Clock().Before(e.probeAt) {
+		t.WakeAt(e.probeAt)
+		return false
+	}
+	return e.calls == 0
+}
+
+// serve starts a queue's calls while its endpoint has room.
+func (c *Calls) serve(t *db.Tick, q *db.Queue, a *settings.Account) {
+	e := c.endpoints[q.Lane]
+	if e == nil {
+		e = new(endpoint)
+		c.endpoints[q.Lane] = e
+	}
+	for n := 0; n < db.Chunk && c.accounts[a.Name] < callsPerAccount && e.ready(t); n++ {
+		r := c.underWay.next(t.Tx, q)
+		if r == nil {
+			return
+		}
+		tooOld := t.Now() >= r.Notices[r.Notified].At.Add(a.WebhookRetry)
+		if tooOld && (r.NoticeTries > 0 || e.dead()) {
+			t.Record(r, timeline.Event{Kind: timeline.KindGivenUp, Reason: "the endpoint did not take it within webhook_retry"})
+			t.Requeue(r, timeline.Notify)
+		} else {
+			c.start(t.Tx, r, a, e)
+		}
+	}
+}
+
+func (c *Calls) start(tx *db.Tx, r *db.Record, a *settings.Account, e *endpoint) {
+	started := call{
+		Call:     link.Call{Account: a, Message: r.ID, Log: r.Log(), Notice: r.Telling()},
+		endpoint: e, message: c.underWay.begin(tx, r), position: r.Notified,
+	}
+	e.calls++
+	c.accounts[a.Name]++
+	synced := make(chan struct{})
+	tx.AfterSync(func() { close(synced) })
+	c.running.Go(func() {
+		select {
+		case <-synced:
+			result := c.options.Call(c.ctx, started.Call)
+			c.options.DB.Do(func(tx *db.Tx) { c.end(tx, started, result) })
+		case <-c.ctx.Done():
+		}
+	})
+}
+
+func (c *Calls) end(tx *db.Tx, ended call, result link.CallResult) {
+	defer c.underWay.end(tx, ended.message)
+	c.accounts[ended.Account.Name]--
+	e := ended.endpoint
+	e.calls--
+	e.misses++
+	e.probeAt = tx.Clock().Add(probeEvery)
+	if !result.Unreachable {
+		e.misses = 0
+	}
+	r := tx.Pinned(ended.message)
+	if r == nil || r.Notified != ended.position {
+		return
+	}
+	if !result.Taken {
+		retryLater(tx, r, 0, result.Reason)
+		return
+	}
+	event := timeline.Event{Kind: timeline.KindNotified, Reason: result.Reason}
+	if result.Reply != nil {
+		a := cmp.Or(c.options.Settings.Load().Account(ended.Account.Name), ended.Account)
+		event.Other = c.options.Gate.Reply(tx, a, result.Reply)
+	}
+	tx.Record(r, event)
+}
+
+// Finish waits for the calls under way, outside any transaction, and cuts them off when ctx ends. No more may be started.
+func (c *Calls) Finish(ctx context.Context) {
+	defer context.AfterFunc(ctx, c.cancel)()
+	c.running.Wait()
+	c.cancel()
+}

@@ -1,0 +1,82 @@
+package receipt
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate"
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+)
+
+const (
+	// putAfter is how long a part stays open before it goes into the correlation bucket.
+	putAfter       = time.Second
+	putTimeout     = 5 * time.Second
+	maxPendingRows = 400_000
+	maxRowsInPut   = 512
+)
+
+// A pendingRow is a part whose response came at a given time.
+type pendingRow struct {
+	at            timeline.Time
+	record        *db.Record // perhaps an outdated copy, which at worst puts a part needlessly
+	attempt, part int
+	carrier, key  string
+}
+
+func (m *Matcher) putInBucketLater(row pendingRow) {
+	if m.pending.Len() < maxPendingRows {
+		m.pending.PushBack(row)
+	} else {
+		m.Stats.TableErrors++
+	}
+}
+
+// FillBucket puts parts that stay open into the correlation bucket until ctx ends, outside any transaction.
+func (m *Matcher) FillBucket(ctx context.Context) {
+	var rows []correlate.Row
+	for ctx.Err() == nil {
+		rows = m.putDueRows(ctx, rows[:0])
+		if len(rows) == 0 {
+			sleep.For(ctx, putAfter/20)
+		}
+	}
+}
+
+// putDueRows adds some of the rows that are due to rows, puts them, and returns them.
+func (m *Matcher) putDueRows(ctx context.Context, rows []correlate.Row) []correlate.Row {
+	m.DB.Do(func(tx *db.Tx) { rows = m.dueRows(tx, rows) })
+	if len(rows) == 0 {
+		return rows
+	}
+	ctx, cancel := context.WithTimeout(ctx, putTimeout)
+	defer cancel()
+	err := m.Table.Put(ctx, rows)
+	m.DB.Do(func(*db.Tx) {
+		if err != nil {
+			m.Stats.TableErrors++
+		} else {
+			m.Stats.Filed += uint64(len(rows))
+		}
+	})
+	return rows
+}
+
+func (m *Matcher) dueRows(tx *db.Tx, rows []correlate.Row) []correlate.Row {
+	cutoff := tx.Now().Add(-putAfter)
+	for m.pending.Len() > 0 && m.pending.Front().at <= cutoff && len(rows) < maxRowsInPut {
+		p := m.pending.PopFront()
+		if !p.record.MayAwait(p.attempt, p.part) {
+			continue
+		}
+		ids := tx.InMemoryWithCarrierKey(nil, p.key)
+		if !slices.Contains(ids, p.record.ID) {
+			ids = append(ids, p.record.ID)
+		}
+		rows = append(rows, correlate.Row{Carrier: p.carrier, Key: p.key, Messages: ids})
+	}
+	return rows
+}

@@ -1,0 +1,86 @@
+// Package link is where the core meets carriers and applications, in terms that belong to no protocol.
+//
+// The core hands a [Link] a part and gets back a [Result]. It hands a [Receiver] a notice in the same way.
+// What a carrier has to say reaches it as a [Delivery]. An SMPP bind is one kind of link, and a bind on another node is a second.
+package link
+
+import (
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+)
+
+// A Link takes parts to a carrier. Its methods are called in a transaction, so they must neither block nor keep the message.
+type Link interface {
+	// Plan returns how many parts a message takes on this link, and in which style. An error is the message's.
+	Plan(*timeline.Message, *settings.Carrier) (timeline.Plan, error)
+	// Prepare makes a part ready to be sent. An error is the message's.
+	Prepare(Part) (Outgoing, error)
+	// Location says where the link is held.
+	Location() Location
+}
+
+// Part is one part of a message's current attempt.
+type Part struct {
+	Message *timeline.Message
+	Index   int
+	Carrier *settings.Carrier
+	TLVs    []settings.TLV // that its route adds
+	Now     time.Time
+}
+
+// Outgoing is a part or a notice that is ready to be sent.
+type Outgoing interface {
+	// Send is called once the core's decision is on the disk. It must not block, and must call done exactly once.
+	Send(done func(Result))
+}
+
+// A Receiver takes notices to an application. Its methods are called as those of a [Link] are.
+type Receiver interface {
+	// Prepare makes a notice ready to be sent, and returns how much of the account's window it takes.
+	Prepare(*timeline.Message, *timeline.Notice, *settings.Account) (notice Outgoing, size int)
+	Location() Location
+}
+
+// Location says where a link is held. On a single gateway it is the zero value.
+type Location struct {
+	Node string
+	Far  bool // that is another node than this one
+	Busy bool // that node's own messages fill the link
+}
+
+// Outcome is how a part or a notice ended.
+type Outcome byte
+
+// The outcomes.
+const (
+	InDoubt  Outcome = iota // written and unanswered, so sending it again may duplicate it
+	NotSent                 // never written, so it is safe to send again, unless the cause is the message
+	Refused                 // the peer said no
+	Accepted                // the peer took it
+)
+
+// Cause is what a failure is about.
+type Cause byte
+
+// The causes.
+const (
+	AboutLink    Cause = iota // others would fare no better
+	AboutMessage              // others are not affected
+	AboutRate                 // we send too fast
+)
+
+// Result is the end of an [Outgoing].
+type Result struct {
+	Outcome   Outcome
+	CarrierID string // of an accepted part
+
+	About     Cause
+	Temporary bool // a refusal may be tried again
+	LinkLost  bool // nothing more can be sent on this link
+
+	Status uint32 // the peer's own, for the timeline and for a route's failover_on; zero if it gave none
+	Error  string // the code that the application gets for a refused part
+	Reason string // for the timeline
+}

@@ -1,0 +1,74 @@
+package settings
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
+)
+
+// Patterns is a list of numbers or names, or of their beginnings.
+type Patterns = config.Patterns
+
+// Account is an application. docs/configuration.md describes the fields.
+type Account struct {
+	Name string
+
+	Senders                   Patterns
+	MaxPriority               byte
+	ChooseCarrier, ChooseNode bool
+	Node                      string
+	Validity                  time.Duration
+	DropText                  bool
+
+	Rate                             Rate
+	MaxBacklog, DailyCap, MonthlyCap int
+
+	HasKeywords           bool
+	Replies, OptOut       bool
+	StopWords, StartWords []string
+
+	Window       int
+	WebhookRetry time.Duration
+
+	Config *config.Account
+}
+
+func newAccount(c *config.Account) *Account {
+	return &Account{
+		Name: c.Name, Senders: c.Senders, MaxPriority: byte(c.MaxPriority), ChooseCarrier: c.ChooseCarrier, ChooseNode: c.ChooseNode,
+		Node: c.Node, Validity: c.Validity.Duration, DropText: c.DropText,
+		Rate:       Rate{PerSecond: c.Rate, Burst: cmp.Or(c.Burst, int(math.Ceil(c.Rate)))},
+		MaxBacklog: c.MaxBacklog, DailyCap: c.DailyCap, MonthlyCap: c.MonthlyCap,
+		HasKeywords: len(c.Keywords) > 0, Replies: c.Replies, OptOut: c.OptOut, StopWords: c.StopWords, StartWords: c.StartWords,
+		Window: c.Window, WebhookRetry: c.WebhookRetry.Duration, Config: c,
+	}
+}
+
+// HasCap reports whether the account has a daily or a monthly cap.
+func (a *Account) HasCap() bool { return a.DailyCap > 0 || a.MonthlyCap > 0 }
+
+// InboundHook returns where a handset's message to the account goes: to one of its services, to its webhook, or with nil to its binds.
+func (a *Account) InboundHook(m *timeline.Message, words string) *timeline.Hook {
+	if i := a.Config.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: words}); i >= 0 {
+		return &timeline.Hook{Style: timeline.ServiceHook, Lane: "service-" + strconv.Itoa(i)}
+	}
+	return Webhook(a.Config, config.InboundEvents)
+}
+
+// Webhook returns the hook for a kind of event that an account's webhook takes, and otherwise nil.
+func Webhook(a *config.Account, events string) *timeline.Hook {
+	if !a.Hooks(events) {
+		return nil
+	}
+	return &timeline.Hook{Style: timeline.Webhook, Lane: "webhook"}
+}
+
+// Rate is a limit on parts. The zero value is none.
+type Rate struct {
+	PerSecond float64
+	Burst     int
+}

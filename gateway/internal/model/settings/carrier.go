@@ -1,0 +1,32 @@
+package settings
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/smsgw/smsgw/correlate"
+	"github.com/smsgw/smsgw/gateway/config"
+)
+
+// Carrier is a supplier that takes messages. docs/configuration.md describes the fields.
+type Carrier struct {
+	Name          string
+	Binds, Window int
+	Rate          Rate
+	// WaitInDoubt is set if a part whose response never came is not sent again.
+	WaitInDoubt                 bool
+	ReceiptTimeout, JoinTimeout time.Duration
+	Dialect                     *correlate.Dialect
+
+	Config *config.Carrier
+}
+
+func newCarrier(c *config.Carrier) *Carrier {
+	// A burst of one would lose a little of the rate each time the clock wakes late.
+	burst := cmp.Or(c.Burst, max(2, int(math.Ceil(c.Rate/20))))
+	return &Carrier{
+		Name: c.Name, Binds: c.Binds, Window: c.Window, Rate: Rate{PerSecond: c.Rate, Burst: burst}, WaitInDoubt: c.InDoubt == "wait",
+		ReceiptTimeout: c.Receipts.Timeout.Duration, JoinTimeout: c.JoinTimeout.Duration, Dialect: &c.Receipts.Dialect, Config: c,
+	}
+}
