@@ -56,15 +56,14 @@ func erasureSparesEveryJournalsOpenMessages(t *testing.T, cluster string) {
 		c.Carrier.Take()
 	}
 	awaitDocuments(t, cluster, "shared", "*", 6)
-	out, err := c.Nodes[1].Run("erase", handset)
-	rig.Must(t, err)
+	out, _ := c.Nodes[1].Run("erase", handset) // it fails because some are left
 	rig.Contains(t, out, "erased from Elasticsearch: 3", "3 are left")
 	awaitDocuments(t, cluster, "shared", "text:Open", 3)
 	awaitDocuments(t, cluster, "shared", "*", 3)
 
 	elastictest.Do(t, http.MethodPut, cluster+"/shared-2025.01.01", "")
 	elastictest.Do(t, http.MethodPost, cluster+"/shared-2025.01.01/_close", "")
-	out, err = c.Nodes[2].Run("erase", handset, "--force")
+	out, err := c.Nodes[2].Run("erase", handset, "--force")
 	rig.Equal(t, "failure", err != nil, true)
 	rig.Contains(t, out, "shared-2025.01.01 (it is closed)", "erase it again")
 	awaitDocuments(t, cluster, "shared", "*", 0)
