@@ -68,7 +68,7 @@ func (x *Exporter) Healthy() bool { return x.healthy.Load() }
 func (x *Exporter) Horizon() time.Time {
 	upTo := time.UnixMilli(x.upTo.Load())
 	if held, since := x.blocks.held(); len(held) > 0 && since.Before(upTo) {
-		upTo = since
+		upTo = since.Truncate(time.Millisecond)
 	}
 	return upTo.Add(-slack)
 }

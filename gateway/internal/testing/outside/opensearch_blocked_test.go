@@ -69,7 +69,7 @@ func blockedIndexHoldsUpOnlyItsOwnDay(t *testing.T, cluster string) {
 		for _, h := range x.Held() {
 			held += fmt.Sprintln(h.Index, h.Changes)
 		}
-		return held == fmt.Sprintln(name(2), 2)+fmt.Sprintln(name(1), 2)
+		return held == fmt.Sprintln(name(2), 2)+fmt.Sprintln(name(1), 2) && x.Horizon().After(day(1))
 	})
 	rig.Contains(t, logged.String(), "index="+name(1), "cluster_block_exception", "index="+name(2), "index_closed_exception")
 	service := search.Service{Local: &local.Index{DB: s.Reader(), Source: storeAlone{Store: s}, Decode: content.Decode}, Exporter: x}
