@@ -21,7 +21,7 @@ func TestHeldChangesAreRetriedEverMoreSlowlyAndShownUntilTheyAreTaken(t *testing
 	}
 	both := Held{Index: "old", Changes: 2, low: 3, high: 7}
 	now := stored
-	for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60} {
+	for _, seconds := range []float64{1, 2, 4, 8, 16, 32, 60, 60} {
 		b.block("old", errors.New("closed"))
 		b.hold("old", 7, stored)
 		b.hold("old", 3, stored.Add(time.Hour))
@@ -30,8 +30,8 @@ func TestHeldChangesAreRetriedEverMoreSlowlyAndShownUntilTheyAreTaken(t *testing
 		for !b.caughtUp(now) {
 			now = now.Add(time.Second)
 		}
-		if now.Sub(began) != seconds*time.Second || b.isBlocked("old") {
-			t.Fatalf("a pass began after %v, want one that writes to the index after %d s", now.Sub(began), int(seconds))
+		if now.Sub(began).Seconds() != seconds || b.isBlocked("old") {
+			t.Fatalf("a pass began after %v, want one that writes to the index after %v s", now.Sub(began), seconds)
 		}
 		expect("before the retry has ended", both)
 	}
