@@ -74,7 +74,7 @@ func records() []record {
 		3: outbound(first, "", 0),
 		4: outbound(second, "", 0),
 		5: {{Kind: timeline.KindReceived, Envelope: reply, Carrier: "acme"}, {Kind: timeline.KindRouted, Name: "app", Other: id(0)}},
-		6: {{Kind: timeline.KindRefused, Envelope: envelope("other", sender, handset+"4"), Status: 11}},
+		6: {{Kind: timeline.KindRefused, Envelope: envelope("other", sender, handset+"4"), Status: 11, Refusal: "opted_out"}},
 		7: {parked, {Kind: timeline.KindMatched, Other: id(0)}},
 		8: {parked, {Kind: timeline.KindClosed, State: timeline.Unmatched}},
 	}
@@ -107,6 +107,8 @@ func contract(t *testing.T, backEnd index.Searcher) {
 		"reference":                   {query{Reference: "Order 7"}, []int{4}},
 		"reference is exact":          {query{Reference: "order"}, nil},
 		"one id":                      {query{ID: id(2)}, []int{2}},
+		"refusal code":                {query{Code: "opted_out"}, []int{6}},
+		"another refusal code":        {query{Code: "cap_reached"}, nil},
 		"direction":                   {query{Direction: "inbound"}, []int{5}},
 		"error without zeros":         {query{Error: "1"}, []int{1, 0}},
 		"words in any order and case": {query{Words: index.Words("b, GRÜßE"), Account: "other"}, []int{6, 1}},

@@ -15,6 +15,7 @@ import (
 )
 
 // A document is a message with the normal forms that searches compare.
+// Every index maps Keys, so a filter on a new kind of key works in those made from an earlier template too.
 type document struct {
 	index.Message
 	Keys []string `json:"keys"`
@@ -23,6 +24,7 @@ type document struct {
 func toKey(typed string) string     { return "to " + timeline.AddressKey(typed) }
 func fromKey(typed string) string   { return "from " + timeline.AddressKey(typed) }
 func errorKey(code string) string   { return "error " + timeline.CarrierKey(code) }
+func codeKey(code string) string    { return "code " + code }
 func wordKey(word string) string    { return "word " + word }
 func carrierIDKey(id string) string { return "carrier_id " + timeline.CarrierKey(id) }
 
@@ -122,6 +124,9 @@ func (x *Index) bulkBody(messages []index.Message) ([]byte, error) {
 		// A deletion counts as a version, so under "external" a deleted document would refuse its message's next event.
 		fmt.Fprintf(&body, `{"index":{"_index":%q,"_id":%q,"version":%d,"version_type":"external_gte"}}`+"\n", x.NameFor(id), m.ID, len(m.Timeline))
 		doc := document{Message: m, Keys: []string{toKey(m.To), fromKey(m.From), errorKey(m.Error)}}
+		if m.Code != "" {
+			doc.Keys = append(doc.Keys, codeKey(m.Code))
+		}
 		for _, word := range index.Words(m.Text) {
 			doc.Keys = append(doc.Keys, wordKey(word))
 		}

@@ -42,6 +42,7 @@ func translate(q *index.Query) clause {
 		{q.Reference != "", "reference", q.Reference},
 		{q.Direction != "", "direction", q.Direction},
 		{q.Error != "", "keys", errorKey(q.Error)},
+		{q.Code != "", "keys", codeKey(q.Code)},
 		{q.Carrier != "", "carrier", q.Carrier},
 		{q.State != 0, "state", q.State.String()},
 		{q.Group != 0, "group", q.Group.String()},
