@@ -15,11 +15,16 @@ import (
 // The bodies of sending. docs/http.md describes the fields.
 type (
 	Draft   = request.Draft
+	TLV     = request.TLV
+	Tag     = request.Tag
 	Sent    = sending.Sent
 	Group   = sending.Group
 	OptOut  = optout.OptOut
 	OptOuts = optout.OptOuts
 )
+
+// ParseTag reads a TLV's tag in decimal or, after 0x, in hexadecimal.
+func ParseTag(typed string) (Tag, error) { return request.ParseTag(typed) }
 
 // Send takes the parameters, the idempotency key and the body of POST /v1/messages.
 func (c Client) Send(ctx context.Context, query url.Values, key string, body []byte) (Sent, error) {

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ type sendCmd struct {
 	Carrier    string   `help:"The carrier, if the account may choose one."`
 	Node       string   `help:"The node of the cluster that must send it, if the account may choose one."`
 	Escalation string   `help:"An escalation policy from the configuration."`
+	TLV        []string `name:"tlv" sep:"none" placeholder:"TAG=TEXT" help:"An optional parameter for the carrier, such as 0x1400=1101234567. Repeat it for more."`
+	TLVHex     []string `name:"tlv-hex" sep:"none" placeholder:"TAG=HEX" help:"The same, with the value as hexadecimal octets."`
 	Request    string   `placeholder:"FILE" help:"Send the JSON body in this file, or - for standard input, in place of the flags above."`
 
 	Account string `help:"The account that sends it, if there are several."`
@@ -66,8 +69,12 @@ func (cmd *sendCmd) Run(ctx context.Context, c *console) error {
 }
 
 func (cmd *sendCmd) body(c *console) ([]byte, error) {
+	tlvs, err := cmd.tlvs()
+	if err != nil {
+		return nil, err
+	}
 	d := gateway.Draft{
-		From: cmd.From, To: cmd.To, Text: cmd.Text, Validity: cmd.Validity, Priority: cmd.Priority,
+		From: cmd.From, To: cmd.To, Text: cmd.Text, TLVs: tlvs, Validity: cmd.Validity, Priority: cmd.Priority,
 		Reference: cmd.Reference, Carrier: cmd.Carrier, Node: cmd.Node, Escalation: cmd.Escalation,
 	}
 	switch {
@@ -95,6 +102,24 @@ func (cmd *sendCmd) body(c *console) ([]byte, error) {
 		d.SendAt = at.Format(time.RFC3339Nano)
 	}
 	return json.Marshal(d)
+}
+
+func (cmd *sendCmd) tlvs() (tlvs []gateway.TLV, err error) {
+	for i, typed := range slices.Concat(cmd.TLV, cmd.TLVHex) {
+		name, value, ok := strings.Cut(typed, "=")
+		tag, err := gateway.ParseTag(name)
+		switch {
+		case !ok || err != nil:
+			return nil, fmt.Errorf("the TLV %q needs a tag from 1 to 65535, = and a value, as in 0x1400=1101234567", typed)
+		case !utf8.ValidString(value):
+			return nil, fmt.Errorf("the TLV %s is not UTF-8; give its octets with --tlv-hex", name)
+		case i < len(cmd.TLV):
+			tlvs = append(tlvs, gateway.TLV{Tag: tag, Text: value})
+		default:
+			tlvs = append(tlvs, gateway.TLV{Tag: tag, Hex: value})
+		}
+	}
+	return tlvs, nil
 }
 
 // parseLater is parseMoment for a time to come.

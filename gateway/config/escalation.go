@@ -12,6 +12,7 @@ import (
 // Limits on escalation, in a policy and in a request alike.
 const (
 	MaxEscalationDepth = 8      // follow-ups of follow-ups
+	MaxMessageTLVs     = 15     // of one message or follow-up
 	MaxFollowUps       = 10_000 // messages, over all depths
 )
 
@@ -32,6 +33,7 @@ type FollowUp struct {
 	From       string   `toml:"from" default:"{from}" doc:"Its sender. {from} stands for the original's."`
 	Text       string   `toml:"text" default:"{text}" doc:"Its text. {text}, {to} and {from} stand for the original's."`
 	Priority   int      `toml:"priority" min:"0" max:"3" doc:"Its priority."`
+	TLVs       []TLV    `toml:"tlvs" doc:"Optional parameters for the carrier, each with a tag of its own."`
 	Escalation string   `toml:"escalation" doc:"The policy for this message in turn."`
 }
 
@@ -102,6 +104,14 @@ func (l *loader) checkFollowUp(c *Config, f FollowUp, at place) {
 		if _, ok := timeline.Dialable(typed); !ok {
 			l.fault(at, fmt.Sprintf("the recipient %q is not a number of up to 15 digits; correct it", typed))
 		}
+	}
+	l.checkTLVs(f.TLVs, at)
+	tags := make(map[int]bool)
+	for _, t := range f.TLVs {
+		tags[t.Tag] = true
+	}
+	if len(tags) < len(f.TLVs) || len(tags) > MaxMessageTLVs {
+		l.fault(at, fmt.Sprintf("give a follow-up up to %d tlvs, each with a tag of its own", MaxMessageTLVs))
 	}
 	if f.Escalation != "" && c.Policy(f.Escalation) == nil {
 		l.fault(at, fmt.Sprintf("there is no [[escalation]] named %q; add it or correct the name", f.Escalation))

@@ -2,6 +2,7 @@ package request
 
 import (
 	"cmp"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -159,6 +160,9 @@ func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *refusal.Refusa
 func (r Reader) drafts(followUps []config.FollowUp) (drafts []Draft) {
 	for _, f := range followUps {
 		d := Draft{From: f.From, To: f.To, Text: f.Text, Priority: f.Priority}
+		for _, t := range f.TLVs {
+			d.TLVs = append(d.TLVs, TLV{Tag: Tag(t.Tag), Text: t.Text, Hex: hex.EncodeToString(t.Hex.Bytes)})
+		}
 		if next := r.Config.Policy(f.Escalation); next != nil {
 			d.RespondBy, d.Accept, d.Decline = next.RespondBy.String(), next.Accept, next.Decline
 			d.OnNoResponse, d.OnPartialResponse = r.drafts(next.OnNoResponse), r.drafts(next.OnPartialResponse)

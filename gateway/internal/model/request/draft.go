@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -29,6 +30,7 @@ type Draft struct {
 	To    Recipients `json:"to"`
 	Text  string     `json:"text" doc:"It goes in the GSM alphabet if that holds it, and otherwise in UCS-2."`
 	Flash bool       `json:"flash,omitempty" doc:"Show it at once, without storing it on the handset."`
+	TLVs  []TLV      `json:"tlvs,omitempty" maxItems:"15" doc:"Optional parameters of SMPP for the carrier, such as India's DLT ids. A follow-up has only its own."`
 
 	SendAt   string `json:"send_at,omitempty" format:"date-time" doc:"Hold it until this time."`
 	Validity string `json:"validity,omitempty" example:"10m" doc:"How long it may take, from send_at or now; or the time until which it may."`
@@ -74,14 +76,20 @@ func (Recipients) Schema(huma.Registry) *huma.Schema {
 	}
 }
 
+// formStart tells a form by its content, since curl labels JSON as one too: a field's name, or the first boundary of a multipart form.
+var formStart = regexp.MustCompile(`^\s*([\w%][\w%.+\[\]-]{0,63}=|--)`)
+
 // Parse reads a JSON body strictly: an unknown field is a mistake that must not pass in silence.
 func Parse[Body any](body []byte) (*Body, *refusal.Refusal) {
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	if formStart.Match(body) {
+		return nil, invalid("", "it is form-encoded; send a JSON object, with Content-Type: application/json")
+	}
 	if !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0 {
 		return nil, invalid("", "it is not UTF-8; save or send it as that")
 	}
 	if objects(body) > 1+config.MaxFollowUps { // each would take far more memory than its two brackets
-		return nil, invalid("", fmt.Sprintf("it has more than %d follow-ups", config.MaxFollowUps))
+		return nil, invalid("", fmt.Sprintf("it has more than %d follow-ups and TLVs", config.MaxFollowUps))
 	}
 	parsed, decoder := new(Body), json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
@@ -101,6 +109,9 @@ func Parse[Body any](body []byte) (*Body, *refusal.Refusal) {
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, invalid("", fmt.Sprintf("it is not JSON: %v, at byte %d", err, syntax.Offset))
+	}
+	if errors.Is(err, errTag) {
+		return nil, invalid("tlvs", err.Error())
 	}
 	if errors.Is(err, errRecipients) {
 		return nil, invalid("to", err.Error())

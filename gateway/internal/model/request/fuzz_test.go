@@ -14,6 +14,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(`{"to": "447700900123", "text": "x {code}", "reply_code": true, "validity": "1h", "send_at": "2027-01-05T09:00:00Z"}`)
 	f.Add(`{"from": "A", "to": ["1", "2"], "text": "я", "respond_by": "1m", "accept": ["y"], "on_no_response": [
 		{"to": "3", "text": "y", "respond_by": "1d", "on_partial_response": [{"to": "4", "text": "z"}]}]}`)
+	f.Add(`{"to": "1", "text": "x", "tlvs": [{"tag": "0x1400", "text": "y"}], "respond_by": "1m", "on_no_response": [
+		{"to": "3", "text": "y", "tlvs": [{"tag": 5121, "hex": "0a 1B"}]}]}`)
 	c, err := config.Parse("smsgw.toml", []byte("data_dir = 'd'\n[[account]]\nname = 'a'\npassword = 'p'"))
 	if err != nil {
 		f.Fatal(err)

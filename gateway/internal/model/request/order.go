@@ -97,7 +97,7 @@ func (r Reader) read(d *Draft, followUp bool) (*Order, *refusal.Refusal) {
 	o := &Order{Carrier: d.Carrier}
 	o.Message.Account = r.Account.Name
 	return o, cmp.Or(
-		o.ReadAddresses(cmp.Or(d.From, r.Account.Sender), d.To), o.readText(d), r.readTerms(o, d),
+		o.ReadAddresses(cmp.Or(d.From, r.Account.Sender), d.To), o.readText(d), o.readTLVs(d.TLVs), r.readTerms(o, d),
 		r.ReadTimes(&o.Message, d.SendAt, d.Validity), r.readAsk(o, d, followUp), o.CheckVolume())
 }
 

@@ -184,6 +184,21 @@ func TestOpenAPIDescribesSending(t *testing.T) {
 		`"#/components/schemas/Draft"`, `"on_partial_response"`, `"Idempotency-Key"`, `"/v1/groups/{id}"`, `"name":"wait"`)
 }
 
+func TestTLVsOfARequestAndOfItsFollowUpReachTheCarrier(t *testing.T) {
+	t.Parallel()
+	r := rig.Start(t, rig.Setup{Carrier: `tlvs = [{tag = 0x1400, text = "carrier"}]`})
+	tlv := func(tag smpp.Tag, value string) smpp.TLV { return smpp.TLV{Tag: tag, Value: []byte(value)} }
+	_, err := r.Run("send", "--account", rig.App, "--to", handset, "--tlv", "0x1400=a,b=c", "--tlv-hex", "5121=0001", strings.Repeat("x", 200))
+	rig.Must(t, err)
+	for range 2 {
+		rig.Equal(t, "a part's TLVs", r.Carrier.Take().TLVs, smpp.TLVs{tlv(0x1400, "a,b=c"), tlv(0x1401, "\x00\x01")})
+	}
+	r.Do(rig.App, http.MethodPost, "/v1/messages", `{"to": "447700900123", "text": "first", "tlvs": [{"tag": "0x1400", "text": "own"}],
+		"respond_by": "300ms", "on_no_response": [{"to": "447700900124", "text": "second", "tlvs": [{"tag": 5121, "text": "next"}]}]}`)
+	rig.Equal(t, "the request's TLVs", r.Carrier.Take().TLVs, smpp.TLVs{tlv(0x1400, "own")})
+	rig.Equal(t, "the follow-up's TLVs", r.Carrier.Take().TLVs, smpp.TLVs{tlv(0x1401, "next"), tlv(0x1400, "carrier")})
+}
+
 func TestSendCommandWaitsAndFailsWithItsMessage(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{})
