@@ -10,6 +10,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
@@ -43,6 +44,7 @@ func Explain(c *config.Config, live *Status, account, from, to string) (Explanat
 	} else if a == nil {
 		return Explanation{}, fmt.Errorf("there is no account %q", account)
 	}
+	to = number.Rewrite(c.Rewrites, timeline.Address{Addr: to}).Addr
 	x := Explanation{Account: a.Name, From: from, To: timeline.AddressKey(to), Carriers: []Candidate{}}
 	table, sender := route.New(s), timeline.AddressKey(from)
 	rule := table.Match(x.Account, sender, x.To)

@@ -23,6 +23,7 @@ type Account struct {
 
 	Alphabet     text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
 	LongMessages text.Method   `toml:"long_messages" default:"udh8" doc:"How it gets long inbound messages: udh8, udh16, sar or payload."`
+	KeepTON      bool          `toml:"keep_ton" doc:"Whether a number without + or 00 keeps the type that the application gave it, or none. By default a long one is taken for international."`
 	Validity     Duration      `toml:"validity" default:"3d" min:"1s" max:"366d" doc:"How long a message without a validity period may wait for a carrier."`
 
 	MaxBinds      int     `toml:"max_binds" default:"32" min:"1" doc:"The most binds that it may hold at once."`
@@ -32,6 +33,7 @@ type Account struct {
 	MaxBacklog    int     `toml:"max_backlog" min:"0" doc:"The most messages that it may have waiting for a carrier. The default is no limit."`
 	DailyCap      int     `toml:"daily_cap" min:"0" doc:"The most parts that it may submit in a UTC day. The default is no limit."`
 	MonthlyCap    int     `toml:"monthly_cap" min:"0" doc:"The most parts that it may submit in a UTC month. The default is no limit."`
+	MaxParts      int     `toml:"max_parts" min:"0" max:"255" doc:"The most parts that one of its messages may take. A longer one is refused, never cut. A part that the application cut itself counts as one. The default is 255, which is all that SMS allows."`
 	MaxPriority   int     `toml:"max_priority" default:"3" min:"0" max:"3" doc:"A higher priority is lowered to this."`
 	ChooseCarrier bool    `toml:"choose_carrier" doc:"Whether it may name a message's carrier."`
 	ChooseNode    bool    `toml:"choose_node" doc:"Whether it may name the node of a cluster that must send a message."`
@@ -39,6 +41,9 @@ type Account struct {
 	DropText      bool    `toml:"drop_text" doc:"Whether the text of its messages is dropped once their exchange is complete."`
 
 	Exchange
+
+	// Rewrites are [Config.Rewrites], for its recipients.
+	Rewrites []Rewrite `toml:"-"`
 }
 
 // Admits reports whether the account may connect from an address.

@@ -35,7 +35,13 @@ type Carrier struct {
 	DestNPI        *int          `toml:"dest_npi" min:"0" max:"255" doc:"Overrides the recipient's numbering plan."`
 	TLVs           []TLV         `toml:"tlvs" doc:"Optional parameters to add to every part that lacks them."`
 
+	KeepInternational bool      `toml:"keep_international" doc:"Whether source_ton and dest_ton leave an international number as it is, as Kannel does for one with a +."`
+	Rewrites          []Rewrite `toml:"rewrite" doc:"A rule for the recipients that it is sent, after the route's, and for the senders of its inbound messages, before the gateway's own rules."`
+
 	Receipts Receipts `toml:"receipts" doc:"How its receipts are read. Most carriers need none of this."`
+
+	// GatewayRewrites are [Config.Rewrites], for the senders of its inbound messages.
+	GatewayRewrites []Rewrite `toml:"-"`
 }
 
 // Connection holds the keys of a carrier that its binds depend on.

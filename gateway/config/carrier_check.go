@@ -64,6 +64,8 @@ func (l *loader) checkCarrier(all *Config, c *Carrier, at place) {
 		l.report(at.key("tls"), c.TLS.load())
 	}
 	l.checkTLVs(c.TLVs, at)
+	l.checkRewrites(c.Rewrites, at)
+	c.GatewayRewrites = all.Rewrites
 	l.checkReceipts(&c.Receipts, at.key("receipts"))
 }
 

@@ -18,6 +18,7 @@ func (l *loader) check(c *Config) {
 	l.checkRetention(&c.Retention, top.key("retention"))
 	l.checkListeners(c)
 	l.checkPasswords(c)
+	l.checkRewrites(c.Rewrites, top)
 	if c.Elasticsearch != nil {
 		l.checkElasticsearch(c.Elasticsearch, top.key("elasticsearch"))
 	}
@@ -87,6 +88,7 @@ type claim struct {
 func (l *loader) checkAccount(c *Config, a *Account, claims map[claim]string, at place) {
 	l.checkAlphabet(a.Alphabet, at)
 	l.checkPinning(c, a, at)
+	a.Rewrites = c.Rewrites
 	if a.CertificateName != "" && (c.SMPP.TLS == nil || c.SMPP.TLS.ClientCAFile == "") && (c.HTTP.TLS == nil || c.HTTP.TLS.ClientCAFile == "") {
 		l.fault(at.key("certificate_name"), "no listener asks for a client certificate; set client_ca_file in [smpp.tls]")
 	}

@@ -19,6 +19,7 @@ type Config struct {
 	Operators     []Operator     `toml:"operator" doc:"A person who may see every account's messages."`
 	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC."`
 	Routes        []Route        `toml:"route" doc:"A rule that chooses carriers. The first rule that matches is used. Without any, all carriers share all traffic."`
+	Rewrites      []Rewrite      `toml:"rewrite" doc:"A rule that changes the beginning of a handset's number before anything else reads it: a recipient, or the sender of an inbound message. The first rule that fits is used."`
 	Escalations   []Escalation   `toml:"escalation" doc:"A policy for messages that must be answered in time."`
 
 	// Warnings are about settings that work but may surprise.

@@ -16,7 +16,7 @@ import (
 type Digests struct {
 	Accounts string `json:"accounts"`
 	Carriers string `json:"carriers"`
-	Routes   string `json:"routes"` // and escalations
+	Routes   string `json:"routes"` // and escalations and rewrites
 }
 
 // Digests hashes what the tables mean, whatever their layout and the paths of their files.
@@ -35,7 +35,7 @@ func (c *Config) Digests() Digests {
 	return Digests{
 		Accounts: d.sum(d.unordered(reflect.ValueOf(accounts))),
 		Carriers: d.sum(d.unordered(reflect.ValueOf(c.Carriers))),
-		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations))),
+		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations)) + d.text(reflect.ValueOf(c.Rewrites))),
 	}
 }
 

@@ -15,6 +15,8 @@ var mistakes = []struct {
 	cause, cure string
 }{
 	{"window = 0", 9, `carrier "acme": window is 0`, "use 1 to 100000"},
+	{"[[rewrite]]\nfrom = '0 7'", 9, `rewrite 1: from is "0 7"`, "up to 15 digits"},
+	{"[[carrier.rewrite]]\nto = '4+4'", 9, `carrier "acme": from is "" and to is "4+4"`, "up to 15 digits"},
 	{"windw = 5", 9, `unknown key "windw"`, `did you mean "window"?`},
 	{"colour = 5", 9, `unknown key "colour"`, "use one of name, "},
 	{`data_dir = "x"`, 9, `unknown key "data_dir" here`, "above the first table"},

@@ -70,6 +70,7 @@ func New(o Options) *Gate {
 	g.policies = []Policy{
 		routing{routes: o.Routes},
 		targetNode{nodes: o.Nodes},
+		maxParts{},
 		optOuts{list: o.OptOuts},
 		g.Caps,
 		g.Rates,

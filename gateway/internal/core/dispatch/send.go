@@ -6,7 +6,9 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
@@ -74,8 +76,20 @@ func fits(r *db.Record, rule *route.Rule, l *attached) bool {
 	if a == nil || a.Carrier != l.carrier.Name {
 		return false
 	}
-	from, to := rule.Rewrite(r.To.Addr)
+	from, to := rewrite(r.To, rule, l.carrier.Carrier)
 	return a.Begun() || (a.Bind == l.bind && a.From == from && a.To == to)
+}
+
+// rewrite returns the sender and the recipient after the route's changes and the carrier's, or "" for one that is unchanged.
+func rewrite(to timeline.Address, rule *route.Rule, c *settings.Carrier) (newFrom, newTo string) {
+	newFrom, newTo = rule.Rewrite(to.Addr)
+	if newTo != "" {
+		to = timeline.Address{Addr: newTo}
+	}
+	if changed := number.Rewrite(c.Rewrites, to); changed != to {
+		newTo = changed.Addr
+	}
+	return newFrom, newTo
 }
 
 // assign begins an attempt at the link's carrier.
@@ -85,7 +99,7 @@ func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attach
 		return err
 	}
 	plan.Bind = l.bind
-	plan.From, plan.To = rule.Rewrite(r.To.Addr)
+	plan.From, plan.To = rewrite(r.To, rule, l.carrier.Carrier)
 	if plan.Parts > 1 && r.Segments == nil {
 		plan.Reference = d.references.next(r.To.Addr)
 	}

@@ -150,7 +150,7 @@ func (f fields) jasminOrder(r request.Reader) (*request.Order, error) {
 	o := new(request.Order)
 	m := &o.Message
 	m.Account, m.ClientReference, m.Priority = r.Account.Name, f["tags"], byte(max(f.number("priority"), 0))
-	if refused := o.ReadAddresses(cmp.Or(f["from"], r.Account.Sender), []string{f["to"]}); refused != nil {
+	if refused := o.ReadAddresses(r.Account, cmp.Or(f["from"], r.Account.Sender), []string{f["to"]}); refused != nil {
 		return nil, f.invalid(strings.TrimSuffix(refused.Field, "[0]"))
 	}
 	coding, source, data := byte(max(f.number("coding"), 0)), "content", []byte(f["content"])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
@@ -54,7 +55,7 @@ func (f fields) order(r request.Reader, name string) (*order, rejection) {
 	o.Carrier = r.Account.CarrierFor(f["smsc"])
 	m := &o.Message
 	m.Account, m.ClientReference = r.Account.Name, f["account"]
-	if rejected := cmp.Or(checkUDH(f["udh"]), o.readAddresses(f), f.checkRanges()); rejected != "" {
+	if rejected := cmp.Or(checkUDH(f["udh"]), o.readAddresses(f, r.Account), f.checkRanges()); rejected != "" {
 		return nil, rejected
 	}
 	m.ProtocolID, m.Priority = byte(max(f.number("pid"), 0)), byte(max(f.number("priority"), 0))
@@ -71,17 +72,18 @@ func (f fields) order(r request.Reader, name string) (*order, rejection) {
 	return o, rejected
 }
 
-func (o *order) readAddresses(f fields) rejection {
+func (o *order) readAddresses(f fields, a *config.Account) rejection {
 	var to []string
 	seen := make(map[string]bool)
 	for typed := range strings.FieldsSeq(f["to"]) {
-		digits, ok := timeline.Dialable(typed)
+		rewritten := number.Rewrite(a.Rewrites, timeline.Address{Addr: typed}).Addr
+		digits, ok := timeline.Dialable(rewritten)
 		switch {
 		case seen[typed]:
 		case !ok || strings.Trim(typed, "0123456789+-") != "":
 			o.denied = append(o.denied, typed)
 		default:
-			if lead := strings.TrimSuffix(typed, digits); to == nil && len(lead) <= len("00") {
+			if lead := strings.TrimSuffix(rewritten, digits); to == nil && len(lead) <= len("00") {
 				o.detail.Lead = lead
 			} else if lead != o.detail.Lead {
 				o.detail.Lead = ""
@@ -97,7 +99,7 @@ func (o *order) readAddresses(f fields) rejection {
 		return "More than 10000 receivers, rejected"
 	case f["from"] == "":
 		return "Sender missing and no global set, rejected"
-	case o.ReadAddresses(f["from"], to) != nil:
+	case o.ReadAddresses(a, f["from"], to) != nil:
 		return misformed("Sender")
 	}
 	// Kannel gives every number this plan, short codes too.

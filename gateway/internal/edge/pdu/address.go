@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -25,6 +26,23 @@ func rewritten(a timeline.Address, with string, sender bool) smpp.Address {
 		return smpp.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: with}
 	default:
 		return smpp.Address{TON: a.TON, NPI: a.NPI, Addr: with}
+	}
+}
+
+// recipient is [rewritten] for the handset. A carrier's own rules say with a + whether they give an international number.
+func recipient(a timeline.Address, with string, carrier *config.Carrier) smpp.Address {
+	if with == "" || len(carrier.Rewrites) == 0 {
+		return rewritten(a, with, false)
+	}
+	if digits, international := strings.CutPrefix(with, "+"); international {
+		return smpp.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: digits}
+	}
+	return smpp.Address{TON: smpp.TONUnknown, NPI: smpp.NPIISDN, Addr: with}
+}
+
+func overrideTON(a *smpp.Address, with *int, carrier *config.Carrier) {
+	if a.TON != smpp.TONInternational || !carrier.KeepInternational {
+		override(&a.TON, with)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
@@ -29,6 +30,7 @@ func ReadDelivery(c *settings.Carrier, m *smpp.DeliverSM) link.Delivery {
 	}
 	if !d.IsReceipt || d.Receipt.Ack != 0 || d.Receipt.Unflagged {
 		d.Message = ReadDeliver(m, c.Config.Alphabet)
+		d.Message.From = number.InboundSender(c.Config, timeline.Address(m.Source))
 	}
 	return d
 }

@@ -63,7 +63,7 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 	}
 
 	sm := &smpp.SubmitSM{
-		ServiceType: m.ServiceType, Source: rewritten(m.From, a.From, true), Dest: rewritten(m.To, a.To, false),
+		ServiceType: m.ServiceType, Source: rewritten(m.From, a.From, true), Dest: recipient(m.To, a.To, carrier),
 		ESMClass: m.ESMClass, ProtocolID: m.ProtocolID, PriorityFlag: m.Priority, RegisteredDelivery: smpp.RegisterFinal,
 	}
 	if carrier.Receipts.Extra {
@@ -90,12 +90,12 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 // adapt applies a carrier's overrides.
 func adapt(sm *smpp.SubmitSM, carrier *config.Carrier) {
 	if sm.Source.TON != smpp.TONAlphanumeric {
-		override(&sm.Source.TON, carrier.SourceTON)
+		overrideTON(&sm.Source, carrier.SourceTON, carrier)
 	} else if carrier.SenderAlphabet != "as-is" {
 		sm.Source.Addr = senderName(sm.Source.Addr, carrier.SenderAlphabet)
 	}
 	override(&sm.Source.NPI, carrier.SourceNPI)
-	override(&sm.Dest.TON, carrier.DestTON)
+	overrideTON(&sm.Dest, carrier.DestTON, carrier)
 	override(&sm.Dest.NPI, carrier.DestNPI)
 	if carrier.ESMMode != nil {
 		sm.ESMClass = sm.ESMClass&^smpp.ESMModeMask | byte(*carrier.ESMMode)

@@ -38,7 +38,7 @@ func Status(code refusal.Code) smpp.Status {
 		return smpp.StatusInvalidESMClass
 	case refusal.InvalidRecipients:
 		return smpp.StatusInvalidDestCount
-	case refusal.TextTooLong:
+	case refusal.TextTooLong, refusal.TooManyParts:
 		return smpp.StatusInvalidMessageLength
 	case refusal.TLVsTooLong:
 		return smpp.StatusInvalidTLVLength

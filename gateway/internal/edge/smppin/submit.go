@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -34,7 +36,11 @@ func (b *bind) handle(r *smpp.Request) {
 }
 
 func (b *bind) read(m *smpp.SubmitSM) (s admit.Message) {
-	s.Envelope, s.Refusal = pdu.ReadSubmit(m, b.account.Load().Alphabet, time.Now())
+	account := b.account.Load()
+	s.Envelope, s.Refusal = pdu.ReadSubmit(m, account.Alphabet, time.Now())
+	numbers := number.ReaderFor(account)
+	s.From = numbers.Sender(timeline.Address(m.Source))
+	s.To = numbers.Recipient(timeline.Address(m.Dest))
 	s.Carrier, _ = m.TLVs.Text(pdu.TagCarrier)
 	s.Escalation, _ = m.TLVs.Text(pdu.TagEscalation)
 	node, _ := m.TLVs.Text(pdu.TagNode)
@@ -89,7 +95,8 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 	for i, dest := range m.Dests {
 		request[i] = common
 		request[i].Envelope = new(*common.Envelope)
-		if request[i].To = pdu.ReadAddress(dest.Address); dest.IsList {
+		request[i].To = number.ReaderFor(b.account.Load()).Recipient(timeline.Address(dest.Address))
+		if dest.IsList {
 			request[i].Refusal = refusal.New(refusal.DistributionList, "the gateway has no distribution lists")
 		}
 	}

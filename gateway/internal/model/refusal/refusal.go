@@ -11,6 +11,7 @@ const (
 	CapReached        Code = "cap_reached"
 	RateExceeded      Code = "rate_exceeded"
 	BacklogFull       Code = "backlog_full"
+	TooManyParts      Code = "too_many_parts"
 	NoRoute           Code = "no_route"
 	SenderNotAllowed  Code = "sender_not_allowed"
 	CarrierNotAllowed Code = "carrier_not_allowed"
@@ -43,7 +44,7 @@ const (
 // Codes returns every code.
 func Codes() []Code {
 	return []Code{
-		OptedOut, CapReached, RateExceeded, BacklogFull, NoRoute, SenderNotAllowed, CarrierNotAllowed, NodeNotAllowed,
+		OptedOut, CapReached, RateExceeded, BacklogFull, TooManyParts, NoRoute, SenderNotAllowed, CarrierNotAllowed, NodeNotAllowed,
 		UnknownCarrier, UnknownNode, UnknownAccount, KeyReused, NotReplaceable, Unavailable,
 		InvalidRequest, InvalidRecipient, InvalidSender, InvalidSchedule, InvalidValidity, InvalidPriority, InvalidHeader,
 		InvalidRecipients, TextTooLong, TwoTexts, TLVsTooLong, PredefinedMessage, DistributionList,

@@ -97,7 +97,7 @@ func (r Reader) read(d *Draft, followUp bool) (*Order, *refusal.Refusal) {
 	o := &Order{Carrier: d.Carrier}
 	o.Message.Account = r.Account.Name
 	return o, cmp.Or(
-		o.ReadAddresses(cmp.Or(d.From, r.Account.Sender), d.To), o.readText(d), o.readTLVs(d.TLVs), r.readTerms(o, d),
+		o.ReadAddresses(r.Account, cmp.Or(d.From, r.Account.Sender), d.To), o.readText(d), o.readTLVs(d.TLVs), r.readTerms(o, d),
 		r.ReadTimes(&o.Message, d.SendAt, d.Validity), r.readAsk(o, d, followUp), o.CheckVolume())
 }
 
@@ -109,18 +109,20 @@ func (o *Order) CheckVolume() *refusal.Refusal {
 	return nil
 }
 
-// ReadAddresses sets the order's sender and recipients from what was typed.
-func (o *Order) ReadAddresses(from string, to []string) *refusal.Refusal {
+// ReadAddresses sets the order's sender and recipients from what an account typed.
+func (o *Order) ReadAddresses(a *config.Account, from string, to []string) *refusal.Refusal {
 	if len(to) == 0 || len(to) > MaxRecipients {
 		return refusal.New(refusal.InvalidRecipients, fmt.Sprintf("give 1 to %d recipients", MaxRecipients)).In("to")
 	}
+	numbers := number.ReaderFor(a)
 	for i, typed := range to {
-		if _, ok := timeline.Dialable(strings.TrimSpace(typed)); !ok {
+		recipient := numbers.Recipient(timeline.Address{Addr: strings.TrimSpace(typed)})
+		if _, ok := timeline.Dialable(recipient.Addr); !ok {
 			return refusal.New(refusal.InvalidRecipient, "this is not a number of up to 15 digits").In(fmt.Sprintf("to[%d]", i))
 		}
-		o.To = append(o.To, number.ReadAddress(timeline.Address{Addr: strings.TrimSpace(typed)}))
+		o.To = append(o.To, recipient)
 	}
-	sender := number.ReadAddress(timeline.Address{Addr: strings.TrimSpace(from)})
+	sender := numbers.Sender(timeline.Address{Addr: strings.TrimSpace(from)})
 	_, inGSM := text.Encode(text.GSM, sender.Addr)
 	if len(sender.Addr) > number.MaxSender || strings.ContainsFunc(sender.Addr, unicode.IsControl) ||
 		(sender.TON == smpp.TONAlphanumeric && (!inGSM || utf8.RuneCountInString(sender.Addr) > maxName)) {

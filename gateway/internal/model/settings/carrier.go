@@ -17,6 +17,7 @@ type Carrier struct {
 	// WaitInDoubt is set if a part whose response never came is not sent again.
 	WaitInDoubt                 bool
 	ReceiptTimeout, JoinTimeout time.Duration
+	Rewrites                    []config.Rewrite
 	Dialect                     *correlate.Dialect
 
 	Config *config.Carrier
@@ -28,5 +29,6 @@ func newCarrier(c *config.Carrier) *Carrier {
 	return &Carrier{
 		Name: c.Name, Binds: c.Binds, Window: c.Window, Rate: Rate{PerSecond: c.Rate, Burst: burst}, WaitInDoubt: c.InDoubt == "wait",
 		ReceiptTimeout: c.Receipts.Timeout.Duration, JoinTimeout: c.JoinTimeout.Duration, Dialect: &c.Receipts.Dialect, Config: c,
+		Rewrites: c.Rewrites,
 	}
 }

@@ -187,7 +187,7 @@ func TestImportWritesAConfigurationAndReplacesNone(t *testing.T) {
 	rig.Contains(t, out, "exists already")
 	out, err := r.Run("import", source, "-o", r.Write("smsgw.toml", ""))
 	rig.Must(t, err)
-	rig.Contains(t, out, "not carried over: ", "warning: ", "9 settings left behind")
+	rig.Contains(t, out, "not carried over: ", "warning: ", "8 settings left behind")
 	_, last, _ := strings.Cut(out, "Needs action")
 	rig.Contains(t, last, "black-list-regex: THIS RESTRICTION NO LONGER HOLDS")
 	if strings.Contains(last, "store-location") || strings.Contains(last, "Wrote") {

@@ -56,13 +56,41 @@ func newSide(t *testing.T) (*side, string) {
 
 func TestOutsideImportOfKannelBehavesAsKannelDoes(t *testing.T) {
 	t.Parallel()
+	compareWithKannel(t, "", strings.NewReplacer(), steps)
+}
+
+func TestOutsideImportRewritesAndTypesNumbersAsKannelDoes(t *testing.T) {
+	t.Parallel()
+	edit := strings.NewReplacer(
+		"source-addr-ton = 1", "source-addr-ton = 5", "dest-addr-ton = 1", "dest-addr-ton = 0",
+		"esm-class = 0", "esm-class = 0\nunified-prefix = \"0,+33;-,+1;+49,49\"")
+	var queries []string
+	for _, to := range []string{
+		"%2B447700900123", "447700900123", "07700900123", "00447700900123", "08001111", "60606",
+		"%2B33199001234", "0033199001234", "%2B15555550100", "15555550100", "4915112345678", "%2B353851234567",
+	} {
+		queries = append(queries, login+"from=%2B15555550100&text=Hi&to="+to)
+	}
+	for _, from := range []string{"15555550100", "07700900999", "60606", "Shop"} {
+		queries = append(queries, login+"text=Hi&to=%2B447700900123&from="+from, login+"text=Hi&to=%2B353851234567&from="+from)
+	}
+	national := step{name: "inbound from a national number", play: func(s *side) {
+		m := &smpp.SubmitSM{Source: smpp.Address{TON: 2, NPI: 1, Addr: "07700900123"}, Dest: smpp.Address{NPI: 1, Addr: "60606"}, ShortMessage: []byte("hello")}
+		s.carriers["uk"].Deliver((*smpp.DeliverSM)(m))
+		s.accept(s.arrivals(1))
+	}}
+	compareWithKannel(t, `unified-prefix = "0800;+,00;+44,0"`+"\n", edit, append(sends(1, queries...), national))
+}
+
+// compareWithKannel plays the steps on Kannel and on smsgw, with further lines for the core group and an edit of the other groups.
+func compareWithKannel(t *testing.T, core string, edit *strings.Replacer, steps []step) {
 	kannel, conf := newSide(t)
-	kannel.sendsms = boxes{}.start(t, conf)
+	kannel.sendsms = boxes{core: core}.start(t, edit.Replace(conf))
 
 	ours, conf := newSide(t)
 	r := rig.New(t, rig.Setup{})
 	rig.Must(t, os.Remove(r.Config))
-	if out, err := r.Run("import", "--output", r.Config, r.Write("kannel.conf", fmt.Sprintf(kannelBoxes, "0", "0", "", "0")+conf)); err != nil {
+	if out, err := r.Run("import", "--output", r.Config, r.Write("kannel.conf", fmt.Sprintf(kannelBoxes, "0", "0", core, "0")+edit.Replace(conf))); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	r.Start()

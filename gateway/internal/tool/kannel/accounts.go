@@ -51,7 +51,7 @@ func (im *importer) addUsers() {
 			g.leave("dlr-url", badURL)
 			a.Sendsms.DLRURL = ""
 		}
-		noteLength(g)
+		a.MaxParts = im.readLength(g)
 		im.out.Accounts = append(im.out.Accounts, a)
 		im.warnOfCallbacks(g.place, a)
 	}
@@ -69,12 +69,25 @@ func (im *importer) addOperator() {
 
 const badURL = "it is not an http or https URL, or has an escape code in its host"
 
-// noteLength lists the settings with which Kannel would have cut or split a text.
-func noteLength(g *group) {
-	g.leave("max-messages", "")
+// maxParts is all that a long message can have.
+const maxParts = 255
+
+// readLength returns max-messages as a limit on parts, or zero if the group sets none.
+// Kannel's default of one is not taken over: it cut a longer text, and here that would be refused.
+func (im *importer) readLength(g *group) int {
 	if !g.flag("concatenation", false) {
 		g.leave("concatenation", "")
 	}
+	limit := g.numberOr("max-messages", math.MaxInt32, 0)
+	if limit == 0 {
+		im.inform(g.place, "without max-messages Kannel cut a text to one part, and smsgw sends it whole; max_parts refuses long ones")
+		return 0
+	}
+	if limit >= maxParts {
+		return 0
+	}
+	im.warn(g.take("max-messages").place, "Kannel cut a text that takes more than %d SMS, and smsgw refuses it; if there are such texts, raise max_parts", limit)
+	return limit
 }
 
 func (im *importer) warnOfCallbacks(at place, a *account) {

@@ -100,9 +100,6 @@ func (im *importer) connect(c *carrier) {
 	if len(c.Addresses) == 1 {
 		c.Address, c.Addresses = c.Addresses[0], nil
 	}
-	if c.DestTON == nil && c.Mode != "receiver" {
-		im.warn(first.place, "Kannel marks a number without + as national, and smsgw a long one as international; if %q minds, set dest_ton and source_ton", c.Name)
-	}
 }
 
 // carriersOf returns the carriers that were made from any of the smsc-ids.

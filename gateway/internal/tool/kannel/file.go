@@ -7,6 +7,7 @@ type file struct {
 	DataDir   string     `toml:"data_dir"`
 	SMPP      listener   `toml:"smpp"`
 	HTTP      listener   `toml:"http"`
+	Rewrites  []rewrite  `toml:"rewrite,omitempty"`
 	Accounts  []*account `toml:"account,omitempty"`
 	Operators []operator `toml:"operator"`
 	Carriers  []*carrier `toml:"carrier,omitempty"`
@@ -32,6 +33,8 @@ type account struct {
 	Numbers       []string  `toml:"numbers,omitempty"`
 	Sender        string    `toml:"sender,omitempty"`
 	ChooseCarrier bool      `toml:"choose_carrier,omitempty"`
+	MaxParts      int       `toml:"max_parts,omitempty"`
+	KeepTON       bool      `toml:"keep_ton,omitempty"`
 	Replies       bool      `toml:"replies"`
 	Sendsms       sendsms   `toml:"sendsms,omitempty"`
 	Services      []service `toml:"service,omitempty"`
@@ -92,8 +95,9 @@ type carrier struct {
 	Rate            float64  `toml:"rate,omitempty"`
 	login
 	manner
-	TLS  *tlsFiles `toml:"tls,omitempty"`
-	TLVs []tlv     `toml:"tlvs,omitempty"`
+	KeepInternational bool      `toml:"keep_international,omitempty"`
+	TLS               *tlsFiles `toml:"tls,omitempty"`
+	TLVs              []tlv     `toml:"tlvs,omitempty"`
 
 	links []*link
 }
@@ -106,24 +110,30 @@ type login struct {
 
 // manner is what all the groups that make one carrier should agree on.
 type manner struct {
-	Version         string   `toml:"version,omitempty"`
-	BindTON         int      `toml:"bind_ton,omitempty"`
-	BindNPI         int      `toml:"bind_npi,omitempty"`
-	AddressRange    string   `toml:"address_range,omitempty"`
-	Window          int      `toml:"window,omitempty"`
-	ResponseTimeout string   `toml:"response_timeout,omitempty"`
-	EnquireLink     string   `toml:"enquire_link,omitempty"`
-	RebindDelay     string   `toml:"rebind_delay,omitempty"`
-	InDoubt         string   `toml:"in_doubt,omitempty"`
-	Alphabet        string   `toml:"alphabet,omitempty"`
-	SenderAlphabet  string   `toml:"sender_alphabet,omitempty"`
-	Validity        string   `toml:"validity"`
-	ESMMode         int      `toml:"esm_mode"`
-	SourceTON       *int     `toml:"source_ton,omitempty"`
-	SourceNPI       *int     `toml:"source_npi,omitempty"`
-	DestTON         *int     `toml:"dest_ton,omitempty"`
-	DestNPI         *int     `toml:"dest_npi,omitempty"`
-	Receipts        receipts `toml:"receipts"`
+	Version         string    `toml:"version,omitempty"`
+	BindTON         int       `toml:"bind_ton,omitempty"`
+	BindNPI         int       `toml:"bind_npi,omitempty"`
+	AddressRange    string    `toml:"address_range,omitempty"`
+	Window          int       `toml:"window,omitempty"`
+	ResponseTimeout string    `toml:"response_timeout,omitempty"`
+	EnquireLink     string    `toml:"enquire_link,omitempty"`
+	RebindDelay     string    `toml:"rebind_delay,omitempty"`
+	InDoubt         string    `toml:"in_doubt,omitempty"`
+	Alphabet        string    `toml:"alphabet,omitempty"`
+	SenderAlphabet  string    `toml:"sender_alphabet,omitempty"`
+	Validity        string    `toml:"validity"`
+	ESMMode         int       `toml:"esm_mode"`
+	SourceTON       *int      `toml:"source_ton,omitempty"`
+	SourceNPI       *int      `toml:"source_npi,omitempty"`
+	DestTON         *int      `toml:"dest_ton,omitempty"`
+	DestNPI         *int      `toml:"dest_npi,omitempty"`
+	Rewrites        []rewrite `toml:"rewrite,omitempty"`
+	Receipts        receipts  `toml:"receipts"`
+}
+
+type rewrite struct {
+	From string `toml:"from"`
+	To   string `toml:"to"`
 }
 
 type receipts struct {

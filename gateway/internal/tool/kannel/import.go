@@ -51,6 +51,7 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 		}
 	}
 	im.out.DataDir, im.core, im.smsbox = dataDir, im.first("core"), im.first("smsbox")
+	im.out.Rewrites = im.core.rewrites()
 	im.addCarriers()
 	im.addTLVs()
 	im.addHTTP()
@@ -58,6 +59,7 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 	im.addLogins()
 	im.addServices(im.routeInbound())
 	im.addRoutes()
+	im.settleNumberTypes()
 	im.addOperator()
 	for _, g := range im.groups {
 		if g.fault != nil {

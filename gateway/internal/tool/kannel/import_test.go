@@ -45,6 +45,7 @@ func TestSettingsAreCarriedOver(t *testing.T) {
 		{fmt.Sprintln(alerts.Sendsms.ForcedSender, alerts.Sender, alerts.ChooseCarrier), "Alerts 12345 false"},
 		{fmt.Sprintln(crm.Name, crm.AllowFrom, settings.New(c).AccountFor("60606", "").Name, settings.New(c).AccountFor("1", "").Name), "crm [192.168.0.0/16] crm services"},
 		{fmt.Sprintln(price.Keywords, price.MinWords, price.MaxWords, price.From, price.Carriers, len(services.Services)), "[price cost preis] 2 2 [{44 true}] [main] 2"},
+		{fmt.Sprintln(shop.MaxParts, alerts.MaxParts, shop.KeepTON, main.KeepInternational), "3 0 false false"},
 		{carriersFor(c, "shop", "447700900123"), "main1 backup2"},
 		{carriersFor(c, "shop", "33199001234"), "backup1 main1"},
 		{carriersFor(c, "shop", "19015550100"), "backup1"},
@@ -66,7 +67,7 @@ func TestWhatIsLeftIsListedWithoutSecrets(t *testing.T) {
 	}
 	rig.Equal(t, "what is left", left, []string{
 		"kannel.conf:3: admin-port", "kannel.conf:4: admin-password", "kannel.conf:5: smsbox-port", "kannel.conf:6: store-location",
-		`backup.conf:17: the whole group "smsc"`, "kannel.conf:24: bearerbox-host", "kannel.conf:38: max-messages",
+		`backup.conf:17: the whole group "smsc"`, "kannel.conf:24: bearerbox-host",
 		"kannel.conf:46: black-list-regex", `kannel.conf:55: the whole group "sms-service"`,
 	})
 	said := fmt.Sprint(result.Left, result.Warnings)

@@ -112,8 +112,9 @@ func (l *link) readAddressing() {
 	}
 	l.SourceTON, l.SourceNPI = pair("source")
 	l.DestTON, l.DestNPI = pair("dest")
+	l.Rewrites = l.rewrites()
 	if !l.flag("source-addr-autodetect", true) {
-		l.leave("source-addr-autodetect", "a sender that is a name always has the type alphanumeric")
+		l.leave("source-addr-autodetect", "a sender that is a name always has the type alphanumeric, and a + is never sent")
 	} else if l.SourceNPI != nil && *l.SourceNPI == 1 {
 		l.SourceNPI = nil // numbers have this plan anyway, and names must keep theirs
 	}

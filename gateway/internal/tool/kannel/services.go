@@ -2,6 +2,7 @@ package kannel
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -56,6 +57,7 @@ func (im *importer) addServices(allTaken bool) {
 		Recode: im.smsbox.flag("mo-recode", false), Sender: im.smsbox.text("global-sender"),
 		EmptyReply: cmp.Or(im.smsbox.text("reply-emptymessage"), "<Empty reply from service provider>"),
 	}
+	limits := make(map[*group]int)
 	for _, g := range im.all("sms-service") {
 		s := shared
 		if g.skipped = cmp.Or(s.readTarget(g), s.readKeywords(g), im.readScope(&s, g)); g.skipped != "" {
@@ -66,22 +68,41 @@ func (im *importer) addServices(allTaken bool) {
 		if g.flag("omit-empty", false) || !s.Reply {
 			s.EmptyReply = ""
 		}
-		if g.take("concatenation"); s.Reply {
-			noteLength(g)
+		g.take("concatenation")
+		if s.Reply {
+			limits[g] = im.readLength(g)
 		}
-		if a.Services = append(a.Services, s); s.AcceptHeaders {
+		a.Services = append(a.Services, s)
+		if s.AcceptHeaders {
 			im.warnOfCallbacks(g.place, a)
 		}
 		if allTaken {
 			im.warn(g.place, "an smsbox-route gives every inbound message to an SMPP login, so this service gets none until %q has numbers", a.Name)
 		}
 	}
+	a.MaxParts = sharedLimit(limits)
 	if !allTaken {
 		a.Numbers = []string{anyNumber}
 	}
 	if a.Services != nil {
 		im.out.Accounts = append(im.out.Accounts, a)
 	}
+}
+
+// sharedLimit returns the one limit on parts that must do for the replies of all services, which is the highest.
+func sharedLimit(limits map[*group]int) int {
+	highest := 0
+	for g, limit := range limits {
+		if g.has("max-messages") {
+			highest = max(highest, cmp.Or(limit, maxParts))
+		}
+	}
+	for g, limit := range limits {
+		if limit != 0 && limit < highest {
+			g.leave("max-messages", fmt.Sprintf("the services share one account, so each may reply with %d parts", highest))
+		}
+	}
+	return highest
 }
 
 // Each of these returns why the service cannot be carried over, or "".

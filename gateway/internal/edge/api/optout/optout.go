@@ -13,10 +13,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/index"
 )
@@ -84,8 +86,8 @@ func (rt *Routes) listOptOuts(ctx context.Context, in *struct {
 	return &endpoint.Output[OptOuts]{Body: list}, nil
 }
 
-func (in *optOutInput) handset() (string, error) {
-	digits, ok := timeline.Dialable(strings.TrimSpace(in.Number))
+func (in *optOutInput) handset(a *config.Account) (string, error) {
+	digits, ok := timeline.Dialable(number.Rewrite(a.Rewrites, timeline.Address{Addr: strings.TrimSpace(in.Number)}).Addr)
 	if !ok {
 		return "", problem.Invalid("path.number", "this is not a number of up to 15 digits")
 	}
@@ -97,7 +99,7 @@ func (rt *Routes) getOptOut(ctx context.Context, in *optOutInput) (*endpoint.Out
 	if err != nil {
 		return nil, err
 	}
-	handset, err := in.handset()
+	handset, err := in.handset(reader.Account)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +115,7 @@ func (rt *Routes) setOptOut(ctx context.Context, in *optOutInput, out bool) erro
 	if err != nil {
 		return err
 	}
-	handset, err := in.handset()
+	handset, err := in.handset(reader.Account)
 	if err != nil {
 		return err
 	}
