@@ -60,7 +60,7 @@ type Dues [tasks]Time
 
 // Dues is [Message.Agenda] without the lanes, which cost far more to make and to compare.
 func (m *Message) Dues() (dues Dues) {
-	if a := m.Current(); m.State == Queued && (a == nil || a.Next(Waiting) >= 0) {
+	if a := m.Current(); m.State == Queued && (a == nil || a.Next(Waiting) >= 0) && (!m.joining || m.JoinBy == 0) {
 		dues[Send] = max(m.AcceptedAt, m.SendAt, m.RetryAt)
 	} else if m.State == Probing {
 		dues[Send] = m.AcceptedAt

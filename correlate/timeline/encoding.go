@@ -43,6 +43,7 @@ func (e *Event) Append(log []byte, id ID) []byte {
 		w = w.uint(30, uint64(id))
 	}
 	w = w.string(31, e.Refusal)
+	w = w.flag(40, e.Plan.Recut)
 	if e.Envelope != nil {
 		w = e.Envelope.append(w.flag(fieldEnvelope, true), e.At)
 	}
@@ -103,6 +104,8 @@ func (e *Event) set(f field, base Time) {
 		e.Others = append(e.Others, ID(f.uint))
 	case 31:
 		e.Refusal = string(f.bytes)
+	case 40:
+		e.Plan.Recut = f.uint != 0
 	default:
 		if e.Envelope != nil {
 			e.Envelope.set(f, e.At)

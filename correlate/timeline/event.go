@@ -40,6 +40,7 @@ const (
 	KindReplayed                   // its final notices are owed again
 	KindRedacted                   // its text is dropped, from this log too
 	KindProbed                     // a probe joins the queue: Envelope
+	KindJoining                    // no more of it is sent until its segments have all come, or are given up on: Carrier, Reason
 	kindEnd
 )
 
@@ -49,6 +50,7 @@ func (k Kind) String() string {
 		"dispatched", "sent", "deferred", "in_doubt", "failed", "rerouted", "receipt", "suppressed", "acknowledged",
 		"replaced", "closed", "notified", "not_notified", "parked", "retried", "matched",
 		"given_up", "replied", "asked", "answered", "concluded", "opted_out", "held", "audited", "replayed", "text_dropped", "probed",
+		"joining",
 	}[k]
 }
 
@@ -82,6 +84,7 @@ type Plan struct {
 	Bind, Parts      int
 	Style, Reference uint16
 	From, To         string
+	Recut            bool // the sender's segments were joined and cut anew
 }
 
 // Kinds yields every kind of event.

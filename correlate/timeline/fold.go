@@ -25,6 +25,8 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		m.addSegment(e.Envelope, e.Due)
 	case KindIncomplete:
 		m.JoinBy = 0
+	case KindJoining:
+		m.joining = true
 	case KindReleased:
 		m.State = Queued
 	case KindRouted:
@@ -38,9 +40,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	case KindReceipt:
 		kind = m.receive(e)
 	case KindAck:
-		if seq := m.seq(e.Part); m.wishes(seq)&e.Envelope.Wishes != 0 {
-			m.owe(Notice{Kind: AckNotice, Seq: seq, Wish: e.Envelope.Wishes, At: e.At, Ack: e.Envelope})
-		}
+		m.acknowledge(e)
 	case KindReplaced:
 		m.replace(e)
 	case KindClosed:

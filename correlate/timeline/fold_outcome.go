@@ -25,14 +25,14 @@ func (m *Message) deriveState(now Time) {
 // verdict returns the outcome that the carriers' reports amount to, or zero.
 func (m *Message) verdict(now Time) (State, string) {
 	if m.Segments == nil {
-		return m.outcome(0, -1)
+		return m.outcome(wholeMessage)
 	}
 	verdict, verdictCode, open := Delivered, "", m.JoinBy != 0
 	for i := range m.Segments {
 		if !m.Segments[i].Present {
 			continue
 		}
-		state, code := m.outcome(i, i+1)
+		state, code := m.outcome(i)
 		if state == 0 {
 			open = true
 			continue
@@ -48,15 +48,18 @@ func (m *Message) verdict(now Time) (State, string) {
 	return verdict, verdictCode
 }
 
-// outcome judges the parts from..to, where -1 is the end. They are delivered
+// wholeMessage is given in place of a segment's index.
+const wholeMessage = -1
+
+// outcome judges the parts that carry a segment. They are delivered
 // when any one attempt delivered them all, and fail when one of them fails in
 // the current attempt.
-func (m *Message) outcome(from, to int) (State, string) {
+func (m *Message) outcome(segment int) (State, string) {
 	for i := range m.Attempts {
 		a := &m.Attempts[i]
-		parts := a.Parts[from:]
-		if to >= 0 {
-			parts = a.Parts[from:to]
+		parts := a.Parts
+		if segment != wholeMessage && !a.Recut {
+			parts = a.Parts[segment : segment+1]
 		}
 		delivered := true
 		for _, p := range parts {

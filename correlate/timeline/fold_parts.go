@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -11,13 +12,13 @@ func (m *Message) assign(e *Event) {
 	}
 	parts := make([]Part, e.Plan.Parts)
 	for i, s := range m.Segments {
-		if !s.Present {
+		if !s.Present && !e.Plan.Recut {
 			parts[i].Step = Missing
 		}
 	}
 	m.Attempts = append(m.Attempts, Attempt{
 		Carrier: e.Carrier, Bind: e.Plan.Bind, Style: e.Plan.Style, Reference: e.Plan.Reference,
-		From: e.Plan.From, To: e.Plan.To, Parts: parts,
+		From: e.Plan.From, To: e.Plan.To, Parts: parts, Recut: e.Plan.Recut,
 	})
 }
 
@@ -64,8 +65,8 @@ func (m *Message) advance(e *Event) {
 // receive applies a receipt. One that comes after the outcome was told is
 // suppressed, although it still corrects an outcome that was only presumed.
 func (m *Message) receive(e *Event) Kind {
-	a, p, seq := &m.Attempts[e.Attempt], m.part(e), m.seq(e.Part)
-	late := !m.Awaits(e.Attempt, e.Part) || (seq > 0 && m.Segments[e.Part].Outcome != 0)
+	a, p := &m.Attempts[e.Attempt], m.part(e)
+	late := !m.Awaits(e.Attempt, e.Part) || (m.Segments != nil && !a.Recut && m.Segments[e.Part].Outcome != 0)
 	switch {
 	case p.Step == Settled:
 	case e.State.Final():
@@ -73,13 +74,35 @@ func (m *Message) receive(e *Event) Kind {
 		if e.Reroute {
 			m.abandon(a)
 		}
-	case !late && e.State != 0 && m.wishes(seq)&WantIntermediate != 0 && !m.lastTold(seq, e.State):
-		m.owe(Notice{Seq: seq, State: e.State, Error: e.Error, At: e.At})
+	case !late && e.State != 0:
+		m.tellIntermediate(e)
 	}
 	if late {
 		return KindSuppressed
 	}
 	return KindReceipt
+}
+
+func (m *Message) tellIntermediate(e *Event) {
+	for _, seq := range m.carried(e) {
+		open := seq == 0 || m.Segments[seq-1].Outcome == 0
+		if open && m.wishes(seq)&WantIntermediate != 0 && !m.lastTold(seq, e.State) {
+			m.owe(Notice{Seq: seq, State: e.State, Error: e.Error, At: e.At})
+		}
+	}
+}
+
+// acknowledge passes an acknowledgement on. Where each part speaks for every segment, only the first of its kind is.
+func (m *Message) acknowledge(e *Event) {
+	wish := e.Envelope.Wishes
+	for _, seq := range m.carried(e) {
+		repeats := m.Attempts[e.Attempt].Recut && slices.ContainsFunc(m.Notices, func(n Notice) bool {
+			return n.Kind == AckNotice && n.Seq == seq && n.Wish == wish
+		})
+		if m.wishes(seq)&wish != 0 && !repeats {
+			m.owe(Notice{Kind: AckNotice, Seq: seq, Wish: wish, At: e.At, Ack: e.Envelope})
+		}
+	}
 }
 
 func (m *Message) lastTold(seq byte, s State) bool {
@@ -91,12 +114,17 @@ func (m *Message) lastTold(seq byte, s State) bool {
 	return false
 }
 
-// seq returns the segment that a part carries, or zero if we split the message ourselves.
-func (m *Message) seq(part int) byte {
+// carried returns the segments that an event's part speaks for. Zero stands for a message that its sender did not split.
+func (m *Message) carried(e *Event) (seqs []byte) {
 	if m.Segments == nil {
-		return 0
+		return []byte{0}
 	}
-	return byte(part + 1)
+	for i, s := range m.Segments {
+		if s.Present && (i == e.Part || m.Attempts[e.Attempt].Recut) {
+			seqs = append(seqs, byte(i+1))
+		}
+	}
+	return seqs
 }
 
 func (m *Message) wishes(seq byte) Wishes {

@@ -50,6 +50,9 @@ func drawEvent(t *rapid.T, m *timeline.Message, at timeline.Time) *timeline.Even
 		}).Draw(t, "state"),
 		Plan: timeline.Plan{Parts: cmp.Or(int(m.Total), rapid.IntRange(1, 2).Draw(t, "parts"))},
 	}
+	if e.Kind == timeline.KindAssigned && m.Total > 0 && rapid.Bool().Draw(t, "recut") {
+		e.Plan = timeline.Plan{Parts: rapid.IntRange(1, 3).Draw(t, "new parts"), Recut: true}
+	}
 	if e.Kind == timeline.KindSegment || e.Kind == timeline.KindAck || e.Kind == timeline.KindReplaced || e.Kind == timeline.KindAccepted {
 		e.Envelope = drawEnvelope(t, m.Total)
 	}
@@ -59,7 +62,7 @@ func drawEvent(t *rapid.T, m *timeline.Message, at timeline.Time) *timeline.Even
 func TestNoOrderOfEventsGivesTwoOutcomesOrStrandsAMessage(t *testing.T) {
 	seen := make(map[string]bool)
 	rapid.Check(t, func(t *rapid.T) { foldAtRandom(t, seen) })
-	for _, what := range []string{"illegal", "suppressed", "corrected", "delivered", "undeliverable", "rejected", "cancelled"} {
+	for _, what := range []string{"illegal", "suppressed", "corrected", "delivered", "undeliverable", "rejected", "cancelled", "joining", "recut"} {
 		if !seen[what] && !t.Failed() {
 			t.Errorf("no case reached %q", what)
 		}
@@ -92,6 +95,9 @@ func foldAtRandom(t *rapid.T, seen map[string]bool) {
 			correctable, seen["corrected"] = false, true
 		} else if kind == timeline.KindClosed {
 			correctable = m.State == timeline.Unknown || m.State == timeline.Expired
+		}
+		if a := m.Current(); a != nil && a.Recut && a.Begun() {
+			seen["recut"] = true
 		}
 		checkNotices(t, m)
 		for task, entry := range m.Agenda() {

@@ -17,6 +17,7 @@ type Attempt struct {
 	Reference uint16
 	From, To  string // as sent, if a route rewrote them
 	Parts     []Part
+	Recut     bool // its parts are not the sender's segments, so each segment shares the outcome of them all
 	Abandoned bool // its failures no longer count, though its success still does
 	Due       Time // when its receipts are given up on
 	Reroute   bool // at Due, try another carrier instead of closing the message
@@ -60,6 +61,7 @@ type Message struct {
 
 	Segments []Segment
 	JoinBy   Time // until then, missing segments are awaited
+	joining  bool // and nothing is sent meanwhile
 
 	Attempts     []Attempt
 	FirstCarrier string // that took a part
@@ -152,18 +154,4 @@ func (m *Message) CarrierIDs(yield func(string) bool) {
 			}
 		}
 	}
-}
-
-// Contents returns the message's content, or that of each segment that has come.
-func (m *Message) Contents() []Content {
-	if m.Segments == nil {
-		return []Content{m.Content}
-	}
-	var contents []Content
-	for _, s := range m.Segments {
-		if s.Present {
-			contents = append(contents, s.Content)
-		}
-	}
-	return contents
 }

@@ -18,7 +18,9 @@ func (m *Message) allows(e *Event) bool {
 	case KindRouted:
 		return m.State == Queued || (m.State == Received && m.JoinBy == 0 && len(m.Notices) == 0)
 	case KindAssigned:
-		return m.State == Queued && e.Plan.Parts > 0 && e.Plan.Parts <= 255 && (m.Segments == nil || e.Plan.Parts == len(m.Segments))
+		return m.State == Queued && e.Plan.Parts > 0 && e.Plan.Parts <= 255 && m.takesPlan(e.Plan)
+	case KindJoining:
+		return m.State == Queued && m.JoinBy != 0 && !m.joining
 	case KindDispatched:
 		return open && part != nil && part.Step == Waiting && !m.Attempts[e.Attempt].Abandoned
 	case KindSent, KindDeferred, KindInDoubt, KindFailed:
@@ -59,6 +61,14 @@ func (e *Envelope) canBegin(k Kind) bool {
 		return e.Question != nil && e.Question.Handsets > 0 && e.Question.Handsets <= maxHandsets && e.RespondBy != 0
 	}
 	return e.Seq <= e.Total && (e.Seq > 0) == (e.Total > 0)
+}
+
+// takesPlan reports whether a plan has a part for each segment, or cuts anew a message that can gain no more of them.
+func (m *Message) takesPlan(p Plan) bool {
+	if p.Recut {
+		return m.Segments != nil && m.JoinBy == 0
+	}
+	return m.Segments == nil || p.Parts == len(m.Segments)
 }
 
 // Amendable reports whether the message can still be cancelled or replaced.
