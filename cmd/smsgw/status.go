@@ -72,7 +72,11 @@ func (c *console) status(status gateway.Status) {
 	c.links(status)
 	rows = [][]string{{"ACCOUNT", "HOLD", "WAITING", "BINDS"}}
 	for _, account := range status.Accounts {
-		rows = append(rows, []string{account.Name, account.Hold, fmt.Sprint(account.Backlog), fmt.Sprint(account.Binds)})
+		name := account.Name
+		if account.Removed {
+			name += " (removed)"
+		}
+		rows = append(rows, []string{name, account.Hold, fmt.Sprint(account.Backlog), fmt.Sprint(account.Binds)})
 	}
 	c.printf("\n")
 	c.table(rows)

@@ -44,10 +44,11 @@ type HTTP struct {
 
 // Retention is the [retention] table.
 type Retention struct {
-	History    Duration `toml:"history" default:"30d" min:"1ms" doc:"How long a closed message stays searchable in the local store."`
-	FinalState Duration `toml:"final_state" default:"7d" min:"1ms" doc:"How long after a message became final its late receipts are still recognised and suppressed. At most history."`
-	PurgeEvery Duration `toml:"purge_every" default:"6h" min:"1ms" doc:"How often what has outlived its retention is removed."`
-	ScrubEvery Duration `toml:"scrub_every" default:"15m" min:"1ms" doc:"How often the files that still hold dropped text or erased messages are rewritten."`
+	History         Duration `toml:"history" default:"30d" min:"1ms" doc:"How long a closed message stays searchable in the local store."`
+	FinalState      Duration `toml:"final_state" default:"7d" min:"1ms" doc:"How long after a message became final its late receipts are still recognised and suppressed. At most history."`
+	PurgeEvery      Duration `toml:"purge_every" default:"6h" min:"1ms" doc:"How often what has outlived its retention is removed."`
+	ScrubEvery      Duration `toml:"scrub_every" default:"15m" min:"1ms" doc:"How often the files that still hold dropped text or erased messages are rewritten."`
+	RemovedAccounts Duration `toml:"removed_accounts" default:"7d" min:"1ms" doc:"How long a receipt or an inbound message stays owed to an account that is no longer configured."`
 }
 
 // Storage is the [storage] table.

@@ -13,13 +13,15 @@ import (
 type Exchange struct {
 	Sender string `toml:"sender" doc:"The sender of an HTTP request that names none. The default is the first of its numbers."`
 
-	Webhook           Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
-	WebhookEvents     []string `toml:"webhook_events" doc:"Which of status, inbound and group go to the webhook. The default is all. Inbound messages otherwise go to its SMPP binds."`
-	WebhookSecret     Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
-	WebhookSecretFile string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
-	WebhookTimeout    Duration `toml:"webhook_timeout" default:"15s" min:"10ms" max:"5m" doc:"How long a webhook or callback may take to answer."`
-	WebhookRetry      Duration `toml:"webhook_retry" default:"3d" min:"1ms" max:"30d" doc:"How long a webhook or callback that fails is tried again."`
-	CallbackAllow     []Reach  `toml:"callback_allow" doc:"Where a URL in a request may lead: addresses, networks, host names, and the word public. The default is public, and loopback while HTTP listens only on loopback."`
+	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
+	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound and group go to the webhook. The default is all. Inbound messages otherwise go to its SMPP binds."`
+	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
+	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
+	WebhookPreviousSecret     Secret   `toml:"webhook_previous_secret" doc:"The key before that one. While it is set, webhooks are signed with both."`
+	WebhookPreviousSecretFile string   `toml:"webhook_previous_secret_file" secret:"WebhookPreviousSecret" doc:"A file that holds the previous key."`
+	WebhookTimeout            Duration `toml:"webhook_timeout" default:"15s" min:"10ms" max:"5m" doc:"How long a webhook or callback may take to answer."`
+	WebhookRetry              Duration `toml:"webhook_retry" default:"3d" min:"1ms" max:"30d" doc:"How long a webhook or callback that fails is tried again."`
+	CallbackAllow             []Reach  `toml:"callback_allow" doc:"Where a URL in a request may lead: addresses, networks, host names, and the word public. The default is public, and loopback while HTTP listens only on loopback."`
 
 	Replies    bool     `toml:"replies" default:"true" doc:"Whether a reply to one of its messages comes to it, whoever has the number. An answer to a question always does."`
 	Escalation string   `toml:"escalation" doc:"The escalation policy for each of its messages that names none."`
@@ -49,12 +51,19 @@ func IsCallable(text string) bool {
 	return err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
+func isWebhookSecret(s Secret) bool {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(s), "whsec_"))
+	return err == nil && len(key) >= 24 && len(key) <= 64
+}
+
 func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	if a.Webhook != "" && !IsCallable(string(a.Webhook)) {
 		l.fault(at.key("webhook"), `webhook must be a URL, such as "https://example.com/sms"`)
 	}
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(a.WebhookSecret), "whsec_"))
-	if (a.Webhook != "" || a.WebhookSecret != "") && (err != nil || len(key) < 24 || len(key) > 64) {
+	if a.WebhookPreviousSecret != "" && !isWebhookSecret(a.WebhookPreviousSecret) {
+		l.fault(at.key("webhook_previous_secret"), "webhook_previous_secret must be what webhook_secret was: whsec_ and 24 to 64 bytes in base64")
+	}
+	if (a.Webhook != "" || a.WebhookSecret != "" || a.WebhookPreviousSecret != "") && !isWebhookSecret(a.WebhookSecret) {
 		l.fault(at.key("webhook_secret"), `webhooks are signed with webhook_secret; make one with: echo "whsec_$(head -c 32 /dev/urandom | base64)"`)
 	}
 	for i, typed := range a.WebhookEvents {

@@ -71,6 +71,7 @@ type Engine struct {
 	routes   *route.Current
 	draining atomic.Bool
 	counts   eventCounts
+	removed  removedAccounts
 
 	gate       *admit.Gate
 	pacer      *pace.Pacer
@@ -97,7 +98,7 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	})
 	e.dispatcher = dispatch.New(dispatch.Options{DB: d, Settings: e.settings, Routes: e.routes, Carriers: e.carriers, OptOuts: e.optOuts, Pacer: e.pacer})
 	e.rematcher = route.NewRematcher(d, e.routes)
-	e.Shared = &Shared{db: d, settings: e.settings, peers: o.Peers, optOuts: e.optOuts, holds: &e.carriers.Holds}
+	e.Shared = &Shared{db: d, peers: o.Peers, optOuts: e.optOuts, holds: &e.carriers.Holds}
 	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, Share: e.Shared.change}
 	e.receipts = receipt.New(receipt.Options{
 		DB: d, Settings: e.settings, Table: o.Table, Flights: e.carriers, Failover: e.dispatcher.Outcomes, Inbox: e.inbox, Peers: o.Peers, Read: o.ReadReceipt,
@@ -109,6 +110,12 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	e.Retention = &retain.Keeper{DB: d, Settings: e.settings, RoomToScrub: e.hasRoom, Erased: e.Messages.waiters.changed}
 
 	d.Listen(e.recorded)
+	d.Do(func(tx *db.Tx) {
+		e.removed = findRemoved(tx, s)
+		for name := range e.removed {
+			e.carriers.Holds.Load(tx, shared.Account(name))
+		}
+	})
 	e.Configure(s)
 	e.dispatcher.Outcomes.Recover(d)
 	return e
@@ -122,7 +129,7 @@ func (e *Engine) Configure(s *settings.Snapshot) {
 		dispatch.FindHold(p, subject)
 	}
 	p.Do(func(tx *db.Tx) {
-		e.settings.Store(s)
+		e.removed.update(e.settings.Swap(s), s)
 		e.routes.Store(routes)
 		e.carriers.Configure(tx, s)
 		for _, subject := range added {

@@ -6,28 +6,22 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/optout"
-	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 // Shared makes and applies the changes that hold for the whole gateway: opt-outs and holds.
 type Shared struct {
-	db       *db.DB
-	settings *settings.Current
-	peers    Peers
-	optOuts  *optout.List
-	holds    *dispatch.Holds
+	db      *db.DB
+	peers   Peers
+	optOuts *optout.List
+	holds   *dispatch.Holds
 
 	pending []shared.Change // made here, and not yet published
 }
 
 // SetHold puts a hold on a carrier or an account, or lifts it.
 func (s *Shared) SetHold(ctx context.Context, subject shared.Subject, hold shared.Hold) error {
-	now := s.settings.Load()
-	if (subject.Carrier && now.Carrier(subject.Name) == nil) || (!subject.Carrier && now.Account(subject.Name) == nil) {
-		return ErrNotFound
-	}
 	return s.commit(ctx, shared.Change{Subject: subject, Hold: hold})
 }
 

@@ -41,6 +41,7 @@ type AccountStatus struct {
 	Backlog   int64
 	Receivers int
 	Hold      shared.Hold
+	Removed   bool // it is no longer configured
 }
 
 // Status returns how things stand.
@@ -57,6 +58,7 @@ func (e *Engine) Status() (s Status) {
 				Receivers: e.notifier.Binds.Count(a.Name), Hold: e.carriers.Holds.On(shared.Account(a.Name)),
 			})
 		}
+		s.Accounts = append(s.Accounts, e.removed.status(tx, &e.carriers.Holds)...)
 	})
 	return s
 }

@@ -113,6 +113,6 @@ func recordResult(tx *db.Tx, r *db.Record, result link.Result) {
 	if result.Outcome == link.Accepted {
 		tx.Record(r, timeline.Event{Kind: timeline.KindNotified})
 	} else if !result.LinkLost {
-		retryLater(tx, r, result.Status, result.Reason)
+		retryAfter(tx, r, backoff(r), result.Status, result.Reason)
 	}
 }

@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	// An endpoint that is out of reach this many times in a row gets one call in probeEvery until it answers.
 	deadAfter  = 5
 	probeEvery = time.Second
+	// jitter is the share of a wait by which it may be longer, so that calls which failed together do not return together.
+	jitter = 0.2
 )
 
 // Calls tells notices over HTTP.
@@ -36,7 +39,8 @@ type Calls struct {
 // An endpoint serves one queue of an account, so that a dead one holds up no other.
 type endpoint struct {
 	calls, misses int
-	probeAt       time.Time
+	notBefore     time.Time // of its next call
+	gone          bool      // its last answer said so
 }
 
 // A call is one that is under way.
@@ -56,14 +60,33 @@ func newCalls(o Options, u underWay) *Calls {
 func (e *endpoint) dead() bool { return e.misses >= deadAfter }
 
 func (e *endpoint) ready(t *db.Tick) bool {
-	if !e.dead() {
+	switch {
+	case t.Clock().Before(e.notBefore):
+		t.WakeAt(e.notBefore)
+		return false
+	case e.dead():
+		return e.calls == 0
+	default:
 		return e.calls < callsPerEndpoint
 	}
-	if t.Clock().Before(e.probeAt) {
-		t.WakeAt(e.probeAt)
-		return false
+}
+
+// answered notes what a call has shown of the endpoint. One that is overloaded and says when to come back gets no call until then.
+func (e *endpoint) answered(result link.CallResult, clock time.Time) {
+	e.calls--
+	e.gone = result.Gone
+	if !result.Unreachable {
+		e.misses = 0
+		return
 	}
-	return e.calls == 0
+	e.misses++
+	wait := min(result.RetryAfter, maxBackoff)
+	if e.dead() {
+		wait = max(wait, probeEvery)
+	}
+	if until := clock.Add(wait); until.After(e.notBefore) {
+		e.notBefore = until
+	}
 }
 
 // serve starts a queue's calls while its endpoint has room.
@@ -80,8 +103,7 @@ func (c *Calls) serve(t *db.Tick, q *db.Queue, a *settings.Account) {
 		}
 		tooOld := t.Now() >= r.Notices[r.Notified].At.Add(a.WebhookRetry)
 		if tooOld && (r.NoticeTries > 0 || e.dead()) {
-			t.Record(r, timeline.Event{Kind: timeline.KindGivenUp, Reason: "the endpoint did not take it within webhook_retry"})
-			t.Requeue(r, timeline.Notify)
+			giveUp(t.Tx, r, "the endpoint did not take it within webhook_retry")
 		} else {
 			c.start(t.Tx, r, a, e)
 		}
@@ -110,27 +132,26 @@ func (c *Calls) start(tx *db.Tx, r *db.Record, a *settings.Account, e *endpoint)
 func (c *Calls) end(tx *db.Tx, ended call, result link.CallResult) {
 	defer c.underWay.end(tx, ended.message)
 	c.accounts[ended.Account.Name]--
-	e := ended.endpoint
-	e.calls--
-	e.misses++
-	e.probeAt = tx.Clock().Add(probeEvery)
-	if !result.Unreachable {
-		e.misses = 0
+	if result.Gone && !ended.endpoint.gone {
+		c.options.DB.Logger.Warn("a webhook answers 410 Gone, so its calls are given up; correct or remove its URL", "account", ended.Account.Name, "message", ended.Message)
 	}
-	r := tx.Pinned(ended.message)
-	if r == nil || r.Notified != ended.position {
-		return
+	ended.endpoint.answered(result, tx.Clock())
+	switch r := tx.Pinned(ended.message); {
+	case r == nil || r.Notified != ended.position:
+	case result.Taken:
+		event := timeline.Event{Kind: timeline.KindNotified, Reason: result.Reason}
+		if result.Reply != nil {
+			a := cmp.Or(c.options.Settings.Load().Account(ended.Account.Name), ended.Account)
+			event.Other = c.options.Gate.Reply(tx, a, result.Reply)
+		}
+		tx.Record(r, event)
+	case result.Gone:
+		giveUp(tx, r, result.Reason)
+	default:
+		wait := max(backoff(r), min(result.RetryAfter, maxBackoff))
+		wait += time.Duration(jitter * rand.Float64() * float64(wait))
+		retryAfter(tx, r, wait, 0, result.Reason)
 	}
-	if !result.Taken {
-		retryLater(tx, r, 0, result.Reason)
-		return
-	}
-	event := timeline.Event{Kind: timeline.KindNotified, Reason: result.Reason}
-	if result.Reply != nil {
-		a := cmp.Or(c.options.Settings.Load().Account(ended.Account.Name), ended.Account)
-		event.Other = c.options.Gate.Reply(tx, a, result.Reply)
-	}
-	tx.Record(r, event)
 }
 
 // Finish waits for the calls under way, outside any transaction, and cuts them off when ctx ends. No more may be started.

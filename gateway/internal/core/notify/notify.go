@@ -41,21 +41,30 @@ type Notifier struct {
 
 	settings *settings.Current
 	underWay underWay
+	removed  removed
 }
 
 // New returns a notifier.
 func New(o Options) *Notifier {
 	u := make(underWay)
-	return &Notifier{Binds: newBinds(o.DB, u), Calls: newCalls(o, u), settings: o.Settings, underWay: u}
+	return &Notifier{
+		Binds: newBinds(o.DB, u), Calls: newCalls(o, u), settings: o.Settings, underWay: u,
+		removed: removed{underWay: u, since: make(map[string]timeline.Time)},
+	}
 }
 
 // Serve starts as many of a queue's notices as there is room for. The others wait in it.
 func (n *Notifier) Serve(t *db.Tick, q *db.Queue) {
-	switch a := n.settings.Load().Account(q.Account); {
-	case a == nil:
-	case q.Route == "":
+	s := n.settings.Load()
+	a := s.Account(q.Account)
+	if a == nil {
+		n.removed.serve(t.Tx, q, s.Retention.RemovedAccounts)
+		return
+	}
+	delete(n.removed.since, a.Name)
+	if q.Route == "" {
 		n.Binds.serve(t.Tx, q, a)
-	default:
+	} else {
 		n.Calls.serve(t, q, a)
 	}
 }
@@ -91,8 +100,17 @@ func (u underWay) end(tx *db.Tx, message db.Pin) {
 	tx.Unpin(message)
 }
 
-// retryLater records that a notice was not taken.
-func retryLater(tx *db.Tx, r *db.Record, status uint32, reason string) {
-	due := tx.Now().Add(sleep.Backoff(time.Second, r.NoticeTries, maxBackoff))
-	tx.Record(r, timeline.Event{Kind: timeline.KindUnnotified, Status: status, Reason: reason, Due: due})
+// backoff returns how long a notice that was not taken waits for its next try.
+func backoff(r *db.Record) time.Duration {
+	return sleep.Backoff(time.Second, r.NoticeTries, maxBackoff)
+}
+
+func retryAfter(tx *db.Tx, r *db.Record, wait time.Duration, status uint32, reason string) {
+	tx.Record(r, timeline.Event{Kind: timeline.KindUnnotified, Status: status, Reason: reason, Due: tx.Now().Add(wait)})
+}
+
+// giveUp ends a message's next notice, and queues any that follows it.
+func giveUp(tx *db.Tx, r *db.Record, reason string) {
+	tx.Record(r, timeline.Event{Kind: timeline.KindGivenUp, Reason: reason})
+	tx.Requeue(r, timeline.Notify)
 }

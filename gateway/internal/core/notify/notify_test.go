@@ -135,7 +135,7 @@ func TestDeadEndpointGetsOneCallASecondAndItsNoticesAreGivenUpInTheEnd(t *testin
 	b.result.Unreachable = true
 	last := b.owe(10, byWebhook)
 	b.call(0)
-	b.call(time.Second)
+	b.call(2 * time.Second)
 	rig.Equal(t, "calls", b.calls.Load(), 11)
 	b.call(time.Hour)
 	rig.Equal(t, "the timeline", b.Timeline(last), "accepted closed not_notified given_up")
@@ -148,4 +148,49 @@ func TestServicesReplyGoesThroughTheGateWithTheAcknowledgement(t *testing.T) {
 	b.call(0)
 	rig.Equal(t, "replies", b.replies, 1)
 	rig.Equal(t, "the timeline", b.Timeline(id), "accepted closed notified")
+}
+
+func TestEndpointSaysWhenToComeBackOrThatItIsGone(t *testing.T) {
+	b := newBench(t, "")
+	b.result = link.CallResult{Unreachable: true, RetryAfter: 24 * time.Hour}
+	first := b.owe(1, byWebhook)
+	b.call(0)
+	b.owe(1, byWebhook)
+	b.call(59 * time.Minute)
+	rig.Equal(t, "calls within the hour that it may ask for", b.calls.Load(), 1)
+	b.result = link.CallResult{Gone: true}
+	b.call(15 * time.Minute)
+	rig.Equal(t, "calls after it", b.calls.Load(), 3)
+	rig.Equal(t, "the timeline", b.Timeline(first), "accepted closed not_notified given_up")
+}
+
+func TestCallsThatFailedTogetherDoNotReturnTogether(t *testing.T) {
+	b := newBench(t, "")
+	ids := make([]timeline.ID, 30)
+	for i := range ids {
+		ids[i] = b.owe(1, byWebhook)
+	}
+	b.call(0)
+	waits := make(map[timeline.Time]bool)
+	for _, id := range ids {
+		wait := b.Message(id).Dues()[timeline.Notify] - timeline.At(b.Now)
+		waits[wait] = true
+		rig.Equal(t, "whether the wait is 1 to 1.2 seconds", wait >= 1000 && wait <= 1200, true)
+	}
+	rig.Equal(t, "whether the waits differ", len(waits) > 1, true)
+}
+
+func TestWhatIsOwedToARemovedAccountEndsAfterAWeekButNotAtItsRemoval(t *testing.T) {
+	b := newBench(t, "")
+	gone := func(m *timeline.Envelope) { m.Account = "gone" }
+	old, kept := b.owe(1, gone), b.owe(1)
+	b.Now = b.Now.Add(7 * 24 * time.Hour)
+	recent := b.owe(1, gone)
+	b.Sync()
+	b.Pass(59 * time.Minute)
+	rig.Equal(t, "an old one, just after the account was missed", b.Timeline(old), "accepted closed")
+	b.Pass(time.Minute)
+	rig.Equal(t, "the same after an hour", b.Timeline(old), "accepted closed given_up")
+	rig.Equal(t, "a recent one", b.Timeline(recent), "accepted closed")
+	rig.Equal(t, "an old one of an account that is there", b.Timeline(kept), "accepted closed")
 }

@@ -60,7 +60,7 @@ func read(c *settings.Carrier, raw link.Raw) link.Delivery {
 func newBench(t *testing.T) *bench {
 	b := &bench{DB: dbtest.New(t), bucket: make(map[string][]timeline.ID)}
 	b.matcher = New(Options{
-		DB: b.DB.DB, Settings: settings.NewCurrent(settingstest.New(t, settingstest.Tables{})), Table: b, Flights: b, Failover: b, Inbox: b, Read: read,
+		DB: b.DB.DB, Settings: settings.NewCurrent(settingstest.New(t, settingstest.Tables{Carrier: `receipts.ids = "same"`})), Table: b, Flights: b, Failover: b, Inbox: b, Read: read,
 	})
 	b.Listen(func(tx *db.Tx, r *db.Record, e *timeline.Event, _ db.Change) {
 		if e.Kind == timeline.KindSent {

@@ -89,7 +89,11 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 	s.captures.Admit(session, login.Name)
 	detach := func() {}
 	if request.Mode != smpp.Transmitter {
-		detach = s.core.Listen(login.Name, session, request.InterfaceVersion >= smpp.Version34)
+		sender := &watchedSender{sender: session, drop: func() {
+			log.Warn("a bind is dropped, because it does not acknowledge its deliver_sm")
+			go b.end()
+		}}
+		detach = s.core.Listen(login.Name, sender, request.InterfaceVersion >= smpp.Version34)
 	}
 	log.Info("application bound", "mode", request.Mode)
 	context.AfterFunc(session.Context(), func() {
@@ -130,13 +134,16 @@ func (s *Server) Configure(c *config.Config) {
 				b.account.Store(a)
 				continue
 			}
-			go func() {
-				ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-				defer cancel()
-				_ = b.session.Unbind(ctx) // it is closed either way
-			}()
+			go b.end()
 		}
 	}
+}
+
+// end unbinds, and gives the application a moment to answer.
+func (b *bind) end() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	_ = b.session.Unbind(ctx) // it is closed either way
 }
 
 // Binds returns how many binds an account holds.

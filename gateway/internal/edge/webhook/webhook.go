@@ -10,11 +10,13 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 )
@@ -91,8 +93,7 @@ func (n *notice) body() ([]byte, error) {
 
 func webhookRequest(ctx context.Context, n *notice) (*http.Request, error) {
 	target := cmp.Or(n.message.Hook.URL, string(n.account.Webhook))
-	signer, err := standardwebhooks.NewWebhook(string(n.account.WebhookSecret))
-	if err != nil || target == "" || n.account.WebhookSecret == "" {
+	if target == "" || n.account.WebhookSecret == "" {
 		return nil, errors.New("the account no longer has a webhook and a webhook_secret")
 	}
 	body, err := n.body()
@@ -101,7 +102,7 @@ func webhookRequest(ctx context.Context, n *notice) (*http.Request, error) {
 	}
 	// The id is the same on every try, so that the application can tell a repeat.
 	id, now := fmt.Sprintf("msg_%v_%d", n.message.ID, n.index), time.Now()
-	signature, err := signer.Sign(id, now, body)
+	signature, err := sign(n.account, id, now, body)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +117,26 @@ func webhookRequest(ctx context.Context, n *notice) (*http.Request, error) {
 	return request, nil
 }
 
+// sign returns a signature for each of the account's secrets. A receiver needs only one of them to hold.
+func sign(a *config.Account, id string, now time.Time, body []byte) (string, error) {
+	var signatures []string
+	for _, secret := range [...]config.Secret{a.WebhookSecret, a.WebhookPreviousSecret} {
+		if secret == "" {
+			continue
+		}
+		signer, err := standardwebhooks.NewWebhook(string(secret))
+		if err != nil {
+			return "", err
+		}
+		signature, err := signer.Sign(id, now, body)
+		if err != nil {
+			return "", err
+		}
+		signatures = append(signatures, signature)
+	}
+	return strings.Join(signatures, " "), nil
+}
+
 func judgeWebhook(_ *notice, status int, _ http.Header, _ []byte) link.CallResult {
-	return link.CallResult{Taken: status >= http.StatusOK && status < http.StatusMultipleChoices}
+	return link.CallResult{Taken: status >= http.StatusOK && status < http.StatusMultipleChoices, Gone: status == http.StatusGone}
 }

@@ -35,6 +35,7 @@ type Snapshot struct {
 type Retention struct {
 	History, FinalState    time.Duration
 	PurgeEvery, ScrubEvery time.Duration
+	RemovedAccounts        time.Duration
 }
 
 // New builds the snapshot of a configuration that has passed its checks.
@@ -44,6 +45,7 @@ func New(c *config.Config) *Snapshot {
 		Retention: Retention{
 			History: c.Retention.History.Duration, FinalState: c.Retention.FinalState.Duration,
 			PurgeEvery: c.Retention.PurgeEvery.Duration, ScrubEvery: c.Retention.ScrubEvery.Duration,
+			RemovedAccounts: c.Retention.RemovedAccounts.Duration,
 		},
 		accounts: make(map[string]*Account, len(c.Accounts)), carriers: make(map[string]*Carrier, len(c.Carriers)),
 	}

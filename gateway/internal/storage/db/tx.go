@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"iter"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -160,6 +161,22 @@ func (tx *Tx) Format() int { return tx.db.Format }
 
 // Count returns a count as it stands with every recorded event.
 func (tx *Tx) Count(c store.Counter) int64 { return tx.db.counts[c] }
+
+// Accounts yields, perhaps more than once, each account that has had an outbound message or is owed a notice.
+func (tx *Tx) Accounts() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for counter := range tx.db.counts {
+			if counter.Account != "" && !yield(counter.Account) {
+				return
+			}
+		}
+		for q := range tx.Queues() {
+			if q.Account != "" && !yield(q.Account) {
+				return
+			}
+		}
+	}
+}
 
 // Totals returns the totals as they stand with every recorded event.
 func (tx *Tx) Totals() store.Totals { return tx.db.totals }

@@ -152,3 +152,15 @@ func TestReadReceiptPassesAFinalStateIfItWasAskedFor(t *testing.T) {
 		app.ExpectNothingElse(r.Carrier)
 	}
 }
+
+func TestBindThatNeverAcknowledgesIsDroppedAndAnotherGetsItsReceipt(t *testing.T) {
+	t.Parallel()
+	r := rig.Start(t, rig.Setup{})
+	silent := r.Bind()
+	id := silent.Submit(rig.SMS(handset, "Hello"))
+	r.Carrier.Take().Report(smpp.StateDelivered)
+	rig.Receive(t, "the receipt at the silent bind", silent.Deliveries)
+	other := r.Bind()
+	r.AwaitMetric(`smsgw_account_binds{account="app"}`, 1)
+	other.ExpectReceipt(id, smpp.StateDelivered)
+}

@@ -156,3 +156,15 @@ func TestCallbackIsHeldToWhatTheAccountMayCall(t *testing.T) {
 	rig.Must(t, err)
 	rig.Equal(t, "the message told of once it is allowed", e.next(http.StatusOK).Data.ID, m.ID)
 }
+
+func TestWebhookIsSignedWithThePreviousSecretTooAndGivenUpWhenItIsGone(t *testing.T) {
+	t.Parallel()
+	e := newEndpoint(t) // it knows only the previous secret
+	keys := strings.Replace(e.keys(), "webhook_secret", "webhook_previous_secret", 1) + `webhook_secret = "whsec_` + strings.Repeat("A", 32) + `"`
+	r := rig.Start(t, rig.Setup{Account: keys})
+	m := postOne(r, handset, "x", "")
+	r.Carrier.Take().Report(smpp.StateDelivered)
+	e.next(http.StatusGone)
+	rig.Equal(t, "the reason", rig.Named(r.Await(m.ID, "delivered", "given_up"), "given_up")[0].Reason, "the endpoint answered 410")
+	rig.Eventually(t, "the warning", func() bool { return strings.Contains(r.Log(), "a webhook answers 410 Gone") })
+}

@@ -61,6 +61,7 @@ type AccountStatus struct {
 	Backlog int64  `json:"backlog" doc:"Messages that wait for a carrier."`
 	Binds   int    `json:"binds"`
 	Hold    string `json:"hold,omitempty" enum:"paused"`
+	Removed bool   `json:"removed,omitempty" doc:"It is no longer configured, and is listed while it has a backlog, is owed a notice or is paused."`
 }
 
 func (rt *Routes) registerStatus(api huma.API) {
@@ -89,7 +90,9 @@ func (rt *Routes) describe(now engine.Status) Status {
 		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold)})
 	}
 	for _, account := range now.Accounts {
-		status.Accounts = append(status.Accounts, AccountStatus{Name: account.Name, Backlog: account.Backlog, Binds: rt.Apps.Binds(account.Name), Hold: string(account.Hold)})
+		status.Accounts = append(status.Accounts, AccountStatus{
+			Name: account.Name, Backlog: account.Backlog, Binds: rt.Apps.Binds(account.Name), Hold: string(account.Hold), Removed: account.Removed,
+		})
 	}
 	return status
 }

@@ -2,6 +2,8 @@ package monitor
 
 import (
 	"cmp"
+	"context"
+	"net/http"
 	"slices"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
@@ -45,7 +47,8 @@ func mergeStatus(g peer.Gathered[journalStatus]) Status {
 			}
 		}
 		for _, account := range s.Accounts {
-			sum := entry(&all.Accounts, accountAt, account.Name, AccountStatus{Name: account.Name})
+			sum := entry(&all.Accounts, accountAt, account.Name, AccountStatus{Name: account.Name, Removed: true})
+			sum.Removed = sum.Removed && account.Removed
 			sum.Backlog += account.Backlog
 			sum.Hold = cmp.Or(sum.Hold, account.Hold)
 			if newNode {
@@ -111,4 +114,14 @@ func mergeLinks(c *CarrierStatus, journals []journalStatus) {
 		}
 		c.InFlight += l.InFlight
 	}
+}
+
+// ListsAccount reports whether the status of any journal that answers has an account.
+func ListsAccount(ctx context.Context, peers *peer.Client, name string) bool {
+	ask := peer.CurrentCall(ctx).At(statusPath)
+	ask.Method = http.MethodGet
+	g, err := peer.Gather[journalStatus](ctx, peers, peers.Journals(), ask)
+	return err == nil && slices.ContainsFunc(g.Answers, func(s journalStatus) bool {
+		return slices.ContainsFunc(s.Accounts, func(a AccountStatus) bool { return a.Name == name })
+	})
 }

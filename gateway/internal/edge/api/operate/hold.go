@@ -2,13 +2,12 @@ package operate
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 )
@@ -39,10 +38,16 @@ func (rt *Routes) setHold(ctx context.Context, s shared.Subject, hold shared.Hol
 	if err := access.RequireAdmin(ctx); err != nil {
 		return err
 	}
-	if err := rt.Engine.Shared.SetHold(ctx, s, hold); errors.Is(err, engine.ErrNotFound) {
+	if !rt.Engine.Knows(s) && !rt.listedElsewhere(ctx, s) {
 		return huma.Error404NotFound("there is no " + s.String())
-	} else if err != nil {
+	}
+	if err := rt.Engine.Shared.SetHold(ctx, s, hold); err != nil {
 		return problem.FromError(ctx, rt.Log, err)
 	}
 	return nil
+}
+
+// listedElsewhere reports whether another journal's status has an account, as it does while it has messages of a removed one.
+func (rt *Routes) listedElsewhere(ctx context.Context, s shared.Subject) bool {
+	return !s.Carrier && rt.Peers.Spans() && monitor.ListsAccount(ctx, rt.Peers, s.Name)
 }
