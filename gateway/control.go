@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/smsgw/smsgw/gateway/internal/stall"
+	"github.com/smsgw/smsgw/gateway/internal/edge/stall"
 )
 
 const controlSocket = "control.sock"

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/stall"
+	"github.com/smsgw/smsgw/gateway/internal/edge/stall"
 )
 
 // maxHTTPConnections bounds each HTTP listener. Further connections wait to be accepted.
