@@ -13,7 +13,7 @@ DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -pgo cmd/smsgw/release.pgo -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs profile demo demo-cluster test test-cluster integration fuzz soak mutants lint clean
+.PHONY: build dist docs profile demo demo-cluster test test-cluster test-damage integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -55,6 +55,11 @@ ROUNDS ?= 3
 test-cluster:
 	go test -tags integration -run '^TestFaults$$' -timeout 0 -count 1 -v ./gateway/internal/testing/faults -seed $(SEED) -rounds $(ROUNDS)
 
+# Flips bits, cuts off tails and deletes files, one fault for each seed from SEED on. Needs nothing but Go.
+SEEDS ?= 200
+test-damage:
+	go test -run '^TestSeeded' -timeout 0 -count 1 -parallel 4 -v ./gateway/internal/testing/baddisk -first $(SEED) -seeds $(SEEDS)
+
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
 integration:
 	go test -tags integration -run '^TestOutside' -timeout 15m -p 4 $(TESTFLAGS) $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestOutside' .)))
@@ -69,9 +74,9 @@ SOAKTIME ?= 20m
 soak:
 	go test -tags integration -run '^TestSoak' -timeout 0 -v ./gateway/internal/testing/soak -duration $(SOAKTIME)
 
-# Shows that the ledger tests fail once a safeguard is taken out of the source. Needs root.
+# Shows that the ledger and damage tests fail once a safeguard is taken out of the source. Needs root.
 mutants:
-	go test -tags integration -run '^TestMutant' -v ./gateway/internal/testing/e2e
+	go test -tags integration -run '^TestMutant' -v ./gateway/internal/testing/e2e ./gateway/internal/testing/baddisk
 
 # The cache records paths, so one that is shared with another checkout reports that checkout's files.
 lint:

@@ -47,6 +47,9 @@ func (w *watchedWriter) Write(p []byte) (n int, err error) {
 	return n, w.err
 }
 
+// CheckBackup reads a backup to its end, and fails wherever [Restore] would find it damaged.
+func CheckBackup(r io.Reader) (BackupSummary, error) { return backup.Verify(r) }
+
 // Restore fills an empty or missing data folder from a backup, wholly or not at
 // all. If root calls it, the files go to the folder's owner.
 func Restore(ctx context.Context, r io.Reader, dataDir string, log *slog.Logger) (BackupSummary, error) {

@@ -71,7 +71,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	}
 	s, err := openStorage(ctx, c, o.Log)
 	if err != nil {
-		return nil, err
+		return nil, explainDamage(err)
 	}
 	g := &Gateway{options: o, storage: s, config: c, settings: settings.New(c), gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
 	if c.Cluster == nil {
@@ -83,7 +83,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 		g.listeners, err = listen(c, o.Listeners)
 	}
 	if err != nil {
-		return nil, errors.Join(err, g.close())
+		return nil, explainDamage(errors.Join(err, g.close()))
 	}
 	return g, nil
 }
@@ -122,7 +122,7 @@ func (g *Gateway) Addresses() (smpp, http string) {
 // more, waits for what is in flight, unbinds, and stores everything. If a full
 // disk prevents the last, it gives up with an error, and the process should exit.
 func (g *Gateway) Run(ctx context.Context) error {
-	return g.storage.unlessStarved(ctx, drainFor+2*time.Second, g.run)
+	return explainDamage(g.storage.unlessStarved(ctx, drainFor+2*time.Second, g.run))
 }
 
 func (g *Gateway) run(ctx context.Context) error {

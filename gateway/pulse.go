@@ -31,6 +31,9 @@ func (g *Gateway) Pulse() (progress time.Time, status string) {
 		status = "Refusing messages: the disk is full or failing"
 	}
 	status += fmt.Sprintf("; carriers up: %d of %d; application binds: %d; waiting: %d", up, len(now.Carriers), binds, backlog)
+	if !g.storage.integrity.Damage().None() {
+		status += "; stored data is damaged or was lost: see smsgw status"
+	}
 	if err := g.refused.Load(); err != nil {
 		status += fmt.Sprintf("; the last reload failed: %v", *err)
 	}

@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
@@ -20,14 +18,17 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/broker"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/repair"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 // storage is the data folder.
 type storage struct {
-	folder *disk.Folder
-	export string // the outside index that its stores collect changes for
+	folder    *disk.Folder
+	integrity *integrity.Monitor
+	export    string // the outside index that its stores collect changes for
 
 	// Only a gateway that is no cluster has these.
 	store  *store.Store
@@ -42,6 +43,11 @@ type storage struct {
 
 func openStorage(ctx context.Context, c *config.Config, log *slog.Logger) (*storage, error) {
 	s := &storage{log: log, export: search.ExportName(c.Elasticsearch)}
+	natsDir := journal.Folder
+	if c.Cluster != nil {
+		natsDir = cluster.NATSFolder
+	}
+	s.integrity = integrity.NewMonitor(c.DataDir, filepath.Join(c.DataDir, natsDir), log)
 	return s, s.unlessStarved(ctx, 0, func(ctx context.Context) error {
 		err := s.take(c)
 		if err == nil && c.Cluster == nil {
@@ -61,7 +67,7 @@ func (s *storage) configure(c config.Storage) {
 }
 
 func (s *storage) take(c *config.Config) (err error) {
-	if err = errors.Join(store.CheckFormat(c.DataDir), backup.CheckFinished(c.DataDir)); err == nil && c.Cluster == nil {
+	if err = errors.Join(store.CheckFormat(c.DataDir), backup.CheckFinished(c.DataDir), repair.CheckFinished(c.DataDir)); err == nil && c.Cluster == nil {
 		err = cluster.CheckSingle(c.DataDir)
 	}
 	if err != nil {
@@ -75,23 +81,28 @@ func (s *storage) openStore(dir string) (*store.Store, error) {
 	if err := errors.Join(store.CheckFormat(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return nil, err
 	}
-	return store.Open(dir, store.Options{Log: s.log, DiskFull: s.awaitRoom, Export: s.export})
+	return s.integrity.OpenStore(dir, store.Options{Log: s.log, DiskFull: s.awaitRoom, Export: s.export})
 }
 
 // recover opens the one journal of a gateway that is no cluster.
 func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
-	if s.store, err = s.openStore(c.DataDir); err != nil {
-		return err
-	}
-	if s.broker, err = broker.Start(filepath.Join(c.DataDir, "journal"), s.log); err != nil {
-		return err
-	}
-	j, err := s.openJournal(ctx)
+	// Both Pebble and NATS delete what they cannot account for, so neither is opened until the two are known to fit.
+	mark, err := store.ReadMark(c.DataDir)
 	if err != nil {
 		return err
 	}
-	repair := func() error { s.folder.Release(); return s.broker.Restart() }
-	if s.db, err = db.Open(ctx, db.Options{Journal: j, Store: s.store, Logger: s.log, Repair: repair}); errors.Is(err, journal.ErrGap) {
+	if s.broker, err = broker.Start(filepath.Join(c.DataDir, journal.Folder), s.log, journal.Need(mark.Replay, mark.Whole)); err != nil {
+		return err
+	}
+	j, err := s.openJournal(ctx, mark)
+	if err != nil {
+		return err
+	}
+	if s.store, err = s.openStore(c.DataDir); err != nil {
+		return err
+	}
+	restart := func() error { s.folder.Release(); return s.broker.Restart() }
+	if s.db, err = db.Open(ctx, db.Options{Journal: j, Store: s.store, Logger: s.log, Repair: restart}); errors.Is(err, journal.ErrGap) {
 		return fmt.Errorf("%w; restore a backup", err)
 	} else if err != nil {
 		return err
@@ -104,11 +115,7 @@ func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
 	return err
 }
 
-func (s *storage) openJournal(ctx context.Context) (*journal.Journal, error) {
-	mark, err := s.store.Mark()
-	if err != nil {
-		return nil, err
-	}
+func (s *storage) openJournal(ctx context.Context, mark store.Mark) (*journal.Journal, error) {
 	js, err := s.broker.Connect()
 	if err != nil {
 		return nil, err
@@ -118,9 +125,10 @@ func (s *storage) openJournal(ctx context.Context) (*journal.Journal, error) {
 		begin = mark.Replay
 	}
 	j, err := journal.Open(ctx, js, journal.Single(), begin)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil, fmt.Errorf("the journal is missing from %s, and the store is not complete without it; restore a backup", s.folder.Path)
+	if err != nil {
+		return nil, err
 	}
+	j.Acknowledged, err = s.broker.TrackEnd(journal.Single().Stream)
 	return j, err
 }
 

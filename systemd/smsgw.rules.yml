@@ -16,6 +16,18 @@ groups:
         annotations:
           summary: The gateway refuses new messages. Its disk is full or failing.
 
+      - alert: SmsgwDataDamaged
+        expr: smsgw_damaged_files > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A stored file is damaged. See smsgw status, then stop the gateway and run smsgw repair.
+
+      - alert: SmsgwDataLost
+        expr: smsgw_losses_unacknowledged > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A repair could not save everything. See smsgw status, and end this with smsgw verify --acknowledge.
+
       - alert: SmsgwBacklogOld
         expr: smsgw_oldest_waiting_seconds > 600
         for: 5m

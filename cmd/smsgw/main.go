@@ -35,7 +35,7 @@ type commands struct {
 	Sim     simCmd    `cmd:"" help:"Run a simulated carrier."`
 
 	Status statusCmd `cmd:"" help:"Show carriers, accounts and the ledger."`
-	Verify verifyCmd `cmd:"" help:"Recount the ledger from every stored message."`
+	Verify verifyCmd `cmd:"" help:"Check every stored file, and recount the ledger."`
 	Pause  pauseCmd  `cmd:"" help:"Stop sending to a carrier, or for an account."`
 	Drain  drainCmd  `cmd:"" help:"Move a carrier's traffic to the others."`
 	Resume resumeCmd `cmd:"" help:"End a pause or a drain."`
@@ -60,7 +60,8 @@ type commands struct {
 	Reload  reloadCmd  `cmd:"" help:"Apply the configuration to the running gateway."`
 	Passwd  passwdCmd  `cmd:"" help:"Print a hash to use in place of a password."`
 	Backup  backupCmd  `cmd:"" help:"Save every message of the running gateway to a file."`
-	Restore restoreCmd `cmd:"" help:"Fill an empty data folder from a backup."`
+	Restore restoreCmd `cmd:"" help:"Fill an empty data folder from a backup, or check one."`
+	Repair  repairCmd  `cmd:"" help:"Save all that can be read of a damaged data folder."`
 
 	Version    versionCmd    `cmd:"" help:"Print the version and its commit."`
 	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`

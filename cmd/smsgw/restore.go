@@ -12,7 +12,8 @@ import (
 
 type restoreCmd struct {
 	configFlag
-	File string `arg:"" help:"The backup, or - for standard input."`
+	File  string `arg:"" help:"The backup, or - for standard input."`
+	Check bool   `help:"Only read the backup to its end, and say whether it is sound. This needs no configuration."`
 }
 
 func (cmd *restoreCmd) Help() string {
@@ -20,10 +21,6 @@ func (cmd *restoreCmd) Help() string {
 }
 
 func (cmd *restoreCmd) Run(ctx context.Context, c *console) error {
-	dataDir, err := config.DataDir(cmd.Config)
-	if err != nil {
-		return err
-	}
 	in := c.in
 	if cmd.File != "-" {
 		f, err := os.Open(cmd.File)
@@ -32,6 +29,17 @@ func (cmd *restoreCmd) Run(ctx context.Context, c *console) error {
 		}
 		defer func() { _ = f.Close() }()
 		in = f
+	}
+	if cmd.Check {
+		s, err := gateway.CheckBackup(in)
+		if err == nil {
+			c.printf("The backup is sound. It has %s, as of %s.\n", counted(s.Messages, "message"), localTime(s.Taken))
+		}
+		return err
+	}
+	dataDir, err := config.DataDir(cmd.Config)
+	if err != nil {
+		return err
 	}
 	s, err := gateway.Restore(ctx, in, dataDir, slog.New(slog.NewTextHandler(c.err, nil)))
 	if err != nil {

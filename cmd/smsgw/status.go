@@ -31,6 +31,7 @@ func (cmd *statusCmd) Run(ctx context.Context, c *console) error {
 	} else {
 		failure = fmt.Errorf("no ledger: %w", failure)
 	}
+	failure = errors.Join(failure, damageError(status.Damage))
 	if cmd.JSON {
 		return errors.Join(printJSON(c, struct {
 			gateway.Status
@@ -56,6 +57,7 @@ func (c *console) status(status gateway.Status) {
 	if !status.Accepting {
 		c.printf("New messages are being refused: the disk is full or failing.\n\n")
 	}
+	c.damage(status.Damage)
 	rows := [][]string{{"CARRIER", "HEALTH", "HOLD", "IN FLIGHT", "BOUND", "LAST ERROR"}}
 	for _, carrier := range status.Carriers {
 		bound, lastError := 0, ""
@@ -102,7 +104,7 @@ func (c *console) ledger(l gateway.Ledger) {
 }
 
 func imbalance(l gateway.Ledger) error {
-	if l.Balanced {
+	if l.Accepted == l.Final+l.Open && (l.Balanced || l.Damage != nil) { // damage has an error of its own
 		return nil
 	}
 	return fmt.Errorf("the ledger does not balance: %d messages are unaccounted for, and %d records unreadable; "+

@@ -7,7 +7,8 @@ import (
 
 type verifyCmd struct {
 	configFlag
-	JSON bool `help:"Print JSON, as the HTTP API does."`
+	Acknowledge bool `help:"First stop reporting what repairs have lost so far."`
+	JSON        bool `help:"Print JSON, as the HTTP API does."`
 }
 
 func (cmd *verifyCmd) Run(ctx context.Context, c *console) error {
@@ -15,15 +16,25 @@ func (cmd *verifyCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	if cmd.Acknowledge {
+		n, err := client.AcknowledgeLosses(ctx)
+		if err != nil {
+			return err
+		}
+		c.warnf("Acknowledged the losses of %s.\n", counted(n, "repair"))
+	}
 	ledger, err := client.Verify(ctx)
 	if err != nil {
 		return err
 	}
+	failure := errors.Join(imbalance(ledger), damageError(ledger.Damage))
 	if cmd.JSON {
-		return errors.Join(printJSON(c, ledger), imbalance(ledger))
+		return errors.Join(printJSON(c, ledger), failure)
 	}
-	if c.ledger(ledger); ledger.Balanced {
-		c.printf("Every stored message was read, and the ledger balances.\n")
+	c.damage(ledger.Damage)
+	c.ledger(ledger)
+	if failure == nil {
+		c.printf("No file is damaged.\nEvery stored message was read, and the ledger balances.\n")
 	}
-	return imbalance(ledger)
+	return failure
 }

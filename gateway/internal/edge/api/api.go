@@ -37,20 +37,22 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 )
 
 // API holds what the routes need.
 type API struct {
-	Engine   *engine.Engine
-	DB       *db.DB
-	Traffic  *traffic.Series
-	Search   *search.Service
-	Gate     *auth.Gate
-	Apps     *smppin.Server
-	Carriers *smppout.Pool
-	Captures *capture.Store
-	Folder   *disk.Folder
-	Log      *slog.Logger
+	Engine    *engine.Engine
+	DB        *db.DB
+	Traffic   *traffic.Series
+	Search    *search.Service
+	Gate      *auth.Gate
+	Apps      *smppin.Server
+	Carriers  *smppout.Pool
+	Captures  *capture.Store
+	Folder    *disk.Folder
+	Integrity *integrity.Monitor
+	Log       *slog.Logger
 
 	Cluster peer.Cluster // nil on a single gateway
 	Journal uint16       // the one that Engine and Search belong to
@@ -67,7 +69,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&find.Routes{Search: a.Search, Messages: messages, Peers: peers, Log: a.Log},
 		&optout.Routes{Engine: a.Engine, Search: a.Search, Log: a.Log},
 		&operate.Routes{Engine: a.Engine, Search: a.Search, Messages: messages, Captures: a.Captures, Peers: peers, Log: a.Log},
-		&accounting.Routes{DB: a.DB, Peers: peers, Log: a.Log},
+		&accounting.Routes{DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log},
 		&binds.Routes{Captures: a.Captures, Peers: peers, Log: a.Log},
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},
@@ -83,7 +85,7 @@ func (a *API) audit(peers *peer.Client) *audit.Routes {
 }
 
 func (a *API) monitor(peers *peer.Client) *monitor.Routes {
-	return &monitor.Routes{Engine: a.Engine, DB: a.DB, Traffic: a.Traffic, Search: a.Search, Apps: a.Apps, Carriers: a.Carriers, Folder: a.Folder, Peers: peers}
+	return &monitor.Routes{Engine: a.Engine, DB: a.DB, Traffic: a.Traffic, Search: a.Search, Apps: a.Apps, Carriers: a.Carriers, Folder: a.Folder, Integrity: a.Integrity, Peers: peers}
 }
 
 // Handlers returns the handler for the network and the one for the control socket.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/damage"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
@@ -15,7 +16,7 @@ import (
 type Ledger struct {
 	store.Totals
 	States        [timeline.Closed]int64 // the stored messages in each state
-	Unreadable    int64                  // records that a recount could not fold
+	Unreadable    int64                  // records that a recount could not read
 	OldestWaiting time.Duration          // of the messages that are due for a carrier
 	OldestOwed    time.Duration          // of the notices that are owed to applications
 }
@@ -69,6 +70,13 @@ func Recount(ctx context.Context, d *db.DB) (Ledger, error) {
 		}
 		return ctx.Err()
 	})
+	if damage.Is(err) { // all else has been counted, so those that are missing are the damaged ones
+		l.Unreadable = l.Accepted - l.Removed
+		for _, n := range l.States {
+			l.Unreadable -= n
+		}
+		err = nil
+	}
 	return l, errors.Join(err, snapshot.Close())
 }
 

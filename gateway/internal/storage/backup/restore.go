@@ -40,7 +40,7 @@ func Restore(ctx context.Context, r io.Reader, dataDir string, log *slog.Logger)
 	if err != nil {
 		return s, err
 	}
-	owner, err := ownerOf(dataDir)
+	owner, err := disk.OwnerOf(dataDir)
 	if err = errors.Join(err, checkEmpty(dataDir)); err != nil {
 		return s, err
 	}
@@ -53,7 +53,7 @@ func Restore(ctx context.Context, r io.Reader, dataDir string, log *slog.Logger)
 		return s, err
 	}
 	stage := filepath.Join(dataDir, staging)
-	if err := errors.Join(owner.give(dataDir), owner.give(filepath.Join(dataDir, "lock")), discard(dataDir), os.Mkdir(stage, 0o700)); err != nil {
+	if err := errors.Join(owner.Give(dataDir), owner.Give(filepath.Join(dataDir, "lock")), discard(dataDir), os.Mkdir(stage, 0o700)); err != nil {
 		return s, err
 	}
 	if s, err = a.build(ctx, stage, folder, log); err == nil {
@@ -120,7 +120,8 @@ func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log
 		counts[store.Counter{Account: c.Account, Day: c.Day, State: c.State}] = c.N
 	}
 	db.SetCounts(batch, counts)
-	batch.Mark = store.Mark{Replay: 1, Whole: true, Totals: a.Totals}
+	// A journal that begins at 1 would pass for all that there ever was, should this store be lost.
+	batch.Mark = store.Mark{Replay: 2, Whole: true, Totals: a.Totals}
 	if batch.Mark.LastID, err = a.lastPossibleID(time.Now()); err != nil {
 		return s, err
 	}
@@ -138,12 +139,12 @@ func (h header) lastPossibleID(now time.Time) (timeline.ID, error) {
 }
 
 // publish moves the files into place. No gateway starts on them until the stage is gone.
-func publish(stage, dataDir string, o owner) error {
+func publish(stage, dataDir string, o disk.Owner) error {
 	entries, err := os.ReadDir(stage)
 	for _, entry := range entries {
 		from := filepath.Join(stage, entry.Name())
 		if err == nil {
-			err = filepath.WalkDir(from, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, o.give(path)) })
+			err = o.GiveAll(from)
 		}
 		if err == nil {
 			err = os.Rename(from, filepath.Join(dataDir, entry.Name()))

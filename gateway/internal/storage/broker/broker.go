@@ -8,12 +8,9 @@ package broker
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"math"
 	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -21,6 +18,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/streamfile"
 )
 
 // maxPayload bounds one JetStream message. A frame is rarely over a megabyte, but
@@ -36,20 +35,22 @@ type Broker struct {
 	node    string
 	key     string // admits this process to its server in a cluster
 
-	mu      sync.Mutex
-	server  *server.Server
-	logger  *logger
-	started time.Time
-	closed  bool
+	mu       sync.Mutex
+	server   *server.Server
+	logger   *logger
+	started  time.Time
+	closed   bool
+	endMarks []*streamfile.EndMark
 
 	connsMu sync.Mutex // not mu, for which a connection waits, with its own lock held, to reconnect
 	conns   []*nats.Conn
 }
 
 // Start recovers the streams in dir and returns once they can be used.
-func Start(dir string, log *slog.Logger) (*Broker, error) {
+// If their files are damaged, or lack what is needed, it changes nothing and returns a [damage.Error].
+func Start(dir string, log *slog.Logger, needs ...streamfile.Need) (*Broker, error) {
 	b := &Broker{dir: dir, log: log}
-	return b, b.Restart()
+	return b, b.restart(needs...)
 }
 
 func (b *Broker) external() bool { return b.cluster != nil && !b.cluster.Embedded() }
@@ -61,12 +62,15 @@ func (b *Broker) Restart() error {
 	return b.restart()
 }
 
-func (b *Broker) restart() error {
+func (b *Broker) restart(needs ...streamfile.Need) error {
 	if b.closed || b.external() {
 		return nil
 	}
 	b.stop()
 	b.started = time.Now()
+	if err := b.refuseDamage(needs); err != nil {
+		return err
+	}
 	options := &server.Options{
 		ServerName: "smsgw", DontListen: true, NoSigs: true, NoLog: true,
 		MaxPayload: maxPayload, MaxPending: 4 * maxPayload,
@@ -93,7 +97,7 @@ func (b *Broker) restart() error {
 	}
 	// The last process may have died between a write and its sync. What is
 	// recovered is acted on, so it must be on the disk first.
-	return syncTree(b.dir)
+	return disk.SyncTree(b.dir)
 }
 
 func (b *Broker) stop() {
@@ -115,6 +119,9 @@ func (b *Broker) Close() {
 	defer b.mu.Unlock()
 	b.closed = true
 	b.stop()
+	for _, mark := range b.endMarks {
+		_ = mark.Close() // each write has reported its own error
+	}
 }
 
 func (b *Broker) running() (*server.Server, error) {
@@ -133,20 +140,4 @@ func (b *Broker) InProcessConn() (net.Conn, error) {
 		return nil, err
 	}
 	return s.InProcessConn()
-}
-
-func syncTree(dir string) error {
-	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		var f *os.File
-		if err == nil {
-			f, err = os.Open(path)
-		}
-		if err == nil {
-			err = errors.Join(f.Sync(), f.Close())
-		}
-		if errors.Is(err, fs.ErrNotExist) { // the server has removed it meanwhile
-			return nil
-		}
-		return err
-	})
 }

@@ -110,14 +110,19 @@ func (d *DB) mayReadStore() bool {
 
 func (d *DB) readRecord(id timeline.ID) *Record {
 	log, err := d.Store.Lookup().Log(id)
-	d.fail(err)
+	d.failRead(err)
 	return storedRecord(id, log)
 }
 
 // WithHandle implements [Reader].
 func (tx *Tx) WithHandle(handle string) iter.Seq[*Record] {
 	m := tx.db.memory
-	ids := m.aliases.appendTo(slices.Clone(tx.storedIDs(list{by: byHandle, value: handle})), m.hash(handle))
+	l := list{by: byHandle, value: handle}
+	stored := tx.storedIDs(l)
+	if l.isOptOut() {
+		tx.requireReadable(stored)
+	}
+	ids := m.aliases.appendTo(slices.Clone(stored), m.hash(handle))
 	slices.Sort(ids)
 	return withHandle(tx, slices.Compact(ids), handle)
 }
@@ -137,7 +142,10 @@ func (tx *Tx) storedIDs(l list) []timeline.ID {
 		return nil
 	}
 	ids, err := l.read(tx.db.Store)
-	tx.db.fail(err)
+	tx.db.failRead(err)
+	if l.isOptOut() {
+		tx.db.fail(err)
+	}
 	return ids
 }
 
@@ -150,7 +158,7 @@ func (tx *Tx) InMemoryWithCarrierKey(ids []timeline.ID, key string) []timeline.I
 // SentTo implements [Reader].
 func (tx *Tx) SentTo(handset string, limit int) iter.Seq[*Record] {
 	ids := local.Merge(tx.db.memory.sentTo(handset, limit), tx.storedSentTo(handset))
-	return sentTo(tx, ids, handset, limit, tx.db.fail)
+	return sentTo(tx, ids, handset, limit, func(err error) { tx.db.failRead(tx.db.Store.ReadError(err)) })
 }
 
 // storedSentTo yields the ids that were prefetched, and goes on in the store if those were not all.

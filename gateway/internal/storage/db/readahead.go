@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/damage"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
@@ -135,7 +136,7 @@ func (read *queueRead) read(p *Prefetch, room int) (err error) {
 			break
 		}
 		log, err := p.db.Store.Lookup().Log(id)
-		if err != nil {
+		if err != nil && !damage.Is(err) { // the queue passes over one that is set aside, as over one that is gone
 			return err
 		}
 		p.records[id] = storedRecord(id, log)

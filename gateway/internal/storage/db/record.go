@@ -85,7 +85,7 @@ func (d *DB) usable(r *Record) *Record {
 		return nil
 	}
 	if err := r.expand(); err != nil {
-		d.fail(err)
+		d.failRead(d.Store.Unreadable(r.ID, err))
 		return nil
 	}
 	return r

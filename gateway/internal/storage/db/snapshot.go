@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/damage"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
@@ -73,6 +75,7 @@ func (d *DB) take(s *Snapshot) {
 }
 
 // Records passes each message to visit, in order of id. The log is valid only during the call.
+// If some are damaged, it passes the others and then returns a [damage.Error].
 func (s *Snapshot) Records(visit func(id timeline.ID, log []byte) error) error {
 	ahead := slices.Sorted(maps.Keys(s.ahead))
 	catchUp := func(to timeline.ID) (err error) {
@@ -91,10 +94,10 @@ func (s *Snapshot) Records(visit func(id timeline.ID, log []byte) error) error {
 		}
 		return visit(id, log)
 	})
-	if err != nil {
+	if err != nil && !damage.Is(err) {
 		return err
 	}
-	return catchUp(^timeline.ID(0))
+	return cmp.Or(catchUp(^timeline.ID(0)), err)
 }
 
 // Usage passes each row of usage to visit.

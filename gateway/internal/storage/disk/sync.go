@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -28,4 +29,21 @@ func WriteFile(path string, content []byte) error {
 		return err
 	}
 	return SyncFolder(filepath.Dir(path))
+}
+
+// SyncTree makes a folder durable with all that is in it.
+func SyncTree(dir string) error {
+	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		var f *os.File
+		if err == nil {
+			f, err = os.Open(path)
+		}
+		if err == nil {
+			err = errors.Join(f.Sync(), f.Close())
+		}
+		if errors.Is(err, fs.ErrNotExist) { // it has been removed meanwhile
+			return nil
+		}
+		return err
+	})
 }

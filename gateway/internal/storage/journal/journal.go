@@ -39,6 +39,9 @@ func Single() Spec { return Spec{"JOURNAL_1", "journal.1", 1} }
 
 // Journal is one end of the stream. Trim may run beside the other methods.
 type Journal struct {
+	// Acknowledged, if it is set, is told each sequence as soon as it is on the disk.
+	Acknowledged func(sequence uint64)
+
 	js      jetstream.JetStream
 	stream  jetstream.Stream
 	subject string
@@ -83,7 +86,12 @@ func (j *Journal) Append(ctx context.Context, f *Frame) error {
 		if err := j.publish(ctx, message); err != nil {
 			return err
 		}
-		if j.last, j.sent = j.last+1, end; end == 0 {
+		j.last++
+		j.sent = end
+		if j.Acknowledged != nil {
+			j.Acknowledged(j.last)
+		}
+		if end == 0 {
 			return nil
 		}
 	}

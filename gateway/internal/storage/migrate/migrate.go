@@ -103,7 +103,7 @@ func (m Migration) convertSome(s *store.Store, from store.FormatState, batch *st
 	var records, bytes int
 	var message timeline.Message
 	var failure error
-	err := s.Records(from.Resume, math.MaxUint64, func(id timeline.ID, log []byte) bool {
+	err := s.EveryRecord(from.Resume, math.MaxUint64, func(id timeline.ID, log []byte) bool {
 		if records == batchRecords || bytes >= batchBytes {
 			next = store.FormatState{Format: from.Format, Resume: id}
 			return false

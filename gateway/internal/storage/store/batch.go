@@ -43,10 +43,15 @@ func (b *Batch) add(key, value []byte, remove bool) {
 
 // derive adds or removes every key that follows from m's state.
 func (b *Batch) derive(m *timeline.Message, remove bool) {
-	local.Keys(m, b.scratch[:0], func(key []byte) { b.add(key, nil, remove) })
+	derivedKeys(m, b.scratch[:0], func(key []byte) { b.add(key, nil, remove) })
+}
+
+// derivedKeys passes m's search keys and its places in lanes to add, which must not keep them. scratch is reused for them.
+func derivedKeys(m *timeline.Message, scratch []byte, add func(key []byte)) {
+	local.Keys(m, scratch, add)
 	for task, due := range m.Dues() {
 		if due != 0 {
-			b.add(appendPlace(appendLane(b.scratch[:0], m.Lane(timeline.Task(task))), Place{due, m.ID}), nil, remove)
+			add(appendPlace(appendLane(scratch[:0], m.Lane(timeline.Task(task))), Place{Due: due, ID: m.ID}))
 		}
 	}
 }

@@ -52,7 +52,7 @@ func Receive(r io.Reader, dir string) error {
 	for archive := tar.NewReader(r); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return errors.Join(disk.SyncFolder(files), disk.SyncFolder(dir))
+			return errors.Join(checkCopy(dir), disk.SyncFolder(files), disk.SyncFolder(dir))
 		} else if err != nil {
 			return err
 		}

@@ -28,6 +28,10 @@ func (c Counter) key() []byte {
 	return append(binary.BigEndian.AppendUint32([]byte{counterPrefix, byte(c.State)}, uint32(c.Day)), c.Account...)
 }
 
+func counterOf(key []byte) Counter {
+	return Counter{Account: string(key[6:]), Day: Day(binary.BigEndian.Uint32(key[2:])), State: timeline.State(key[1])}
+}
+
 // Counts are sums over messages. They change in the same batch as the messages, so the two always agree.
 type Counts map[Counter]int64
 
@@ -100,7 +104,7 @@ func (s *Store) Counts() Counts { return maps.Clone(s.counts) }
 func (s *Store) loadCounts() error {
 	s.counts = make(Counts)
 	return s.scan([]byte{counterPrefix}, []byte{counterPrefix + 1}, func(key, value []byte) bool {
-		s.counts[Counter{string(key[6:]), Day(binary.BigEndian.Uint32(key[2:])), timeline.State(key[1])}], _ = binary.Varint(value)
+		s.counts[counterOf(key)], _ = binary.Varint(value)
 		return true
 	})
 }

@@ -85,7 +85,7 @@ func (s *Store) Lanes() (map[timeline.Lane]Place, error) {
 	for from := []byte{lanePrefix}; ; {
 		var lane timeline.Lane
 		found, ok := false, true
-		err := s.scan(from, []byte{lanePrefix + 1}, func(key, _ []byte) bool {
+		err := s.scanReadable(from, []byte{lanePrefix + 1}, func(key, _ []byte) bool {
 			if lane, ok = laneOf(key); ok {
 				lanes[lane], found = placeOf(key), true
 			}
@@ -104,7 +104,7 @@ func (s *Store) Lanes() (map[timeline.Lane]Place, error) {
 // Places returns up to limit places of a lane, from a given one on, and the place that follows them.
 func (s *Store) Places(lane timeline.Lane, from Place, limit int) (places []Place, next Place, err error) {
 	next = End()
-	err = s.scan(appendPlace(appendLane(nil, lane), from), appendPlace(appendLane(nil, lane), End()), func(key, _ []byte) bool {
+	err = s.scanReadable(appendPlace(appendLane(nil, lane), from), appendPlace(appendLane(nil, lane), End()), func(key, _ []byte) bool {
 		if len(places) == limit {
 			next = placeOf(key)
 			return false

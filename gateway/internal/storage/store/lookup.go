@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"sync"
 	"time"
 
@@ -15,6 +14,7 @@ const lookupLife = 50 * time.Millisecond
 // Lookup makes the point reads of the delivery path, which come in runs. It sees every
 // committed batch. Its callers wait for each other, so searches read apart from it.
 type Lookup struct {
+	store   *Store
 	records cursor[*local.RecordLookup]
 	terms   cursor[*local.TermLookup]
 }
@@ -32,19 +32,19 @@ func (s *Store) Lookup() *Lookup { return &s.lookup }
 // Log is [Store.Log].
 func (l *Lookup) Log(id timeline.ID) ([]byte, error) {
 	log, err := l.records.acquire().Log(id)
-	return log, l.records.release(err)
+	return log, l.store.recordError(id, l.records.release(err))
 }
 
 // WithHandle is [local.TermLookup.WithHandle].
 func (l *Lookup) WithHandle(handle string) ([]timeline.ID, error) {
 	ids, err := l.terms.acquire().WithHandle(handle)
-	return ids, l.terms.release(err)
+	return ids, l.store.ReadError(l.terms.release(err))
 }
 
 // WithCarrierKey is [local.TermLookup.WithCarrierKey].
 func (l *Lookup) WithCarrierKey(key string, limit int) ([]timeline.ID, error) {
 	ids, err := l.terms.acquire().WithCarrierKey(key, limit)
-	return ids, l.terms.release(err)
+	return ids, l.store.ReadError(l.terms.release(err))
 }
 
 func (l *Lookup) reset() {
@@ -61,14 +61,13 @@ func (c *cursor[Reader]) acquire() Reader {
 	return c.reader
 }
 
-// release takes the read's error, and returns it for the caller. A reader that has failed has lost its place.
+// release takes the read's error and returns it. A reader that has failed has lost its place.
 func (c *cursor[Reader]) release(err error) error {
 	defer c.mu.Unlock()
-	if err == nil {
-		return nil
+	if err != nil {
+		_ = c.reader.Reset() // it returns err again
 	}
-	_ = c.reader.Reset() // it returns err again
-	return fmt.Errorf("reading the store: %w", err)
+	return err
 }
 
 func (c *cursor[Reader]) reset() {

@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/smsgw/smsgw/gateway/internal/storage/damage"
+	"github.com/smsgw/smsgw/gateway/internal/storage/tablefile"
 	"github.com/smsgw/smsgw/index/local"
 )
 
@@ -20,6 +24,8 @@ type Options struct {
 	DiskFull func()
 	// Export names the outside index that changes are collected for, if any.
 	Export string
+	// Damage, if it is set, is told of damaged files, and the store looks for them in the background.
+	Damage *damage.Register
 }
 
 // A tuning is what depends on the size of the store's disk.
@@ -38,7 +44,7 @@ func tuningFor(diskBytes uint64) tuning {
 	return tuning{l0FileSize: 16 << 20, baseFileSize: 4 << 20, flushSplitBytes: 1 << 30, maxCompactions: 2, endMarkersEvery: 5000}
 }
 
-func (o Options) pebble(t tuning, compactions *scheduler) *pebble.Options {
+func (s *Store) pebbleOptions(o Options, t tuning, compactions *scheduler) *pebble.Options {
 	options := &pebble.Options{
 		FormatMajorVersion:          pebble.FormatFlushableIngestExcises, // pinned: raising it is a change of our format
 		Comparer:                    local.Comparer(),
@@ -49,7 +55,7 @@ func (o Options) pebble(t tuning, compactions *scheduler) *pebble.Options {
 		L0CompactionThreshold:       24,
 		L0StopWritesThreshold:       64,
 		LBaseMaxBytes:               64 << 20,
-		FS:                          vfs.OnDiskFull(vfs.Default, o.DiskFull),
+		FS:                          vfs.OnDiskFull(tablefile.GuardFooters(vfs.Default), o.DiskFull),
 		Logger:                      logger{o.Log},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
@@ -65,12 +71,32 @@ func (o Options) pebble(t tuning, compactions *scheduler) *pebble.Options {
 	options.CompactionConcurrencyRange = func() (usual, behind int) { return 1, t.maxCompactions }
 	options.Experimental.L0CompactionConcurrency = 20
 	options.Experimental.CompactionScheduler = compactions
-	options.EventListener = &pebble.EventListener{CompactionEnd: func(info pebble.CompactionInfo) {
-		if info.Err != nil && !errors.Is(info.Err, pebble.ErrCancelledCompaction) {
-			compactions.noteFailure()
-		}
-	}}
+	options.EventListener = s.eventListener(compactions)
 	return options
+}
+
+// eventListener keeps the gateway going on a damaged file. By default Pebble ends the process.
+func (s *Store) eventListener(compactions *scheduler) *pebble.EventListener {
+	var lastCompactionError atomic.Pointer[error]
+	return &pebble.EventListener{
+		DataCorruption: func(info pebble.DataCorruptionInfo) { s.damage.Add(findingOf(info)) },
+		CompactionEnd: func(info pebble.CompactionInfo) {
+			if info.Err != nil && !errors.Is(info.Err, pebble.ErrCancelledCompaction) {
+				lastCompactionError.Store(&info.Err)
+				compactions.noteFailure()
+			}
+		},
+		BackgroundError: func(err error) {
+			if !damage.Is(s.ReadError(err)) {
+				s.log.Error("the store's work in the background failed", "error", err)
+				return
+			}
+			// Pebble collects a table's statistics in a tight loop until it succeeds. That, unlike a compaction, holds no lock here.
+			if last := lastCompactionError.Load(); last == nil || !errors.Is(err, *last) {
+				time.Sleep(scheduleEvery)
+			}
+		},
+	}
 }
 
 type logger struct{ log *slog.Logger }

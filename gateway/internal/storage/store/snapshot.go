@@ -1,7 +1,7 @@
 package store
 
 import (
-	"errors"
+	"cmp"
 	"math"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -11,27 +11,26 @@ import (
 )
 
 // Snapshot is the store at one moment. It must be closed before the store is.
-type Snapshot struct{ view *pebble.Snapshot }
+type Snapshot struct {
+	store *Store
+	view  *pebble.Snapshot
+}
 
 // Snapshot returns the store as it is now.
-func (s *Store) Snapshot() *Snapshot { return &Snapshot{s.db.NewSnapshot()} }
+func (s *Store) Snapshot() *Snapshot { return &Snapshot{store: s, view: s.db.NewSnapshot()} }
 
 // Close releases the snapshot.
 func (s *Snapshot) Close() error { return s.view.Close() }
 
 // Records passes every message to visit, in order of id. The log is valid only during the call.
+// If some are damaged, it passes the others and then returns a [damage.Error].
 func (s *Snapshot) Records(visit func(id timeline.ID, log []byte) error) error {
-	it, err := s.view.NewIter(&pebble.IterOptions{LowerBound: local.RecordKey(nil, 0), UpperBound: local.RecordKey(nil, math.MaxUint64)})
-	if err != nil {
-		return err
-	}
-	for ok := it.First(); ok && err == nil; ok = it.Next() {
-		var log []byte
-		if log, err = it.ValueAndErr(); err == nil {
-			err = visit(idOf(it.Key()), log)
-		}
-	}
-	return errors.Join(err, it.Close())
+	var err error
+	skipped := s.store.scanIn(s.view, local.RecordKey(nil, 0), local.RecordKey(nil, math.MaxUint64), func(key, log []byte) bool {
+		err = visit(idOf(key), log)
+		return err == nil
+	})
+	return cmp.Or(err, skipped)
 }
 
 // SetCounts makes the counts these when b is committed, for they also cover messages that have been purged.

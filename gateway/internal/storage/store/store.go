@@ -4,19 +4,23 @@
 // It has no write-ahead log of its own. Each batch records the journal frame
 // from which replay must begin, and batches reach the disk in order, so whatever
 // a crash leaves is a consistent earlier state.
+//
+// A read that meets a damaged file returns a [damage.Error], and the store notes it in
+// its register. Queues are read past the damage, so that the other messages still leave.
 package store
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"path/filepath"
+	"log/slog"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/storage/damage"
 	"github.com/smsgw/smsgw/index/local"
 )
 
@@ -34,6 +38,8 @@ const (
 // Store is an open database. Reads are safe from any goroutine; [Store.Commit] has one caller at a time.
 type Store struct {
 	dataDir    string
+	dir        string // of Pebble's files
+	log        *slog.Logger
 	db         *pebble.DB
 	lookup     Lookup
 	counts     Counts
@@ -42,37 +48,12 @@ type Store struct {
 	lastChange uint64
 	endMarkers endMarkers
 	removed    map[string]*removals // by list
-}
 
-// Open opens the store in a data folder that has passed [CheckFormat], or creates it.
-func Open(dataDir string, o Options) (*Store, error) {
-	if err := RequireFormat(dataDir, FirstFormat); err != nil {
-		return nil, err
-	}
-	volume, err := vfs.Default.GetDiskUsage(dataDir)
-	if err != nil {
-		return nil, fmt.Errorf("measuring the store's disk: %w", err)
-	}
-	tuning := tuningFor(volume.TotalBytes)
-	compactions := newScheduler()
-	db, err := pebble.Open(filepath.Join(dataDir, "store"), o.pebble(tuning, compactions))
-	if err != nil {
-		return nil, fmt.Errorf("opening the store: %w", err)
-	}
-	compactions.start()
-	s := &Store{dataDir: dataDir, db: db, endMarkers: endMarkers{every: tuning.endMarkersEvery}, exporting: o.Export != ""}
-	s.lookup.records.reader = &local.RecordLookup{DB: db}
-	s.lookup.terms.reader = &local.TermLookup{DB: db}
-	if err := errors.Join(s.loadCounts(), s.openChanges(o.Export)); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), db.Close())
-	}
-	return s, nil
-}
-
-// Close does not flush: what was not flushed is replayed at the next start.
-func (s *Store) Close() error {
-	s.lookup.reset()
-	return s.db.Close()
+	damage     *damage.Register
+	holes      holeCache
+	open       context.Context // ends when Close begins
+	beginClose context.CancelFunc
+	checks     sync.RWMutex // each holds it for reading, so that the store is not closed under one
 }
 
 // Flush puts every committed batch on the disk.
@@ -82,36 +63,43 @@ func (s *Store) Flush() error { return s.db.Flush() }
 func (s *Store) Reader() pebble.Reader { return s.db }
 
 // Log returns a message's events, or nil if it is not stored.
-func (s *Store) Log(id timeline.ID) ([]byte, error) { return s.get(local.RecordKey(nil, id)) }
+func (s *Store) Log(id timeline.ID) ([]byte, error) {
+	log, err := s.get(local.RecordKey(nil, id))
+	if damage.Is(err) {
+		s.damage.SetAside(id)
+	}
+	return log, err
+}
 
 func (s *Store) get(key []byte) ([]byte, error) {
 	value, closer, err := s.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	if err != nil {
+		return nil, s.ReadError(err)
 	}
 	return bytes.Clone(value), closer.Close()
 }
 
-// scan passes the pairs from low up to high to visit, until it returns false.
+// scan passes the pairs from low up to high to visit, until it returns false. It fails if any is damaged.
 func (s *Store) scan(low, high []byte, visit func(key, value []byte) bool) error {
-	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: low, UpperBound: high})
-	if err == nil {
-		for ok := it.First(); ok && visit(it.Key(), it.Value()); {
-			ok = it.Next()
-		}
-		err = it.Close()
-	}
-	if err != nil {
-		return fmt.Errorf("reading the store: %w", err)
-	}
-	return nil
+	return s.scanIn(s.db, low, high, visit)
 }
 
-// Records passes the stored messages with ids from low up to high to visit,
+// scanReadable is scan for work that goes on without what is damaged. That is reported all the same.
+func (s *Store) scanReadable(low, high []byte, visit func(key, value []byte) bool) error {
+	return s.register(s.scan(low, high, visit))
+}
+
+// Records passes the readable messages with ids from low up to high to visit,
 // until it returns false. The log is valid only during the call.
 func (s *Store) Records(low, high timeline.ID, visit func(id timeline.ID, log []byte) bool) error {
+	return s.register(s.EveryRecord(low, high, visit))
+}
+
+// EveryRecord is Records for work that must not pass over any. If some are damaged, it returns a [damage.Error].
+func (s *Store) EveryRecord(low, high timeline.ID, visit func(id timeline.ID, log []byte) bool) error {
 	return s.scan(local.RecordKey(nil, low), local.RecordKey(nil, max(low, high)), func(key, log []byte) bool { return visit(idOf(key), log) })
 }
 
@@ -131,11 +119,14 @@ type Mark struct {
 	Whole   bool        // it lacks nothing, so it can do without its journal
 }
 
+// firstMark is that of a new store.
+func firstMark() Mark { return Mark{Replay: 1, Whole: true} }
+
 // Mark returns the mark of the last batch.
 func (s *Store) Mark() (Mark, error) {
 	value, err := s.get([]byte(markKey))
 	if err != nil || value == nil {
-		return Mark{Replay: 1, Whole: true}, err
+		return firstMark(), err
 	}
 	var m Mark
 	_, err = binary.Decode(value, binary.BigEndian, &m)

@@ -52,7 +52,7 @@ func (s *Store) coverTombstones(b *Batch) error {
 		}
 		if r.count == coverAfter {
 			r.count = 0
-			if err := s.deleteDeadRange(r.lowest, slices.Concat(list, []byte{0xFF})); err != nil {
+			if err := s.register(s.deleteDeadRange(r.lowest, slices.Concat(list, []byte{0xFF}))); err != nil {
 				return fmt.Errorf("writing to the store: %w", err)
 			}
 		}
@@ -72,5 +72,5 @@ func (s *Store) deleteDeadRange(from, end []byte) error {
 	if it.Error() == nil && bytes.Compare(from, end) < 0 {
 		err = s.db.DeleteRange(from, end, pebble.NoSync)
 	}
-	return errors.Join(err, it.Close())
+	return errors.Join(err, s.ReadError(it.Close()))
 }

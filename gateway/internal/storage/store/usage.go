@@ -125,15 +125,15 @@ func (s *Store) addUsage(b *Batch) error {
 
 // Usage passes the rows from one slot up to another to visit, in order of time.
 func (s *Store) Usage(from, until Slot, visit func(Meter, *Usage) error) error {
-	return scanUsage(s.db, from, until, visit)
+	return s.scanUsage(s.db, from, until, visit)
 }
 
 // Usage passes every row to visit.
 func (s *Snapshot) Usage(visit func(Meter, *Usage) error) error {
-	return scanUsage(s.view, 0, math.MaxUint32, visit)
+	return s.store.scanUsage(s.view, 0, math.MaxUint32, visit)
 }
 
-func scanUsage(db pebble.Reader, from, until Slot, visit func(Meter, *Usage) error) error {
+func (s *Store) scanUsage(db pebble.Reader, from, until Slot, visit func(Meter, *Usage) error) error {
 	it, err := db.NewIter(&pebble.IterOptions{LowerBound: Meter{Slot: from}.key(), UpperBound: Meter{Slot: max(from, until)}.key()})
 	if err != nil {
 		return err
@@ -146,5 +146,5 @@ func scanUsage(db pebble.Reader, from, until Slot, visit func(Meter, *Usage) err
 			err = visit(m, new(usageOf(it.Value())))
 		}
 	}
-	return errors.Join(err, it.Close())
+	return errors.Join(err, s.ReadError(it.Close()))
 }

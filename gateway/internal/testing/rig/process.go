@@ -44,6 +44,14 @@ var readyLine = regexp.MustCompile(`ready smpp=(\S+) http=(\S+) `)
 // Start starts the gateway and waits until it is ready.
 func (r *Rig) Start() {
 	r.T.Helper()
+	if !r.TryStart() {
+		r.T.Fatal("the gateway did not start")
+	}
+}
+
+// TryStart is Start for a gateway that may refuse to. If it reports false, [Rig.Wait] says how the gateway ended.
+func (r *Rig) TryStart() bool {
+	r.T.Helper()
 	before := len(r.Log())
 	p := &process{exec.Command(Binary(), "serve", "--config", r.Config), make(chan error, 1)}
 	p.cmd.Stderr, p.cmd.Env = &r.log, append(os.Environ(), "JOURNAL_STREAM=", "NOTIFY_SOCKET=")
@@ -51,16 +59,17 @@ func (r *Rig) Start() {
 	go func() { p.ended <- p.cmd.Wait() }()
 	r.process = p
 	Eventually(r.T, "the gateway to be ready", func() bool {
-		if len(p.ended) > 0 {
-			r.T.Fatal("the gateway did not start")
-		}
 		found := readyLine.FindStringSubmatch(r.Log()[before:])
 		if found != nil && r.member == nil {
 			r.SMPP, r.HTTP = found[1], found[2]
 		}
-		return found != nil
+		return found != nil || r.Ended()
 	})
+	return !r.Ended()
 }
+
+// Ended reports whether the gateway has ended by itself. [Rig.Wait] must then follow.
+func (r *Rig) Ended() bool { return len(r.process.ended) > 0 }
 
 // Process returns the running gateway.
 func (r *Rig) Process() *os.Process { return r.process.cmd.Process }

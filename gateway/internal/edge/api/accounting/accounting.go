@@ -10,17 +10,20 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 )
 
 // Routes holds what they need.
 type Routes struct {
-	DB    *db.DB
-	Peers *peer.Client
-	Log   *slog.Logger
+	DB        *db.DB
+	Integrity *integrity.Monitor
+	Peers     *peer.Client
+	Log       *slog.Logger
 }
 
 // Register adds the routes.
 func (rt *Routes) Register(api huma.API) {
 	rt.registerLedger(api)
+	rt.registerVerify(api)
 	rt.registerUsage(api)
 }

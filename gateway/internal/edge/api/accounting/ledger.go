@@ -13,13 +13,13 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
-	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/report/ledger"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 )
 
 // Ledger accounts for every message accepted since the data folder was made, from applications and from handsets.
 type Ledger struct {
-	Balanced bool  `json:"balanced" doc:"Whether accepted = final + open."`
+	Balanced bool  `json:"balanced" doc:"Whether accepted = final + open and, after a recount, there is no damage."`
 	Accepted int64 `json:"accepted" doc:"Counted as messages are journaled."`
 	Final    int64 `json:"final" doc:"The stored messages in a final state, and the removed ones."`
 	Open     int64 `json:"open" doc:"The stored messages in any other state."`
@@ -31,6 +31,8 @@ type Ledger struct {
 	Suppressed int64 `json:"suppressed" doc:"Receipts that came after the final one."`
 	Unmatched  int64 `json:"unmatched" doc:"Receipts that found no message."`
 	Unreadable int64 `json:"unreadable,omitempty" doc:"Damaged records that a recount met."`
+
+	Damage []integrity.Damage `json:"damage,omitempty" doc:"Only after a recount: as in the status."`
 
 	OldestWaiting float64 `json:"oldest_waiting_seconds" doc:"The age of the oldest message at the head of a queue for a carrier."`
 	OldestOwed    float64 `json:"oldest_owed_seconds" doc:"The same for receipts, inbound messages and webhooks."`
@@ -74,20 +76,6 @@ func (rt *Routes) registerLedger(api huma.API) {
 		}
 		return showLedger(ledger.Running(rt.DB)), nil
 	})
-	huma.Register(api, huma.Operation{
-		OperationID: "verify", Method: http.MethodPost, Path: "/v1/verify", Summary: "Recount the ledger by reading every stored message (admins only)",
-	}, func(ctx context.Context, _ *struct{}) (*endpoint.Output[Ledger], error) {
-		if err := access.RequireAdmin(ctx); err != nil {
-			return nil, err
-		} else if rt.Peers.Spans() {
-			return rt.ledgerAll(ctx)
-		}
-		l, err := ledger.Recount(ctx, rt.DB)
-		if err != nil {
-			return nil, problem.Internal(ctx, rt.Log, err)
-		}
-		return showLedger(l), nil
-	})
 }
 
 func (rt *Routes) ledgerAll(ctx context.Context) (*endpoint.Output[Ledger], error) {
@@ -109,6 +97,7 @@ func mergeLedgers(ledgers []Ledger) Ledger {
 		sum.Suppressed = sum.Suppressed + l.Suppressed
 		sum.Unmatched = sum.Unmatched + l.Unmatched
 		sum.Unreadable = sum.Unreadable + l.Unreadable
+		sum.Damage = integrity.Merge(sum.Damage, l.Damage)
 		sum.OldestWaiting = max(sum.OldestWaiting, l.OldestWaiting)
 		sum.OldestOwed = max(sum.OldestOwed, l.OldestOwed)
 		for _, s := range l.States {

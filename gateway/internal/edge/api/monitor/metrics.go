@@ -96,6 +96,10 @@ func (rt *Routes) collectAll(out scrape) {
 	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", ledger.Running(rt.DB).OldestWaiting.Seconds())
 	gauge("accepting", acceptingHelp, number(s.Accepting))
 	gauge("disk_free_bytes", "Free space in the data folder.", float64(rt.Folder.Free()))
+	damage := rt.Integrity.Damage()
+	gauge("damaged_files", "Files in the data folder that have been found damaged.", float64(len(damage.Files)))
+	gauge("records_set_aside", "Records that were needed and could not be read.", float64(damage.SetAside))
+	gauge("losses_unacknowledged", "Repairs that lost something, and that nobody has acknowledged.", float64(len(damage.Losses)))
 	for _, carrier := range s.Carriers {
 		gauge("carrier_binds", "Binds that can transmit.", float64(carrier.Binds), "carrier", carrier.Name)
 		gauge("carrier_in_flight", "Parts that await a response.", float64(carrier.InFlight), "carrier", carrier.Name)

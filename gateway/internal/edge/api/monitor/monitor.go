@@ -18,18 +18,20 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 )
 
 // Routes holds what they need.
 type Routes struct {
-	Engine   *engine.Engine
-	DB       *db.DB
-	Traffic  *traffic.Series
-	Search   *search.Service
-	Apps     *smppin.Server
-	Carriers *smppout.Pool
-	Folder   *disk.Folder
-	Peers    *peer.Client
+	Engine    *engine.Engine
+	DB        *db.DB
+	Traffic   *traffic.Series
+	Search    *search.Service
+	Apps      *smppin.Server
+	Carriers  *smppout.Pool
+	Folder    *disk.Folder
+	Integrity *integrity.Monitor
+	Peers     *peer.Client
 }
 
 // The routes for other nodes, which cannot merge the public answers.

@@ -15,16 +15,18 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 	"github.com/smsgw/smsgw/smpp"
 )
 
 // Status is how the gateway stands.
 type Status struct {
-	Accepting bool            `json:"accepting" doc:"Whether new messages are taken."`
-	DiskFree  int64           `json:"disk_free"`
-	Carriers  []CarrierStatus `json:"carriers"`
-	Accounts  []AccountStatus `json:"accounts"`
-	Nodes     []NodeStatus    `json:"nodes,omitempty" doc:"In a cluster, where accepting and disk_free above are those of the node that answers."`
+	Accepting bool               `json:"accepting" doc:"Whether new messages are taken."`
+	DiskFree  int64              `json:"disk_free"`
+	Carriers  []CarrierStatus    `json:"carriers"`
+	Accounts  []AccountStatus    `json:"accounts"`
+	Nodes     []NodeStatus       `json:"nodes,omitempty" doc:"In a cluster, where accepting and disk_free above are those of the node that answers."`
+	Damage    []integrity.Damage `json:"damage,omitempty" doc:"For each data folder with damaged files, or with a loss that nobody has acknowledged."`
 	peer.Partial
 }
 
@@ -85,7 +87,7 @@ func (rt *Routes) registerStatus(api huma.API) {
 func (rt *Routes) localStatus() Status { return rt.describe(rt.Engine.Status()) }
 
 func (rt *Routes) describe(now engine.Status) Status {
-	status := Status{Accepting: now.Accepting, DiskFree: rt.Folder.Free()}
+	status := Status{Accepting: now.Accepting, DiskFree: rt.Folder.Free(), Damage: rt.Integrity.Report(rt.Peers.Self())}
 	for _, c := range now.Carriers {
 		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold)})
 	}

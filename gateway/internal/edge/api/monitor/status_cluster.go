@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 )
 
 // A journalStatus is the status of one journal and of the node that hosts it.
@@ -38,6 +39,7 @@ func mergeStatus(g peer.Gathered[journalStatus]) Status {
 		if newNode {
 			all.Nodes = append(all.Nodes, NodeStatus{ID: s.Node, Accepting: s.Accepting, DiskFree: s.DiskFree})
 		}
+		all.Damage = integrity.Merge(all.Damage, s.Damage)
 		for _, c := range s.Carriers {
 			sum := entry(&all.Carriers, carrierAt, c.Name, CarrierStatus{Name: c.Name, Health: c.Health, Binds: []Link{}})
 			sum.Health = worseHealth(sum.Health, c.Health)
