@@ -50,6 +50,11 @@ func (cmd *backupCmd) Run(ctx context.Context, c *console) error {
 	if errors.Is(err, gateway.ErrNotRunning) {
 		return fmt.Errorf("%w. A stopped gateway's data folder can also simply be copied", err)
 	} else if err != nil {
+		// The gateway can only break the backup off. If damage is why, its status says so.
+		status, statusErr := client.Status(ctx)
+		if statusErr == nil {
+			err = errors.Join(err, damageError(status.Damage))
+		}
 		return err
 	}
 	report("Saved %s, as of %s.\n", counted(summary.Messages, "message"), localTime(summary.Taken))

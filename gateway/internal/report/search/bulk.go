@@ -7,6 +7,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/storage/damage"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/index"
 )
@@ -61,10 +62,10 @@ func (x *Exporter) describe(ids []timeline.ID) (bulk []index.Message, rest []tim
 			continue
 		}
 		log, err := x.store.Log(ids[0])
-		if err != nil {
+		if err != nil && !damage.Is(err) {
 			return nil, nil, err
 		} else if log == nil {
-			continue // erased, or removed to make room
+			continue // erased, removed to make room, or set aside until a repair exports everything again
 		}
 		m := &timeline.Message{ID: ids[0]}
 		shown, err := index.Fold(m, log, content.Decode)

@@ -11,7 +11,7 @@ import (
 //
 // As a rule the record is set aside: it is taken not to exist, and is left in the files for a repair. At worst
 // that sends something twice. There are two exceptions, which stop the database. A replay would drop the
-// record's events, and the journal would then be trimmed. And an opt-out that was overlooked would let a message through.
+// record's events, and the journal would then be trimmed. And an opt-out or a pause that was overlooked would let a message through.
 
 // failRead is fail for the error of a read.
 func (d *DB) failRead(err error) {
@@ -21,11 +21,9 @@ func (d *DB) failRead(err error) {
 	}
 }
 
-// optOutPrefix begins each [timeline.OptOutHandle].
-const optOutPrefix = "opt-out "
-
-func (l list) isOptOut() bool {
-	return l.by == byHandle && strings.HasPrefix(l.value, optOutPrefix)
+// forbidsSending reports whether a list is that of a [timeline.OptOutHandle] or a [timeline.HoldHandle].
+func (l list) forbidsSending() bool {
+	return l.by == byHandle && (strings.HasPrefix(l.value, "opt-out ") || strings.HasPrefix(l.value, "hold "))
 }
 
 // requireReadable stops the database if any of the stored records is set aside.

@@ -119,7 +119,7 @@ func (tx *Tx) WithHandle(handle string) iter.Seq[*Record] {
 	m := tx.db.memory
 	l := list{by: byHandle, value: handle}
 	stored := tx.storedIDs(l)
-	if l.isOptOut() {
+	if l.forbidsSending() {
 		tx.requireReadable(stored)
 	}
 	ids := m.aliases.appendTo(slices.Clone(stored), m.hash(handle))
@@ -143,7 +143,7 @@ func (tx *Tx) storedIDs(l list) []timeline.ID {
 	}
 	ids, err := l.read(tx.db.Store)
 	tx.db.failRead(err)
-	if l.isOptOut() {
+	if l.forbidsSending() {
 		tx.db.fail(err)
 	}
 	return ids

@@ -90,7 +90,7 @@ func (s *Store) ChangesAfter(taken Changes, limit int) (c Changes, err error) {
 	if n := len(taken.serials); n > 0 {
 		from = taken.serials[n-1] + 1
 	}
-	err = s.scan(changeKey(from), changeKey(math.MaxUint64), func(key, value []byte) bool {
+	err = s.scanReadable(changeKey(from), changeKey(math.MaxUint64), func(key, value []byte) bool {
 		serial := uint64(idOf(key))
 		c.serials, c.UpTo = append(c.serials, serial), time.UnixMicro(int64(serial))
 		c.counts = append(c.counts, len(value)/8)

@@ -28,6 +28,9 @@ func (s *Store) Unreadable(id timeline.ID, cause error) error {
 	return damage.AsError(finding)
 }
 
+// IsDamage is [damage.Is] for an error that may have come straight from [Store.Reader].
+func IsDamage(err error) bool { return damage.Is(err) || pebble.IsCorruptionError(err) }
+
 // ReadError returns what a caller should see of an error from [Store.Reader]: a [damage.Error] if a file is to blame.
 func (s *Store) ReadError(err error) error {
 	var finding damage.Finding

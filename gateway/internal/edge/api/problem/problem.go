@@ -12,6 +12,8 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 const contentType = "application/problem+json"
@@ -51,6 +53,9 @@ func Unavailable(detail string) error {
 func Internal(ctx context.Context, log *slog.Logger, err error) error {
 	if ctx.Err() == nil {
 		log.Error("serving an HTTP request", "error", err)
+	}
+	if store.IsDamage(err) {
+		return huma.Error500InternalServerError("the request needs stored data that is damaged; the operator must repair it")
 	}
 	return huma.Error500InternalServerError("the request failed; the gateway's log has the cause")
 }
