@@ -13,7 +13,7 @@ DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -pgo cmd/smsgw/release.pgo -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs profile demo demo-cluster test test-cluster test-damage integration fuzz soak mutants lint clean
+.PHONY: build dist docs profile demo demo-cluster test race test-cluster test-damage integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -48,6 +48,11 @@ demo-cluster: build
 # Needs nothing but Go.
 test:
 	go test $(TESTFLAGS) ./...
+
+# The core, the storage and one ledger test of the whole binary, under the race detector. Needs a C compiler.
+race:
+	go test -race $(TESTFLAGS) ./gateway/internal/core/... ./gateway/internal/storage/...
+	go test -race $(TESTFLAGS) -run '^TestKillsUnderLoadLoseNothing$$' ./gateway/internal/testing/e2e
 
 # Three nodes under load, through every fault in turn. Needs nothing but Go. SEED repeats a run's choices.
 SEED ?= 0

@@ -1,9 +1,7 @@
 // Package gateway puts the parts of smsgw together and runs them.
 //
-// A message comes in through an edge (internal/edge), is decided on
-// by internal/core/engine, is made durable by internal/storage/db in internal/storage/journal, leaves
-// through internal/edge/smppout, and comes to rest in internal/storage/store, where
-// internal/report/search finds it. docs/architecture.md follows one all the way.
+// A message comes in through internal/edge, is decided on in internal/core, and is made
+// durable and comes to rest in internal/storage. docs/architecture.md follows one all the way.
 package gateway
 
 import (
