@@ -25,22 +25,32 @@ func (cmd *nodesCmd) Run(ctx context.Context, c *console) error {
 	} else if cmd.JSON {
 		return printJSON(c, view)
 	}
-	rows := [][]string{{"NODE", "STATE", "SINCE", "VERSION", "JOURNAL", "BINDS", "DIFFERS IN"}}
+	rows := [][]string{{"NODE", "STATE", "SINCE", "VERSION", "JOURNAL", "BINDS", "READS FORMAT", "DIFFERS IN"}}
 	for _, n := range view.Nodes {
 		name := n.ID
 		if name == view.Self {
 			name += " (this)"
 		}
-		rows = append(rows, []string{name, string(n.State), localTime(n.Since), n.Version, fmt.Sprint(n.Journal), strings.Join(n.Binds, " "), strings.Join(n.Differs, ", ")})
+		reads := "-"
+		if n.ReadsFormat != 0 {
+			reads = fmt.Sprint(n.ReadsFormat)
+		}
+		rows = append(rows, []string{
+			name, string(n.State), localTime(n.Since), n.Version, fmt.Sprint(n.Journal), strings.Join(n.Binds, " "), reads, strings.Join(n.Differs, ", "),
+		})
 	}
 	c.table(rows)
-	rows = [][]string{{"JOURNAL", "HOME", "HOST", "COPIES"}}
+	rows = [][]string{{"JOURNAL", "HOME", "HOST", "COPIES", "FORMAT"}}
 	for _, j := range view.Journals {
-		rows = append(rows, []string{fmt.Sprint(j.Number), cmp.Or(j.Home, "-"), cmp.Or(j.Host, "-"), strings.Join(j.Copies, " ")})
+		rows = append(rows, []string{fmt.Sprint(j.Number), cmp.Or(j.Home, "-"), cmp.Or(j.Host, "-"), strings.Join(j.Copies, " "), fmt.Sprint(j.Format)})
 	}
 	c.printf("\n")
 	c.table(rows)
-	if c.warnings(view.Warnings); view.Trouble != "" {
+	if status := view.FormatStatus(); status != "" {
+		c.printf("\n%s\n", status)
+	}
+	c.warnings(view.Warnings)
+	if view.Trouble != "" {
 		c.warnf("warning: this node takes no messages: %s\n", view.Trouble)
 	}
 	return nil

@@ -85,6 +85,7 @@ func (sc *storeCopy) follow(ctx context.Context, b *db.DB, j *journal.Journal, s
 		began, lead := time.Now(), sc.mayHost()
 		var err error
 		if lead {
+			b.Format = sc.dueFormat()
 			err = b.Lead(ctx)
 		} else {
 			sc.updateStatus(func(s *copyStatus) { s.hosting = false })

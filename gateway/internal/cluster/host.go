@@ -28,7 +28,8 @@ const (
 type hostedJournal struct {
 	*storeCopy
 	Service
-	store *store.Store
+	store  *store.Store
+	format int
 
 	ctx           context.Context // ends when the node stops hosting it
 	requests      sync.RWMutex    // held for reading by whatever reads the store for another node
@@ -40,9 +41,9 @@ type hostedJournal struct {
 	relays   map[string]*relay.Client // by the session of their node
 }
 
-// hostJournal runs a database that leads, until the copy is told otherwise or it is fenced.
+// hostJournal runs a database that leads, until the copy is told otherwise, the format must rise, or it is fenced.
 func (sc *storeCopy) hostJournal(ctx context.Context, b *db.DB, j *journal.Journal) (err error) {
-	h := &hostedJournal{storeCopy: sc, store: b.Store, sharedApplied: sc.journalState().SharedApplied, applying: make(chan struct{}, 1), relays: make(map[string]*relay.Client)}
+	h := &hostedJournal{storeCopy: sc, store: b.Store, format: b.FormatInForce(), sharedApplied: sc.journalState().SharedApplied, applying: make(chan struct{}, 1), relays: make(map[string]*relay.Client)}
 	h.outbox.filled = make(chan struct{}, 1)
 	var stopTasks context.CancelFunc
 	h.ctx, stopTasks = context.WithCancel(context.WithoutCancel(ctx))
@@ -60,7 +61,7 @@ func (sc *storeCopy) hostJournal(ctx context.Context, b *db.DB, j *journal.Journ
 	for hosts := true; hosts; {
 		select {
 		case <-sc.reassigned:
-			hosts = sc.mayHost()
+			hosts = sc.mayHost() && sc.dueFormat() <= h.format // a format is raised when the journal is opened again
 		case <-ctx.Done():
 			hosts = false
 		case <-ended.Done():
@@ -122,7 +123,11 @@ func (h *hostedJournal) serve(j *journal.Journal) {
 		for node, m := range s.Nodes {
 			h.connectRelay(&tasks, node, m.Session)
 		}
-		h.updateStatus(func(s *copyStatus) { s.opened, s.exported = true, h.Exported().UTC().Truncate(time.Minute) })
+		h.updateStatus(func(s *copyStatus) {
+			s.opened = true
+			s.format = h.format
+			s.exported = h.Exported().UTC().Truncate(time.Minute)
+		})
 		if s.home == h.number && slices.Contains(s.journals, h.number) && h.mayHost() && sess.ctx.Err() == nil {
 			sess.home.Store(h)
 		} else {

@@ -43,6 +43,7 @@ type identity struct {
 type importedStore struct {
 	journal uint16 // zero for none
 	begin   uint64
+	format  int
 }
 
 func readIdentity(dataDir string) (id identity, err error) {
@@ -109,12 +110,14 @@ func (n *Node) inspectStore(dataDir string, joined bool) (o importedStore, err e
 	if err != nil {
 		return o, err
 	}
-	mark, err := s.Mark()
-	if err = errors.Join(err, s.Close()); err == nil && !mark.Whole && !joined {
+	mark, markErr := s.Mark()
+	state, stateErr := s.FormatState()
+	err = errors.Join(markErr, stateErr, s.Close())
+	if err == nil && !mark.Whole && !joined {
 		err = refuse("the gateway in %s was not stopped cleanly, so its journal holds messages that joining a cluster would lose; "+
 			"start it once without [cluster], stop it, and then add [cluster] again", dataDir)
 	}
-	return importedStore{mark.LastID.Journal(), mark.Replay}, err
+	return importedStore{journal: mark.LastID.Journal(), begin: mark.Replay, format: state.Format}, err
 }
 
 // recordJoined records that the cluster has taken the node in, and only then moves what the folder brought. It can be repeated after a crash.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 const (
@@ -90,7 +91,7 @@ func (sess *session) openResources(ctx context.Context) error {
 func (n *Node) updateState(ctx context.Context, bucket jetstream.KeyValue, newest *uint64, change func(*clusterState) error) (*clusterState, error) {
 	ctx, cancel := context.WithTimeout(ctx, natsTimeout)
 	defer cancel()
-	c, revision := &clusterState{Format: stateFormat, ID: rand.Text(), Nodes: map[string]*member{}, Journals: map[uint16]*journalState{}, Binds: map[string][]*bindSlot{}}, uint64(0)
+	c, revision := &clusterState{Format: store.FirstFormat, ID: rand.Text(), Nodes: map[string]*member{}, Journals: map[uint16]*journalState{}, Binds: map[string][]*bindSlot{}}, uint64(0)
 	var before []byte
 	switch stored, err := bucket.Get(ctx, stateKey); {
 	case errors.Is(err, jetstream.ErrKeyNotFound) && n.hasJoined.Load():
@@ -102,8 +103,8 @@ func (n *Node) updateState(ctx context.Context, bucket jetstream.KeyValue, newes
 		return nil, jetstream.ErrKeyExists
 	default:
 		before, revision = stored.Value(), stored.Revision()
-		if err := json.Unmarshal(before, c); c.Format > stateFormat {
-			return nil, refuse("the cluster's state has format %d, and this smsgw reads up to %d; upgrade this node", c.Format, stateFormat)
+		if err := json.Unmarshal(before, c); c.Format > store.Format {
+			return nil, refuse("the cluster has format %d, and this smsgw reads up to %d; upgrade this node", c.Format, store.Format)
 		} else if err != nil {
 			return nil, fmt.Errorf("the cluster's state is damaged: %w", err)
 		}

@@ -11,17 +11,21 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 )
 
+// leastNodes returns how many nodes the cluster needs. Embedded NATS servers hold the replicas themselves.
+func (n *Node) leastNodes() int {
+	if n.settings.Embedded() {
+		return n.settings.Replicas
+	}
+	return 1
+}
+
 // Retire has a node hand over its journals, its copies and its binds, and then leave for good. The node may be down.
 func (n *Node) Retire(ctx context.Context, node string) error {
-	least := 1
-	if n.settings.Embedded() {
-		least = n.settings.Replicas
-	}
 	ctx, cancel := context.WithTimeout(ctx, 3*natsTimeout)
 	defer cancel()
 	bucket, err := n.stateJS.KeyValue(ctx, n.settings.Name+"_chart")
 	for err == nil {
-		if _, err = n.updateState(ctx, bucket, new(uint64), func(c *clusterState) error { return c.retire(node, least) }); err == nil {
+		if _, err = n.updateState(ctx, bucket, new(uint64), func(c *clusterState) error { return c.retire(node, n.leastNodes()) }); err == nil {
 			break
 		} else if errors.Is(err, jetstream.ErrKeyExists) && sleep.For(ctx, jitter(renewEvery/20)) {
 			err = nil

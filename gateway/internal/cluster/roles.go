@@ -19,11 +19,12 @@ var errEvicted = errors.New("the other nodes have ended its lease")
 
 // A localStatus is what one node knows when it rewrites the cluster state.
 type localStatus struct {
-	now      time.Time
-	identity identity
-	member   member
-	joined   bool // under member.Session
-	leaving  bool // it has stopped everything
+	now        time.Time
+	identity   identity
+	member     member
+	joined     bool // under member.Session
+	leastNodes int  // that a cluster has
+	leaving    bool // it has stopped everything
 
 	expired, away, removed []string // other nodes: past their lease, past replace_after, and out of NATS
 	copies                 map[uint16]copyStatus
@@ -37,6 +38,7 @@ type copyStatus struct {
 	hosting       bool
 	streamExists  bool // the stream exists
 	opened        bool
+	format        int
 	sharedApplied uint64
 	exported      time.Time
 }
@@ -64,6 +66,7 @@ func (c *clusterState) assignRoles(local *localStatus) error {
 	if local.leaving {
 		c.evict(local.identity.ID, local.now)
 	}
+	c.raiseFormat(local.leastNodes)
 	for _, number := range c.journalNumbers() {
 		c.assignHost(local, number)
 	}
@@ -115,6 +118,7 @@ func (c *clusterState) assignHomeJournal(local *localStatus, known bool) error {
 	if home := c.Journals[c.homeOf(id)]; c.Nodes[id].Retiring || (home != nil && (known || imported.journal == 0)) {
 		if home != nil && home.Begin != 0 && imported.journal != 0 {
 			home.Begin = imported.begin // it ran on its own again before it knew that it had joined
+			return c.admitFormat(imported.format)
 		}
 		return nil
 	} else if imported.journal != 0 && (home != nil || c.Journals[imported.journal] != nil) {
@@ -122,7 +126,7 @@ func (c *clusterState) assignHomeJournal(local *localStatus, known bool) error {
 			"only one appliance can bring its data: run this one without [cluster], or empty its folder", imported.journal)
 	} else if imported.journal != 0 {
 		c.Journals[imported.journal] = &journalState{Home: id, Begin: imported.begin, Imported: true, Copies: make(map[string]*copyState)}
-		return nil
+		return c.admitFormat(imported.format)
 	}
 	for _, number := range c.journalNumbers() {
 		if j := c.Journals[number]; j.Home == "" {
@@ -151,7 +155,12 @@ func (c *clusterState) recordCopy(local *localStatus, number uint16) {
 		j.Begin = 0
 	}
 	if j.Host == id && own.opened {
-		j.Opened, j.SharedApplied, j.Exported = true, max(j.SharedApplied, own.sharedApplied), own.exported
+		j.Opened = true
+		j.SharedApplied = max(j.SharedApplied, own.sharedApplied)
+		j.Exported = own.exported
+		if own.format > j.format() {
+			j.Format = own.format
+		}
 	}
 }
 

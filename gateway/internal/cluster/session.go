@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,12 +15,16 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 const (
 	renewEvery = 500 * time.Millisecond
 	// natsTimeout bounds a request to NATS. One that is made during an election is never answered.
 	natsTimeout = 2 * time.Second
+	// formingWait is how long the first nodes of a new cluster wait for the rest. Those decide
+	// the format, and a journal that was already open would have to close again to change it.
+	formingWait = 5 * time.Second
 )
 
 var errLapsed = errors.New("it could not renew its lease; it was paused or cut off, or the cluster has no quorum")
@@ -39,6 +42,7 @@ type session struct {
 	workersMu sync.Mutex // held while workers are added, and for good once the session ends
 
 	joined   bool
+	joinedAt time.Time
 	revision uint64
 	copies   map[uint16]*storeCopy
 	removals removals
@@ -52,7 +56,8 @@ func (sess *session) run(ctx context.Context) error {
 		}
 		return err
 	}
-	sess.sessionID, sess.copies = rand.Text(), make(map[uint16]*storeCopy)
+	sess.sessionID = newSessionID()
+	sess.copies = make(map[uint16]*storeCopy)
 	sess.ctx, sess.end = context.WithCancelCause(ctx)
 	defer sess.end(nil)
 	stopListening, err := sess.listen()
@@ -154,6 +159,7 @@ func (sess *session) applyState(c *clusterState) {
 			return
 		}
 		sess.joined = true
+		sess.joinedAt = time.Now()
 		sess.Log.Info("joined the cluster", "node", sess.id, "journal", c.homeOf(sess.id))
 	}
 	unused := func(number uint16) bool { return !c.Journals[number].Opened && !c.Journals[number].Imported }
@@ -163,18 +169,26 @@ func (sess *session) applyState(c *clusterState) {
 			sess.Log.Warn("a node is down", "node", node)
 		}
 	}
+	if c.Format > before.Format {
+		sess.Log.Info("the cluster's format is in force", "format", c.Format)
+		if err := store.RequireFormat(sess.Folder.Path, c.Format); err != nil {
+			sess.Log.Warn("the data folder could not be marked with the cluster's format", "error", err)
+		}
+	}
 	if !sess.workersMu.TryLock() {
 		return
 	}
 	defer sess.workersMu.Unlock()
 	sess.binds.Hold(func(carrier string, number int) bool { return sess.Leased() && c.holdsBind(sess.id, carrier, number) })
 	maps.DeleteFunc(sess.copies, func(_ uint16, sc *storeCopy) bool { return sc.hasEnded() })
+	forming := len(c.Nodes) < sess.leastNodes() && time.Since(sess.joinedAt) < formingWait
 	for number, j := range c.Journals {
 		if sess.copies[number] == nil && j.Copies[sess.id] != nil {
 			sess.copies[number] = sess.startCopy(number)
 		}
 		if sc := sess.copies[number]; sc != nil {
-			sc.assign(j.Copies[sess.id] != nil, j.Host == sess.id && c.nextHost(number) == sess.id)
+			host := j.Host == sess.id && c.nextHost(number) == sess.id && (j.Opened || !forming)
+			sc.assign(j.Copies[sess.id] != nil, assignment{host: host, format: c.dueFormat(number)})
 		}
 	}
 	sess.removeRetired(c)

@@ -8,14 +8,13 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 )
 
-// stateFormat is raised for a change that an older node must not undo by rewriting the cluster state.
-const stateFormat = 1
-
 // A clusterState says who does what. It is one value in a key-value bucket, and each node rewrites it by
 // compare-and-swap to renew its lease. So a renewal and an eviction cannot both succeed.
+//
+// A node drops the fields that it does not know, so a new field must stay empty until its format is in force.
 type clusterState struct {
-	Format   int                      `json:"format"`
-	ID       string                   `json:"id"` // tells this cluster from a later one of the same name
+	Format   int                      `json:"format"` // in force
+	ID       string                   `json:"id"`     // tells this cluster from a later one of the same name
 	Nodes    map[string]*member       `json:"nodes"`
 	Journals map[uint16]*journalState `json:"journals"`
 	Binds    map[string][]*bindSlot   `json:"binds"` // by carrier
@@ -46,6 +45,7 @@ type journalState struct {
 	Imported bool   `json:"brought,omitempty"` // its store held messages before the stream began
 	Opened   bool   `json:"settled,omitempty"` // it has been hosted, and has published the opt-outs and pauses that it imported
 
+	Format        int       `json:"format,omitempty"`  // empty for the first
 	SharedApplied uint64    `json:"decreed,omitempty"` // the last message of the shared stream that it has stored
 	Exported      time.Time `json:"exported,omitzero"` // what was stored before this is in Elasticsearch
 }

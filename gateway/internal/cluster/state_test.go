@@ -177,7 +177,7 @@ func TestNothingIsHeldTwiceAndEverythingIsHeldInTheEnd(t *testing.T) {
 func TestSecondApplianceCannotBringItsData(t *testing.T) {
 	c := &clusterState{Nodes: map[string]*member{}, Journals: map[uint16]*journalState{}, Binds: map[string][]*bindSlot{}}
 	join := func(id string) error {
-		return c.assignRoles(&localStatus{identity: identity{ID: id, imported: importedStore{1, 500}}, member: member{Session: id, Folder: id}})
+		return c.assignRoles(&localStatus{identity: identity{ID: id, imported: importedStore{journal: 1, begin: 500}}, member: member{Session: id, Folder: id}})
 	}
 	if err := join("a"); err != nil || c.Journals[1].Begin != 500 {
 		t.Fatalf("the first gets %+v, %v", c.Journals[1], err)

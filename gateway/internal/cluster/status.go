@@ -13,7 +13,7 @@ type lastSeen struct {
 
 func (sess *session) localStatus(c *clusterState, leaving bool) *localStatus {
 	local := &localStatus{
-		now: time.Now().UTC().Truncate(time.Second), identity: sess.identity, joined: sess.joined, leaving: leaving, bindOpen: sess.binds.Open,
+		now: time.Now().UTC().Truncate(time.Second), identity: sess.identity, joined: sess.joined, leaving: leaving, leastNodes: sess.leastNodes(), bindOpen: sess.binds.Open,
 		member: member{Session: sess.sessionID, Lease: sess.settings.Lease.Duration, Folder: sess.identity.Folder, Version: sess.Version, Carriers: make(map[string]int)},
 		copies: make(map[uint16]copyStatus), removed: sess.removals.done(),
 	}

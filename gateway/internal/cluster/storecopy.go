@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 // A storeCopy looks after this node's copy of one journal's store. It follows the journal, and hosts it when it is told to.
@@ -15,13 +16,20 @@ type storeCopy struct {
 	number     uint16
 	log        *slog.Logger
 	stop       context.CancelFunc
-	reassigned chan struct{} // they have changed
+	reassigned chan struct{} // the assignment has changed
 	needsFetch bool          // the store cannot be brought up to date from the journal
 
-	mu           sync.Mutex
-	current      copyStatus
-	host, wanted bool
-	ended        bool
+	mu       sync.Mutex
+	current  copyStatus
+	assigned assignment
+	wanted   bool
+	ended    bool
+}
+
+// An assignment is what the cluster state asks of a copy.
+type assignment struct {
+	host   bool
+	format int
 }
 
 func (sess *session) startCopy(number uint16) *storeCopy {
@@ -49,15 +57,16 @@ func (sess *session) startCopy(number uint16) *storeCopy {
 	return sc
 }
 
-// assign says whether the copy is still wanted, and whether to host the journal.
-func (sc *storeCopy) assign(wanted, host bool) {
+// assign says whether the copy is still wanted, and what to do with it.
+func (sc *storeCopy) assign(wanted bool, a assignment) {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
-	if sc.wanted = sc.wanted && wanted; !sc.wanted {
+	sc.wanted = sc.wanted && wanted
+	if !sc.wanted {
 		sc.stop()
 	}
-	if sc.host != host {
-		sc.host = host
+	if sc.assigned != a {
+		sc.assigned = a
 		sc.session.renewSoon()
 		select {
 		case sc.reassigned <- struct{}{}:
@@ -70,8 +79,15 @@ func (sc *storeCopy) assign(wanted, host bool) {
 func (sc *storeCopy) mayHost() bool {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
-	sc.current.hosting = sc.current.hosting || sc.host
-	return sc.host
+	sc.current.hosting = sc.current.hosting || sc.assigned.host
+	return sc.assigned.host
+}
+
+// dueFormat returns the format that the journal should have while it is hosted here.
+func (sc *storeCopy) dueFormat() int {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	return max(sc.assigned.format, store.FirstFormat)
 }
 
 func (sc *storeCopy) finish() {
@@ -101,7 +117,7 @@ func (sc *storeCopy) status() copyStatus {
 	if !sc.wanted {
 		s = copyStatus{}
 	}
-	s.hosting = sc.current.hosting || sc.host // it may begin at any moment
+	s.hosting = sc.current.hosting || sc.assigned.host // it may begin at any moment
 	return s
 }
 
@@ -111,7 +127,8 @@ func (sc *storeCopy) updateStatus(change func(*copyStatus)) {
 	defer sc.mu.Unlock()
 	was := sc.current
 	change(&sc.current)
-	if was.hosting != sc.current.hosting || was.Current != sc.current.Current || was.opened != sc.current.opened || (was.FirstNeeded == 0) != (sc.current.FirstNeeded == 0) {
+	if was.hosting != sc.current.hosting || was.Current != sc.current.Current || was.opened != sc.current.opened ||
+		was.format != sc.current.format || (was.FirstNeeded == 0) != (sc.current.FirstNeeded == 0) {
 		sc.session.renewSoon()
 	}
 }

@@ -13,7 +13,7 @@ import (
 func (n *Node) View() nodes.View {
 	c := n.latest.Load()
 	n.mu.Lock()
-	v := nodes.View{Self: n.id, Trouble: n.trouble, Warnings: n.warnings, Nodes: []nodes.NodeView{}, Journals: []nodes.JournalView{}}
+	v := nodes.View{Self: n.id, Format: c.Format, Trouble: n.trouble, Warnings: n.warnings, Nodes: []nodes.NodeView{}, Journals: []nodes.JournalView{}}
 	n.mu.Unlock()
 	switch own := c.Nodes[n.id]; {
 	case n.Home() != nil:
@@ -28,7 +28,7 @@ func (n *Node) View() nodes.View {
 	}
 	for _, number := range c.journalNumbers() {
 		j := c.Journals[number]
-		shown := nodes.JournalView{Number: number, Home: j.Home, Host: j.Host, Copies: []string{}}
+		shown := nodes.JournalView{Number: number, Home: j.Home, Host: j.Host, Format: j.format(), Copies: []string{}}
 		for _, node := range slices.Sorted(maps.Keys(j.Copies)) {
 			if c.alive(node) && j.Copies[node].FirstNeeded != 0 {
 				shown.Copies = append(shown.Copies, node)
@@ -41,7 +41,7 @@ func (n *Node) View() nodes.View {
 
 func (c *clusterState) describe(node string) nodes.NodeView {
 	m := c.Nodes[node]
-	v := nodes.NodeView{ID: node, State: nodes.Joining, Since: m.Since, Version: m.Version, Journal: c.homeOf(node), Binds: []string{}}
+	v := nodes.NodeView{ID: node, State: nodes.Joining, Since: m.Since, Version: m.Version, ReadsFormat: m.readsFormat(), Journal: c.homeOf(node), Binds: []string{}}
 	switch home := c.Journals[v.Journal]; {
 	case m.Retiring:
 		v.State = nodes.Retiring

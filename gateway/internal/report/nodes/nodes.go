@@ -20,6 +20,7 @@ func (e *RefusedError) Error() string { return e.Reason }
 // View is the cluster as one node last saw it.
 type View struct {
 	Self     string        `json:"self" doc:"The node that answers."`
+	Format   int           `json:"format,omitempty" doc:"The data format in force. It rises once every node is up and reads a later one."`
 	Trouble  string        `json:"trouble,omitempty" doc:"Why it takes no messages at present."`
 	Warnings []string      `json:"warnings,omitempty" doc:"What could not be verified of the NATS servers."`
 	Nodes    []NodeView    `json:"nodes" nullable:"false"`
@@ -39,13 +40,14 @@ const (
 
 // NodeView is one node.
 type NodeView struct {
-	ID      string    `json:"id"`
-	State   NodeState `json:"state" enum:"up,joining,retiring,down"`
-	Since   time.Time `json:"since" doc:"When it last joined, or was found to be down."`
-	Version string    `json:"version"`
-	Journal uint16    `json:"journal" doc:"The one that takes its submits."`
-	Binds   []string  `json:"binds" nullable:"false" doc:"The carrier binds that it is to hold, as name/number."`
-	Differs []string  `json:"differs,omitempty" doc:"Which of accounts, carriers and routes are not as on most other nodes."`
+	ID          string    `json:"id"`
+	State       NodeState `json:"state" enum:"up,joining,retiring,down"`
+	Since       time.Time `json:"since" doc:"When it last joined, or was found to be down."`
+	Version     string    `json:"version"`
+	ReadsFormat int       `json:"reads_format,omitempty" doc:"The newest data format that it reads. Not known while it is down."`
+	Journal     uint16    `json:"journal" doc:"The one that takes its submits."`
+	Binds       []string  `json:"binds" nullable:"false" doc:"The carrier binds that it is to hold, as name/number."`
+	Differs     []string  `json:"differs,omitempty" doc:"Which of accounts, carriers and routes are not as on most other nodes."`
 }
 
 // JournalView is one journal.
@@ -53,5 +55,6 @@ type JournalView struct {
 	Number uint16   `json:"number"`
 	Home   string   `json:"home,omitempty" doc:"The node whose submits it takes. That of a retired node has none."`
 	Host   string   `json:"host,omitempty" doc:"The node that writes it now."`
+	Format int      `json:"format" doc:"Its data format. The journals follow the cluster's one at a time."`
 	Copies []string `json:"copies" nullable:"false" doc:"The live nodes that have its store."`
 }

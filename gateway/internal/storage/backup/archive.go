@@ -2,7 +2,7 @@
 //
 // An archive holds the messages' logs and nothing that follows from them, so it
 // is small and does not depend on the files of Pebble or JetStream. It is the line
-// "smsgw backup N", where N is the data format, and then a gzip stream, whose
+// "smsgw backup N", where N is the format of the journal that it was taken of, and then a gzip stream, whose
 // checksum covers the rest. In that are chunks, each after its length in four
 // octets: the header as JSON, each message as its id and its log,
 // each row of usage as an id of zero and JSON, and an empty one.
@@ -31,6 +31,7 @@ const Magic = "smsgw backup "
 const maxChunk = 64 << 20
 
 type header struct {
+	Format int          `json:"-"` // it is in the first line
 	Taken  time.Time    `json:"taken"`
 	LastID timeline.ID  `json:"last_id"`
 	Counts []count      `json:"counts"`
@@ -51,7 +52,7 @@ type usageRow struct {
 
 // Write writes a cut as an archive. What it leaves after an error cannot be restored.
 func Write(ctx context.Context, w io.Writer, cut *db.Snapshot) error {
-	h := header{Taken: cut.At.UTC(), LastID: cut.LastID, Totals: cut.Totals}
+	h := header{Format: cut.Format, Taken: cut.At.UTC(), LastID: cut.LastID, Totals: cut.Totals}
 	for counter, n := range cut.Counts {
 		h.Counts = append(h.Counts, count{counter.Account, counter.Day, n, counter.State})
 	}
@@ -68,8 +69,8 @@ func Write(ctx context.Context, w io.Writer, cut *db.Snapshot) error {
 
 func write(w io.Writer, h header, records func(visit func(timeline.ID, []byte) error) error) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
-	_, _ = fmt.Fprintf(buffered, "%s%d\n", Magic, store.Format) // the buffer keeps an error for Flush
-	zipped, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed)  // the level is valid
+	_, _ = fmt.Fprintf(buffered, "%s%d\n", Magic, h.Format)    // the buffer keeps an error for Flush
+	zipped, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // the level is valid
 	var scratch []byte
 	chunk := func(head, body []byte) error {
 		scratch = append(append(binary.BigEndian.AppendUint32(scratch[:0], uint32(len(head)+len(body))), head...), body...)

@@ -42,7 +42,8 @@ func open(r io.Reader) (*reader, error) {
 	buffered := bufio.NewReader(r)
 	line, err := buffered.ReadSlice('\n')
 	number, isArchive := strings.CutPrefix(strings.TrimSuffix(string(line), "\n"), Magic)
-	switch format, _ := strconv.Atoi(number); {
+	format, _ := strconv.Atoi(number) // zero is no format
+	switch {
 	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
 		return nil, err
 	case !isArchive || format < 1:
@@ -54,7 +55,7 @@ func open(r io.Reader) (*reader, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	a := &reader{chunks: bufio.NewReaderSize(zipped, 64<<10)}
+	a := &reader{header: header{Format: format}, chunks: bufio.NewReaderSize(zipped, 64<<10)}
 	text, err := a.chunk()
 	if err == nil {
 		err = json.Unmarshal(text, &a.header)

@@ -93,6 +93,7 @@ func checkEmpty(dataDir string) error {
 }
 
 // build writes a store that is whole, so the gateway starts a new journal for it.
+// It has the format of the archive, and is migrated at the start like any other.
 func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log *slog.Logger) (s Summary, err error) {
 	db, err := store.Open(dir, store.Options{Log: log, DiskFull: folder.Release})
 	if err != nil {
@@ -100,6 +101,12 @@ func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	batch, size := new(store.Batch), 0
+	if a.Format > store.FirstFormat {
+		batch.SetFormatState(store.FormatState{Format: a.Format})
+	}
+	if err := db.RequireFormat(a.Format); err != nil {
+		return s, err
+	}
 	grow := func(by int) error {
 		if size += by; size <= batchBytes {
 			return nil

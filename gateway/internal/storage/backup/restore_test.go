@@ -30,7 +30,7 @@ func must(t testing.TB, err error) {
 // archive holds three queued messages, and counts that also cover purged ones.
 func archive(t testing.TB, taken time.Time) []byte {
 	at := timeline.At(taken)
-	h := header{Taken: taken, LastID: timeline.FirstID(at) + 3, Counts: []count{{"app", 0, 3, 0}, {"app", store.DayOf(at), 40, 0}}}
+	h := header{Format: store.Format, Taken: taken, LastID: timeline.FirstID(at) + 3, Counts: []count{{"app", 0, 3, 0}, {"app", store.DayOf(at), 40, 0}}}
 	var b bytes.Buffer
 	must(t, write(&b, h, func(visit func(timeline.ID, []byte) error) (err error) {
 		for id := h.LastID - 2; id <= h.LastID; id++ {

@@ -26,6 +26,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/migrate"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
@@ -51,8 +52,10 @@ type Options struct {
 
 	// Number names the journal in new ids. The default is the store's, or else 1.
 	Number uint16
-	// Format is the newest that may be written. The default is 2.
+	// Format is the one that [DB.Lead] moves the journal to, unless it has a later one. The default is the newest.
 	Format int
+	// Migrations lead from one format to the next. The default is [migrate.All].
+	Migrations []migrate.Migration
 	// Timeout is how long a sync may take before the journal counts as broken. The default is ten seconds.
 	Timeout time.Duration
 	// Leased, if it is set, reports whether this process may still act for the journal.
@@ -84,6 +87,7 @@ type DB struct {
 	listener Listener
 	sealed   sync.Cond // when a frame is sealed, or the journal stalls or stops
 
+	format      int // in force
 	lastID      timeline.ID
 	counts      store.Counts
 	totals      store.Totals

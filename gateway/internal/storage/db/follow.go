@@ -27,7 +27,7 @@ func (f *Follower) Follow(ctx context.Context) error {
 		for _, entry := range entries {
 			d.unflushedBytes += len(entry.Event)
 		}
-		if err := d.replayFrame(sequence, entries); err != nil {
+		if err := d.replayFrame(ctx, sequence, entries); err != nil {
 			return err
 		}
 		return d.checkpointIfDue(ctx)

@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,13 +11,18 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/migrate"
+	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 // Load returns a database as far as its store goes. A [Follower] or [DB.Lead] comes next.
 func Load(o Options) (*DB, error) {
 	mark, err := o.Store.Mark()
 	o.Number = cmp.Or(o.Number, mark.LastID.Journal(), 1)
-	o.Format = cmp.Or(o.Format, 2)
+	o.Format = cmp.Or(o.Format, store.Format)
+	if o.Migrations == nil {
+		o.Migrations = migrate.All()
+	}
 	o.Timeout = cmp.Or(o.Timeout, 10*time.Second)
 	if o.Clock == nil {
 		o.Clock = time.Now
@@ -28,15 +34,19 @@ func Load(o Options) (*DB, error) {
 	}
 	d.tx.db = d
 	d.sealed.L = &d.mu
-	return d, err
+	return d, errors.Join(err, d.loadFormat())
 }
 
-// Lead replays the journal to its end, fences any other writer, and reads the queues. [DB.Run] comes next.
+// Lead replays the journal to its end, fences any other writer, raises the format if that is due, and reads the queues. [DB.Run] comes next.
 func (d *DB) Lead(ctx context.Context) error {
-	if err := d.Journal.Replay(ctx, d.sequence, d.replayFrame); err != nil {
+	visit := func(sequence uint64, entries []journal.Entry) error { return d.replayFrame(ctx, sequence, entries) }
+	if err := d.Journal.Replay(ctx, d.sequence, visit); err != nil {
 		return err
 	}
 	d.sequence = d.Journal.Next()
+	if err := d.raiseFormat(ctx); err != nil {
+		return err
+	}
 	d.skipping = nil
 	// The queues must know of the others at once. To store these too would double the time of a start.
 	if err := d.storeChanged(func(r *Record) bool { return r.Message == nil && r.awaitsOnlyReceipt }); err != nil {
@@ -58,8 +68,13 @@ func (d *DB) Lead(ctx context.Context) error {
 	return err
 }
 
-func (d *DB) replayFrame(sequence uint64, entries []journal.Entry) error {
+func (d *DB) replayFrame(ctx context.Context, sequence uint64, entries []journal.Entry) error {
 	d.sequence = sequence
+	if format := formatOf(entries); format > d.format {
+		if err := d.migrateStore(ctx, format); err != nil {
+			return err
+		}
+	}
 	var now timeline.Time
 	for _, entry := range entries {
 		if err := d.replay(entry, &now); err != nil {
@@ -93,7 +108,7 @@ func (d *DB) replay(entry journal.Entry, now *timeline.Time) error {
 	r = d.usable(r)
 	switch {
 	case entry.Message == 0:
-		return nil // padding
+		return nil // padding, or a change of format
 	case r != nil && len(entry.Event) == 0:
 		d.remove(r)
 		if entry.Position == erasure {

@@ -17,6 +17,7 @@ import (
 // was then, and over it the logs that were in memory. It is used outside transactions.
 type Snapshot struct {
 	At     time.Time
+	Format int
 	LastID timeline.ID
 	Counts store.Counts
 	Totals store.Totals
@@ -62,6 +63,7 @@ func (d *DB) take(s *Snapshot) {
 		return
 	}
 	s.At = d.Clock()
+	s.Format = d.format
 	s.LastID = d.lastID
 	s.Counts = maps.Clone(d.counts)
 	s.Totals = d.totals

@@ -156,8 +156,8 @@ func (tx *Tx) Full() bool { return tx.db.open.frame.Size() >= 4*fullFrame || tx.
 // Ended reports whether the database has stopped for good. Nothing that is recorded is then written.
 func (tx *Tx) Ended() bool { return tx.db.ended }
 
-// Format returns the newest format that may be written, which every copy of the store can read.
-func (tx *Tx) Format() int { return tx.db.Format }
+// Format returns the format in force, which every copy of the store can read. Nothing of a later one may be recorded.
+func (tx *Tx) Format() int { return tx.db.format }
 
 // Count returns a count as it stands with every recorded event.
 func (tx *Tx) Count(c store.Counter) int64 { return tx.db.counts[c] }
