@@ -87,7 +87,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 }
 
 func (g *Gateway) openSingle(c *config.Config) error {
-	s := g.newShard(g.storage.db, g.storage.table, nil)
+	s := g.newShard(g.storage.db, g.storage.table, g.storage.sharedLog, nil)
 	g.single = s
 	g.apps = smppin.New(c.SMPP, smppin.Direct{Desk: s.desk}, g.gate, g.captures, g.options.Log)
 	g.carriers = smppout.New(smppout.Direct{Engine: s.engine}, func() bool { return true }, g.captures, g.options.Log)
@@ -133,6 +133,7 @@ func (g *Gateway) run(ctx context.Context) error {
 	g.mu.Unlock()
 	if g.node == nil {
 		group.Go(func() error { return g.single.Run(core) })
+		group.Go(func() error { g.storage.sharedLog.TrimRegularly(running, g.options.Log); return nil })
 	} else {
 		group.Go(func() error { return g.node.Run(core, g.carriers) })
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/sharing"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
@@ -27,8 +28,8 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	log := g.options.Log
 	g.node, err = cluster.Open(ctx, c, cluster.Options{
 		Folder: g.storage.folder, Log: log, Version: g.options.Version, OpenStore: g.storage.openStore,
-		Serve: func(b *db.DB, table *correlate.Table, peers engine.Peers) (cluster.Service, error) {
-			s := g.newShard(b, table, peers)
+		Serve: func(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) (cluster.Service, error) {
+			s := g.newShard(b, table, sharedLog, peers)
 			return s, g.equip(s)
 		},
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/sharing"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api"
 	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
 	"github.com/smsgw/smsgw/gateway/internal/edge/console"
@@ -46,12 +47,12 @@ type shard struct {
 }
 
 // newShard and equip are apart because a single gateway's edges need the engine, and its handlers the edges.
-func (g *Gateway) newShard(b *db.DB, table *correlate.Table, peers engine.Peers) *shard {
+func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) *shard {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	s := &shard{Gateway: g, db: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: content.Decode}}
 	s.engine = engine.New(engine.Options{
-		DB: b, Table: table, Room: g.storage.folder.Room, Peers: peers, Observe: s.traffic.Observe,
+		DB: b, Table: table, Room: g.storage.folder.Room, SharedLog: sharedLog, Peers: peers, Observe: s.traffic.Observe,
 		Call: new(webhook.Caller).Call, ReadReceipt: pdu.ReadRaw, RefusalStatus: func(code refusal.Code) uint32 { return uint32(pdu.Status(code)) },
 	}, g.settings)
 	s.desk = smppin.Desk{Engine: s.engine, Local: s.local}

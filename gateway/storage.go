@@ -21,6 +21,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/repair"
+	"github.com/smsgw/smsgw/gateway/internal/storage/sharedlog"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
@@ -31,10 +32,11 @@ type storage struct {
 	export    string // the outside index that its stores collect changes for
 
 	// Only a gateway that is no cluster has these.
-	store  *store.Store
-	broker *broker.Broker
-	db     *db.DB
-	table  *correlate.Table
+	store     *store.Store
+	broker    *broker.Broker
+	db        *db.DB
+	table     *correlate.Table
+	sharedLog *sharedlog.Single
 
 	log     *slog.Logger
 	maxSize atomic.Int64
@@ -109,6 +111,9 @@ func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
 	}
 	js, err := s.broker.Connect() // its own connection, so that a burst of puts never delays a frame
 	if err != nil {
+		return err
+	}
+	if s.sharedLog, err = sharedlog.OpenSingle(ctx, js); err != nil {
 		return err
 	}
 	s.table, err = correlate.OpenTable(ctx, js, max(c.Retention.FinalState.Duration, time.Second), c.Storage.CorrelationKeys)

@@ -31,11 +31,9 @@ type hostedJournal struct {
 	store  *store.Store
 	format int
 
-	ctx           context.Context // ends when the node stops hosting it
-	requests      sync.RWMutex    // held for reading by whatever reads the store for another node
-	outbox        outbox
-	applying      chan struct{} // holds a token
-	sharedApplied uint64
+	ctx       context.Context // ends when the node stops hosting it
+	requests  sync.RWMutex    // held for reading by whatever reads the store for another node
+	sharedLog *journalSharedLog
 
 	relaysMu sync.Mutex
 	relays   map[string]*relay.Client // by the session of their node
@@ -43,19 +41,18 @@ type hostedJournal struct {
 
 // hostJournal runs a database that leads, until the copy is told otherwise, the format must rise, or it is fenced.
 func (sc *storeCopy) hostJournal(ctx context.Context, b *db.DB, j *journal.Journal) (err error) {
-	h := &hostedJournal{storeCopy: sc, store: b.Store, format: b.FormatInForce(), sharedApplied: sc.journalState().SharedApplied, applying: make(chan struct{}, 1), relays: make(map[string]*relay.Client)}
-	h.outbox.filled = make(chan struct{}, 1)
+	h := &hostedJournal{storeCopy: sc, store: b.Store, format: b.FormatInForce(), relays: make(map[string]*relay.Client)}
+	h.sharedLog = newJournalSharedLog(h)
 	var stopTasks context.CancelFunc
 	h.ctx, stopTasks = context.WithCancel(context.WithoutCancel(ctx))
 	defer stopTasks()
-	if h.Service, err = sc.session.Serve(b, sc.session.table, h); err != nil {
+	if h.Service, err = sc.session.Serve(b, sc.session.table, h.sharedLog, h); err != nil {
 		return &fatalError{err}
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ended, end := context.WithCancel(context.Background())
 	go func() { err = h.Run(running); end() }()
 	var tasks sync.WaitGroup
-	tasks.Go(h.publishQueued)
 	tasks.Go(func() { h.serve(j) })
 
 	for hosts := true; hosts; {
@@ -90,10 +87,13 @@ func (sc *storeCopy) hostJournal(ctx context.Context, b *db.DB, j *journal.Journ
 // serve opens the journal to traffic once it has the cluster's shared changes, and then keeps it connected and trimmed.
 func (h *hostedJournal) serve(j *journal.Journal) {
 	sess := h.session
-	for h.catchUp() != nil {
+	for h.Engine().Shared.CatchUp(h.ctx) != nil { // the engine logs why
 		if !sleep.For(h.ctx, renewEvery/2) {
 			return
 		}
+	}
+	if h.sharedLog.imports {
+		h.sharedLog.NotifyOthers(h.ctx)
 	}
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
@@ -101,11 +101,7 @@ func (h *hostedJournal) serve(j *journal.Journal) {
 	defer sess.setHosted(h, false)
 	h.log.Info("hosting a journal", "home", h.journalState().Home)
 	tasks.Go(h.sendReports)
-	tasks.Go(func() {
-		for sleep.For(h.ctx, time.Second) {
-			_ = h.applyShared(h.ctx) // it is tried again
-		}
-	})
+	tasks.Go(h.compactSharedLog)
 	tasks.Go(func() {
 		for trimmed, led := uint64(0), (time.Time{}); sleep.For(h.ctx, time.Second); {
 			ctx, cancel := context.WithTimeout(h.ctx, natsTimeout)

@@ -26,6 +26,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/cluster/relay"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/sharing"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/gateway/internal/storage/broker"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -41,7 +42,7 @@ type Options struct {
 	// OpenStore opens or creates the store in a folder.
 	OpenStore func(dir string) (*store.Store, error)
 	// Serve builds what runs a journal that the node has begun to host.
-	Serve func(*db.DB, *correlate.Table, engine.Peers) (Service, error)
+	Serve func(*db.DB, *correlate.Table, sharing.Log, engine.Peers) (Service, error)
 }
 
 // Service is a journal that is hosted here. Its handler serves the other nodes.

@@ -95,7 +95,7 @@ func (n *Node) servePeer(w http.ResponseWriter, r *http.Request) {
 		defer context.AfterFunc(h.ctx, func() { _ = control.SetWriteDeadline(time.Now()) })()
 		h.serveStore(w, r)
 	case applySharedPath:
-		if h.applyShared(r.Context()) != nil {
+		if h.Engine().Shared.CatchUp(r.Context()) != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	default:

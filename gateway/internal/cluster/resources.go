@@ -16,20 +16,23 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/sharedlog"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
 const (
-	stateKey = "chart" // the stored name of the cluster state, and the end of its bucket's name
-	claimFor = 2 * time.Minute
+	stateKey      = "chart"   // the stored name of the cluster state, and the end of its bucket's name
+	sharedLogName = "decrees" // the stored name of the shared log
+	claimFor      = 2 * time.Minute
 )
 
 var errStateLost = errors.New("NATS does not have this cluster's state; if its streams were deleted, restore the nodes' backups into a new cluster")
 
 // resources is what the cluster keeps in NATS beside its journals.
 type resources struct {
-	bucket jetstream.KeyValue
-	table  *correlate.Table
+	bucket    jetstream.KeyValue
+	table     *correlate.Table
+	sharedLog *sharedlog.Log
 }
 
 func (n *Node) subject(rest string) string { return n.settings.Name + "." + rest }
@@ -66,9 +69,7 @@ func (sess *session) openResources(ctx context.Context) error {
 		sess.bucket, err = sess.stateJS.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name + "_chart", Replicas: replicas})
 	}
 	if err == nil {
-		if _, err = sess.stateJS.Stream(ctx, name+"_decrees"); errors.Is(err, jetstream.ErrStreamNotFound) {
-			_, err = sess.stateJS.CreateStream(ctx, jetstream.StreamConfig{Name: name + "_decrees", Subjects: []string{sess.subject("decrees")}, Replicas: replicas})
-		}
+		sess.sharedLog, err = sharedlog.Open(ctx, sess.peerJS, sharedlog.Spec{Stream: name + "_" + sharedLogName, Subject: sess.subject(sharedLogName), Replicas: replicas})
 	}
 	var claims jetstream.KeyValue
 	if err == nil {

@@ -2,92 +2,61 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
-	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/storage/sharedlog"
 )
 
-// Opt-outs and pauses concern every journal. They go through one stream, which
-// gives them an order, and from which a journal that was away or is new catches up.
+// compactsFrom is the first format whose nodes can read a shared log with gaps.
+const compactsFrom = 2
 
-const (
-	changesInMessage = 1000
-	// publishFor outlasts an election.
-	publishFor = 15 * time.Second
-)
+// A journalSharedLog is the cluster's shared log as one journal uses it. It implements the engine's sharing.Log.
+// How far the journal has applied it is kept in the cluster state, where the next host finds it.
+type journalSharedLog struct {
+	*sharedlog.Log
+	host *hostedJournal
 
-// An outbox holds the shared changes that are yet to be published. Whoever made one is not answered until it is.
-type outbox struct {
-	mu      sync.Mutex
-	changes []shared.Change
-	waiting []func(error)
-	closed  bool
-	filled  chan struct{}
+	imports  bool // the journal is of a gateway that ran on its own, so it has changes that the log lacks
+	imported bool // and they have been written since
 }
 
-// Publish implements [engine.Peers].
-func (h *hostedJournal) Publish(changes []shared.Change, done func(error)) {
-	o := &h.outbox
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.closed {
-		go done(nodes.ErrAway)
-		return
-	}
-	o.changes, o.waiting = append(o.changes, changes...), append(o.waiting, done)
-	select {
-	case o.filled <- struct{}{}:
-	default:
-	}
+func newJournalSharedLog(h *hostedJournal) *journalSharedLog {
+	j := h.journalState()
+	return &journalSharedLog{Log: h.session.sharedLog, host: h, imports: j.Imported && !j.Opened}
 }
 
-func (h *hostedJournal) publishQueued() {
-	for o, last := &h.outbox, false; !last; {
-		select {
-		case <-o.filled:
-		case <-h.ctx.Done():
-			last = true
+// Read first writes what an imported journal has brought, so that nothing older in the log can undo it.
+func (l *journalSharedLog) Read(ctx context.Context, after uint64, visit func([]shared.Change, uint64) error) error {
+	if l.imports && !l.imported {
+		changes, err := l.host.Engine().Shared.InForce(ctx)
+		if err == nil {
+			err = l.Append(ctx, changes)
 		}
-		o.mu.Lock()
-		changes, waiting := o.changes, o.waiting
-		o.changes, o.waiting, o.closed = nil, nil, last
-		o.mu.Unlock()
-		err := h.publish(changes)
-		if err == nil && len(changes) > 0 {
-			h.notifyPeers()
+		if err != nil {
+			return fmt.Errorf("giving the cluster this journal's opt-outs and pauses: %w", err)
 		}
-		for _, done := range waiting {
-			done(err)
-		}
+		l.imported = true
 	}
+	return l.Log.Read(ctx, after, visit)
 }
 
-func (h *hostedJournal) publish(changes []shared.Change) error {
-	for some := range slices.Chunk(changes, changesInMessage) {
-		text, _ := json.Marshal(some) // none of its types can fail
-		for began := time.Now(); ; {
-			ctx, cancel := context.WithTimeout(h.ctx, natsTimeout)
-			_, err := h.session.peerJS.Publish(ctx, h.session.subject("decrees"), text)
-			if cancel(); err == nil {
-				break
-			} else if time.Since(began) > publishFor || !sleep.For(h.ctx, renewEvery/5) {
-				return err
-			}
-		}
-	}
-	return nil
+func (l *journalSharedLog) Applied() uint64 { return l.host.journalState().SharedApplied }
+
+func (l *journalSharedLog) SetApplied(position uint64) {
+	l.host.updateStatus(func(s *copyStatus) { s.sharedApplied = position })
 }
 
-// notifyPeers has the other journals that can be reached catch up at once, so that a caller finds its change in force on every node.
-func (h *hostedJournal) notifyPeers() {
-	ctx, cancel := context.WithTimeout(h.ctx, natsTimeout)
+// NotifyOthers does not wait long for a journal that is away, since that catches up before it sends.
+func (l *journalSharedLog) NotifyOthers(ctx context.Context) {
+	h := l.host
+	ask, cancel := context.WithTimeout(ctx, natsTimeout)
 	defer cancel()
 	var calls sync.WaitGroup
 	for _, number := range h.session.latest.Load().journalNumbers() {
@@ -95,62 +64,59 @@ func (h *hostedJournal) notifyPeers() {
 			continue
 		}
 		calls.Go(func() {
-			request, _ := http.NewRequestWithContext(ctx, http.MethodGet, applySharedPath, nil) // the method and the path are valid
-			if response, err := h.session.Ask(ctx, number, request); err == nil {
-				_ = response.Body.Close()
+			if err := h.session.askToCatchUp(ask, number); err != nil && ctx.Err() == nil {
+				h.log.Info("another journal will apply an opt-out or a pause later", "other", number, "reason", err)
 			}
 		})
 	}
 	calls.Wait()
 }
 
-// catchUp publishes what an appliance has brought into the cluster, and applies what the journal has missed.
-func (h *hostedJournal) catchUp() error {
-	if j := h.journalState(); j.Imported && !j.Opened {
-		changes, err := h.Engine().Shared.InForce(h.ctx)
-		if err == nil {
-			err = h.publish(changes)
-		}
-		if err != nil {
-			return err
-		}
-		h.notifyPeers()
+func (n *Node) askToCatchUp(ctx context.Context, number uint16) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, applySharedPath, nil)
+	if err != nil {
+		return err
 	}
-	return h.applyShared(h.ctx)
+	response, err := n.Ask(ctx, number, request)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("its host answered %s", response.Status)
+	}
+	return errors.Join(err, response.Body.Close())
 }
 
-// applyShared applies the shared changes that have been published since it last did.
-func (h *hostedJournal) applyShared(ctx context.Context) error {
-	select {
-	case h.applying <- struct{}{}:
-		defer func() { <-h.applying }()
-	case <-ctx.Done():
-		return ctx.Err()
+// compactSharedLog is the job of the first journal's host. It does no harm if two overlap in a takeover.
+func (h *hostedJournal) compactSharedLog() {
+	sess := h.session
+	for last := time.Now(); sleep.For(h.ctx, time.Second); {
+		c := sess.latest.Load()
+		if c.Format < compactsFrom || c.journalNumbers()[0] != h.number || time.Since(last) < sess.scrubEvery() {
+			continue
+		}
+		err := sess.sharedLog.Compact(h.ctx, sess.sharedAppliedByAll)
+		if err != nil && h.ctx.Err() == nil {
+			h.log.Warn("lifted opt-outs stay in the shared log until the next try", "error", err)
+		}
+		last = time.Now()
 	}
-	ask, cancel := context.WithTimeout(ctx, natsTimeout)
-	stream, err := h.session.peerJS.Stream(ask, h.session.settings.Name+"_decrees")
-	for cancel(); err == nil && h.sharedApplied < stream.CachedInfo().State.LastSeq; {
-		ask, cancel := context.WithTimeout(ctx, natsTimeout)
-		message, err := stream.GetMsg(ask, h.sharedApplied+1)
-		if cancel(); err != nil {
-			return err
-		}
-		var changes []shared.Change
-		if err := json.Unmarshal(message.Data, &changes); err != nil {
-			return fmt.Errorf("message %d of the shared log is damaged: %w", message.Sequence, err)
-		}
-		stored := make(chan error, 1)
-		h.Engine().Shared.Apply(changes, func(err error) { stored <- err })
-		select {
-		case err := <-stored:
-			if err != nil {
-				return err
+}
+
+// sharedAppliedByAll answers from a cluster state that was read after the call, and so has every journal that was reading the log by then.
+func (n *Node) sharedAppliedByAll(ctx context.Context) (uint64, error) {
+	c := n.latest.Load()
+	for range 2 { // the first renewal may have been under way
+		for ; c == n.latest.Load(); n.renewSoon() {
+			if !sleep.For(ctx, renewEvery/10) {
+				return 0, ctx.Err()
 			}
-		case <-ctx.Done():
-			return ctx.Err()
 		}
-		h.sharedApplied++
-		h.updateStatus(func(s *copyStatus) { s.sharedApplied = h.sharedApplied })
+		c = n.latest.Load()
 	}
-	return err
+	position := uint64(math.MaxUint64)
+	for _, j := range c.Journals {
+		position = min(position, j.SharedApplied)
+	}
+	return position, nil
 }

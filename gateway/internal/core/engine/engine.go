@@ -24,6 +24,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/receipt"
 	"github.com/smsgw/smsgw/gateway/internal/core/retain"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
+	"github.com/smsgw/smsgw/gateway/internal/core/sharing"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
@@ -34,9 +35,10 @@ import (
 
 // Options configure [New].
 type Options struct {
-	DB    *db.DB
-	Table receipt.Table
-	Room  func() disk.Room
+	DB        *db.DB
+	Table     receipt.Table
+	Room      func() disk.Room
+	SharedLog sharing.Log
 	// Peers are the other journals of a cluster. It is nil for a single gateway.
 	Peers Peers
 
@@ -54,8 +56,6 @@ type Options struct {
 type Peers interface {
 	admit.Nodes
 	receipt.Peers
-	// Publish has every journal apply the changes.
-	Publish(changes []shared.Change, done func(error))
 }
 
 // Engine is the core of one journal.
@@ -98,8 +98,9 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	})
 	e.dispatcher = dispatch.New(dispatch.Options{DB: d, Settings: e.settings, Routes: e.routes, Carriers: e.carriers, OptOuts: e.optOuts, Pacer: e.pacer})
 	e.rematcher = route.NewRematcher(d, e.routes)
-	e.Shared = &Shared{db: d, peers: o.Peers, optOuts: e.optOuts, holds: &e.carriers.Holds}
-	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, Share: e.Shared.change}
+	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, writer: sharing.NewWriter(o.SharedLog)}
+	e.Shared.follower = sharing.NewFollower(sharing.Options{Log: o.SharedLog, Apply: e.Shared.applyAll, Wake: d.Wake, Logger: d.Logger})
+	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, Share: e.Shared.changeWithMessage}
 	e.receipts = receipt.New(receipt.Options{
 		DB: d, Settings: e.settings, Table: o.Table, Flights: e.carriers, Failover: e.dispatcher.Outcomes, Inbox: e.inbox, Peers: o.Peers, Read: o.ReadReceipt,
 	})
@@ -164,7 +165,8 @@ func (e *Engine) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	for _, run := range []func(context.Context){
-		e.receipts.Resolve, e.receipts.FillBucket, e.rematcher.Run, e.loadOptOuts, e.Retention.PurgeRegularly, e.Retention.ScrubRegularly,
+		e.receipts.Resolve, e.receipts.FillBucket, e.rematcher.Run, e.loadOptOuts, e.Shared.follower.Run,
+		e.Retention.PurgeRegularly, e.Retention.ScrubRegularly,
 	} {
 		helpers.Go(func() { run(ctx) })
 	}

@@ -42,7 +42,7 @@ func (e *Engine) Offer(d *link.Delivery, terms link.Terms, done func(link.Claim)
 			done(e.inbox.Claim(tx, c.Name, d.Message, tx.Now()))
 		default:
 			e.inbox.Take(tx, c, d.Message)
-			e.Shared.answer(tx, func(err error) { done(link.Claim{Taken: err == nil, Unable: err != nil}) })
+			e.Shared.answerMessage(tx, func(err error) { done(link.Claim{Taken: err == nil, Unable: err != nil}) })
 		}
 		return nil
 	})

@@ -6,18 +6,20 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/optout"
+	"github.com/smsgw/smsgw/gateway/internal/core/sharing"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 // Shared makes and applies the changes that hold for the whole gateway: opt-outs and holds.
 type Shared struct {
-	db      *db.DB
-	peers   Peers
-	optOuts *optout.List
-	holds   *dispatch.Holds
+	db       *db.DB
+	optOuts  *optout.List
+	holds    *dispatch.Holds
+	writer   *sharing.Writer
+	follower *sharing.Follower
 
-	pending []shared.Change // made here, and not yet published
+	unannounced bool // a handset's word has made a change since the last answer
 }
 
 // SetHold puts a hold on a carrier or an account, or lifts it.
@@ -42,11 +44,21 @@ func (s *Shared) OptOut(account, handset string) (id timeline.ID) {
 	return id
 }
 
+// CatchUp applies the changes that are in the log by now, and returns once they are on the disk.
+func (s *Shared) CatchUp(ctx context.Context) error { return s.follower.CatchUp(ctx) }
+
+// commit writes a change to the log, and returns once it has come back from there and is in force.
 func (s *Shared) commit(ctx context.Context, c shared.Change) error {
 	return db.Wait(ctx, func(done func(error)) {
 		err := s.db.Update(func(tx *db.Tx) error {
-			s.change(tx, c)
-			s.answer(tx, done)
+			s.writer.Write(tx, c)
+			tx.Answer(func(err error) {
+				if err != nil {
+					done(err)
+					return
+				}
+				s.follower.Announce(done)
+			})
 			return nil
 		})
 		if err != nil {
@@ -55,58 +67,67 @@ func (s *Shared) commit(ctx context.Context, c shared.Change) error {
 	})
 }
 
-func (s *Shared) change(tx *db.Tx, c shared.Change) {
-	c.At = tx.Now()
-	s.apply(tx, c)
-	if s.peers != nil {
-		s.pending = append(s.pending, c)
-	}
+// changeWithMessage makes the change that a handset has asked for. It is applied in the
+// frame of that message, which waits for the log, so the disk never has the one without the other.
+func (s *Shared) changeWithMessage(tx *db.Tx, c shared.Change) {
+	s.apply(tx, s.writer.Write(tx, c))
+	s.unannounced = true
 }
 
-func (s *Shared) apply(tx *db.Tx, c shared.Change) {
-	if c.Handset != "" {
-		s.optOuts.Apply(tx, c)
-	} else {
-		s.holds.Set(tx, c.Subject, c.Hold)
-	}
-}
-
-// answer calls done once what has been recorded is on the disk, and the changes that were made here are published.
-func (s *Shared) answer(tx *db.Tx, done func(error)) {
-	if len(s.pending) == 0 {
+// answerMessage calls done once a handset's message is on the disk, and the other journals have been told of a change that it made.
+func (s *Shared) answerMessage(tx *db.Tx, done func(error)) {
+	if !s.unannounced {
 		tx.Answer(done)
 		return
 	}
-	s.peers.Publish(s.pending, func(err error) {
+	s.unannounced = false
+	tx.Answer(func(err error) {
 		if err != nil {
-			done(db.ErrUnsure)
+			done(err)
 			return
 		}
-		s.db.Do(func(tx *db.Tx) { tx.Answer(done) })
+		// The change is in the log whatever comes of this, and a refusal would only have the message sent twice.
+		s.follower.Announce(func(error) { done(nil) })
 	})
-	s.pending = nil
 }
 
-// publishPending publishes the changes that nobody waits for.
-func (s *Shared) publishPending(tx *db.Tx) {
-	if len(s.pending) == 0 {
-		return
+// applyAll applies changes from the log, and returns once they are on the disk.
+func (s *Shared) applyAll(ctx context.Context, changes []shared.Change) error {
+	p := s.db.Prefetch()
+	for _, c := range changes {
+		s.prefetch(p, c)
 	}
-	s.answer(tx, func(err error) {
+	return db.Wait(ctx, func(done func(error)) {
+		err := p.Update(func(tx *db.Tx) error {
+			for _, c := range changes {
+				s.apply(tx, c)
+			}
+			tx.Answer(done)
+			return nil
+		})
 		if err != nil {
-			s.db.Logger.Error("an opt-out may not have reached the other nodes", "error", err)
+			done(err)
 		}
 	})
 }
 
-// Apply applies the cluster's changes, and calls done once they are on the disk.
-func (s *Shared) Apply(changes []shared.Change, done func(error)) {
-	s.db.Do(func(tx *db.Tx) {
-		for _, c := range changes {
-			s.apply(tx, c)
-		}
-		tx.Answer(done)
-	})
+func (s *Shared) prefetch(p *db.Prefetch, c shared.Change) {
+	switch c.Key().Kind {
+	case shared.KindOptOut:
+		s.optOuts.Find(p, c.Name, c.Handset)
+	case shared.KindHold:
+		dispatch.FindHold(p, c.Subject)
+	}
+}
+
+// apply keeps each change as a record of the journal, which is what puts it into a backup.
+func (s *Shared) apply(tx *db.Tx, c shared.Change) {
+	switch c.Key().Kind {
+	case shared.KindOptOut:
+		s.optOuts.Apply(tx, c)
+	case shared.KindHold:
+		s.holds.Set(tx, c.Subject, c.Hold)
+	}
 }
 
 // InForce returns all that is in force, for a gateway that brings its data into a cluster.

@@ -19,11 +19,11 @@ func (e *Engine) tick(t *db.Tick) {
 			passProbes(t.Tx, q)
 		}
 	}
-	e.Shared.publishPending(t.Tx)
+	maySend := !e.Shared.follower.Behind() // it may lack an opt-out or a pause
 	for q := range t.Queues() {
 		if q.Task == timeline.Notify {
 			e.notifier.Serve(t, q)
-		} else if q.Task == timeline.Send && q.Priority != timeline.ProbePriority {
+		} else if q.Task == timeline.Send && q.Priority != timeline.ProbePriority && maySend {
 			e.rematcher.Check(q)
 			e.dispatcher.Offer(t, q)
 		}

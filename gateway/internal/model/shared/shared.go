@@ -1,12 +1,20 @@
 // Package shared has the changes that hold for the whole gateway, and so for every journal of a cluster.
+//
+// A change says how one thing now stands, and replaces the earlier ones with its [Key]. The log
+// keeps only the last of each key, and may move it to its end. So a change must do no
+// harm when it is applied again, and must not depend on the order of those with other keys.
+//
+// To add a kind, give [Change] a pointer to a struct of its own, and add a case to Key and Removes and
+// to the engine's apply and InForce. It needs a new data format, since a node stops at a field that it does not know.
 package shared
 
 import (
+	"slices"
+
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
 
-// Change is an opt-out, or else a hold. Each says how things now stand, so
-// applying a run of them again does no harm. They are stored as JSON.
+// Change is an opt-out, or else a hold. It is stored as JSON.
 type Change struct {
 	Subject
 	At timeline.Time `json:"at"`
@@ -17,6 +25,52 @@ type Change struct {
 	Reason  string      `json:"reason,omitempty"`
 
 	Hold Hold `json:"hold,omitempty"`
+}
+
+// Kind is what a change is about.
+type Kind string
+
+// The kinds.
+const (
+	KindOptOut Kind = "opt-out"
+	KindHold   Kind = "hold"
+)
+
+// Key names the thing that a change sets.
+type Key struct {
+	Kind    Kind
+	Subject Subject
+	Item    string // within the subject
+}
+
+// Key returns what c sets.
+func (c Change) Key() Key {
+	if c.Handset != "" {
+		return Key{Kind: KindOptOut, Subject: c.Subject, Item: c.Handset}
+	}
+	return Key{Kind: KindHold, Subject: c.Subject}
+}
+
+// Removes reports whether c leaves its key as if it had never been set.
+func (c Change) Removes() bool {
+	if c.Key().Kind == KindOptOut {
+		return !c.Out
+	}
+	return c.Hold == NoHold
+}
+
+// Latest returns the last change of each key, in their order.
+func Latest(changes []Change) []Change {
+	seen := make(map[Key]bool, len(changes))
+	var latest []Change
+	for _, c := range slices.Backward(changes) {
+		if !seen[c.Key()] {
+			seen[c.Key()] = true
+			latest = append(latest, c)
+		}
+	}
+	slices.Reverse(latest)
+	return latest
 }
 
 // Hold is an operator's stop on sending.

@@ -1,6 +1,8 @@
 package db
 
 import (
+	"context"
+
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
@@ -12,6 +14,7 @@ const spareBatches = 8
 // A batch is what is collected between two writes to the journal.
 type batch struct {
 	frame     journal.Frame
+	before    []func(context.Context) error // the writes that the frame waits for
 	answers   []func(error)
 	effects   []func()
 	snapshots []*Snapshot // to take when it is sealed
@@ -45,7 +48,7 @@ func (d *DB) newBatch() *batch {
 func (d *DB) recycle(b *batch) {
 	b.answers, b.effects = emptied(b.answers), emptied(b.effects)
 	b.written, b.places = emptied(b.written), emptied(b.places)
-	b.onCommit, b.snapshots = nil, nil
+	b.before, b.onCommit, b.snapshots = nil, nil, nil
 	b.frame.Reset()
 	select {
 	case d.spare <- b:

@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"time"
 
@@ -128,6 +129,13 @@ func isReceiptForTakenPart(m *timeline.Message, e *timeline.Event) bool {
 	}
 	parts := m.Attempts[e.Attempt].Parts
 	return e.Part < len(parts) && parts[e.Part].Step == timeline.Taken
+}
+
+// BeforeSync has the open frame wait for another write. One that fails is tried again, as the
+// frame's own would be, and nothing is answered or sent meanwhile. It must not run a transaction.
+func (tx *Tx) BeforeSync(write func(context.Context) error) {
+	tx.db.open.before = append(tx.db.open.before, write)
+	tx.db.Wake()
 }
 
 // AfterSync runs effect, outside any transaction, once everything recorded so far is on the

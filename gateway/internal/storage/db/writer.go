@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -78,9 +79,9 @@ func (d *DB) Step(ctx context.Context, onTick func(*Tick)) error {
 func (d *DB) finish(ctx context.Context) error {
 	if frame := &d.open.frame; frame.Size() > 0 {
 		d.sequence += d.Journal.Span(frame)
-		if err := d.append(ctx, frame); err != nil {
-			return err
-		}
+	}
+	if err := d.writeOnce(ctx, d.open); err != nil {
+		return err
 	}
 	if err := d.storeAll(); err != nil {
 		return err
@@ -130,8 +131,8 @@ func (d *DB) writeFrames(ctx context.Context, onTick func(*Tick), uncommitted ch
 // writeFrame seals the open frame, writes it, and runs what waited for that. It returns when the next tick is wanted.
 func (d *DB) writeFrame(ctx context.Context, onTick func(*Tick), last bool) (b *batch, again time.Time, err error) {
 	b, again, err = d.seal(onTick, last)
-	if err == nil && b.frame.Size() > 0 {
-		err = d.write(ctx, &b.frame)
+	if err == nil {
+		err = d.write(ctx, b)
 	}
 	answerAll(b.answers, err)
 	if err == nil {
@@ -198,9 +199,9 @@ func (d *DB) seal(onTick func(*Tick), last bool) (b *batch, again time.Time, err
 
 // write keeps trying, because the frame's events are already part of the state.
 // Meanwhile new work is refused, and nothing is answered or sent.
-func (d *DB) write(ctx context.Context, frame *journal.Frame) error {
+func (d *DB) write(ctx context.Context, b *batch) error {
 	for tries := 0; ; tries++ {
-		err := d.append(ctx, frame)
+		err := d.writeOnce(ctx, b)
 		if err == nil && tries > 0 {
 			d.Logger.Info("the journal can be written again")
 			d.setStalled(false)
@@ -214,13 +215,31 @@ func (d *DB) write(ctx context.Context, frame *journal.Frame) error {
 	}
 }
 
+// writeOnce makes the writes that a frame waits for, and then its own.
+func (d *DB) writeOnce(ctx context.Context, b *batch) error {
+	for ; len(b.before) > 0; b.before = b.before[1:] {
+		if err := d.underLease(ctx, b.before[0]); err != nil {
+			return fmt.Errorf("%w: %w", journal.ErrUnwritten, err)
+		}
+	}
+	if b.frame.Size() == 0 {
+		return nil
+	}
+	return d.append(ctx, &b.frame)
+}
+
 func (d *DB) append(ctx context.Context, frame *journal.Frame) error {
+	return d.underLease(ctx, func(ctx context.Context) error { return d.Journal.Append(ctx, frame) })
+}
+
+// underLease gives a write its time, even if ctx has ended.
+func (d *DB) underLease(ctx context.Context, write func(context.Context) error) error {
 	if err := d.checkLease(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), d.Timeout)
 	defer cancel()
-	return d.Journal.Append(ctx, frame)
+	return write(ctx)
 }
 
 func (d *DB) setStalled(stalled bool) {
