@@ -57,11 +57,15 @@ func valueOf(names []string, name []byte, v *byte) error {
 	return fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
 }
 
-// AlphabetOf returns the alphabet that a data_coding names. SMPP leaves the
-// meaning of zero to the two peers, so it is a parameter.
+// AlphabetOf returns the alphabet that a data_coding names. SMPP leaves the meaning of zero to the two
+// peers, so it is a parameter. A value with a class or an indication names GSM itself (§4), packed if zero is.
 func AlphabetOf(dataCoding byte, zero Alphabet) Alphabet {
+	gsm := GSM
+	if zero == GSMPacked {
+		gsm = GSMPacked
+	}
 	switch group := dataCoding >> 4; {
-	case dataCoding == 0, group == 0xC, group == 0xD:
+	case dataCoding == 0:
 		return zero
 	case dataCoding == 1:
 		return ASCII
@@ -69,10 +73,10 @@ func AlphabetOf(dataCoding byte, zero Alphabet) Alphabet {
 		return Latin1
 	case dataCoding == 8, group == 0xE:
 		return UCS2
-	case group == 0xF && dataCoding&0x04 == 0:
-		return zero
-	case group == 1, group == 4, group == 5: // uncompressed, with a class or marked for deletion (§4)
-		return [...]Alphabet{zero, Binary, UCS2, Binary}[dataCoding>>2&3]
+	case group == 0xC, group == 0xD, group == 0xF && dataCoding&0x04 == 0:
+		return gsm
+	case group == 1, group == 4, group == 5: // uncompressed, with a class or marked for deletion
+		return [...]Alphabet{gsm, Binary, UCS2, Binary}[dataCoding>>2&3]
 	}
 	return Binary
 }

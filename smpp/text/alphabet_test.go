@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"strings"
 	"testing"
+
+	"github.com/smsgw/smsgw/smpp"
 )
 
 func octets(s string) []byte {
@@ -54,6 +56,17 @@ func TestNationalTablesAreChosenByTheHeader(t *testing.T) {
 		{"24 01 02", "1b09 1b41 1b49 1b4f 1b55 1b61 1b69 1b6f 1b75", "çÁÍÓÚáíóú"},
 		{"25 01 03", "04 06 09 15 18 24 40 5b 60 7b 7d", "êúç∞€ºÍÃ~ã`"},
 		{"05 04 0b84 0000 24 01 03", "1b05 1b5b 1b7f", "êÃâ"},
+		{"25 01 04", "40 50 01 46 50", "বাংলা"},
+		{"25 01 05", "17 53 1c", "ગુછ"},
+		{"25 01 06 24 01 06", "2f 42 4c 5f 27 59 20 1b1d 1b19 1b41 1b65", "नमस्ते १।A€"},
+		{"25 01 07", "15 2f 5f 2f 24", "ಕನ್ನಡ"},
+		{"25 01 08", "42 46 43 50 47 01", "മലയാളം"},
+		{"25 01 09", "13 24 51 04", "ଓଡିଆ"},
+		{"25 01 0a", "3d 7b 1d 50 40 52", "ਪੰਜਾਬੀ"},
+		{"25 01 0b", "27 42 51 48 5f", "தமிழ்"},
+		{"25 01 0c 24 01 0c", "27 58 46 53 17 53 1b1c", "తెలుగు౦"},
+		{"25 01 0d 24 01 0d", "00 25 1a 53 1b33", "اردو؟"},
+		{"25 01 0e", "04", "è"},       // a reserved language is ignored
 		{"25 01 02", "04 1b41", "èA"}, // Spanish has no locking table, and an unknown escape shows its septet
 	} {
 		if got := (Content{Header: octets(c.header), Data: octets(c.wire)}).String(); got != c.want {
@@ -99,6 +112,25 @@ func TestDataCodingNamesItsAlphabet(t *testing.T) {
 			if got := AlphabetOf(coding, zero); got != want {
 				t.Errorf("data_coding %#x is %v, want %v", coding, got, want)
 			}
+		}
+	}
+}
+
+func TestClassNamesGSMWhateverThePeersDefault(t *testing.T) {
+	for _, zero := range []Alphabet{Latin1, ASCII, UCS2} {
+		for _, coding := range octets("10 11 c8 d0 f0") {
+			if got := AlphabetOf(coding, zero); got != GSM {
+				t.Errorf("data_coding %#x is %v to a peer whose default is %v", coding, got, zero)
+			}
+		}
+	}
+}
+
+func TestSeptetsUnderDataCodingOneAreNotControlCharacters(t *testing.T) {
+	for wire, want := range map[string]string{"a\x00b \x025 \x1b\x65": "a@b $5 €", "voil\x7f": "voilà", "a@b_[c]\t\r\n": "a@b_[c]\t\r\n"} {
+		c, _, _ := Read(&smpp.SubmitSM{DataCoding: 1, ShortMessage: []byte(wire)}, Latin1)
+		if got := c.String(); got != want {
+			t.Errorf("%q reads %q, want %q", wire, got, want)
 		}
 	}
 }

@@ -47,38 +47,59 @@ func (c Content) String() string {
 // Convert returns c as a peer of that style should get it: in the peer's default
 // alphabet if both that and GSM hold the text, and otherwise in UCS-2. An SMSC
 // turns Latin-1 into GSM and drops the rest, which is why both must hold it.
+// Text with a class, such as a flash message, is GSM or UCS-2 whatever the default.
+//
+// Text in an Indian table is passed on to any peer that takes GSM, since it would double in UCS-2.
 func (c Content) Convert(style Style) Content {
-	locking, shift := languages(c.Header)
-	national := c.Alphabet == GSM && (locking != defaultLanguage || shift != defaultLanguage)
-	zero := style.Zero
-	if zero == GSMPacked {
-		zero = GSM
-	}
-	switch {
-	case c.Alphabet == Binary:
+	switch c.Alphabet {
+	case Binary:
 		return c
-	case c.Alphabet == UCS2:
-		if AlphabetOf(c.Coding, zero) != UCS2 {
+	case UCS2:
+		if AlphabetOf(c.Coding, style.Zero) != UCS2 {
 			c.Coding = asUCS2(c.Coding)
 		}
 		return c
-	case national && (style.ShiftTables || max(locking, shift) > portuguese):
-		return c // text in a table that is unknown here can only be passed on
-	case !national && c.Alphabet == GSM && zero == GSM && !slices.ContainsFunc(c.Data, func(b byte) bool { return b > 0x7F }):
+	default:
+		return c.convertNarrow(style)
+	}
+}
+
+// convertNarrow converts text that has one octet or septet to a character.
+func (c Content) convertNarrow(style Style) Content {
+	if c.Coding < 0x10 { // it names no more than an alphabet
+		c.Coding = 0
+	}
+	target := AlphabetOf(c.Coding, style.Zero)
+	if target == GSMPacked {
+		target = GSM
+	}
+	locking, shift := languages(c.Header)
+	language := max(locking, shift)
+	switch {
+	case target == UCS2:
+		return c.AsUCS2()
+	case c.Alphabet != GSM || slices.ContainsFunc(c.Data, func(b byte) bool { return b > 0x7F }):
+	case language != defaultLanguage && style.ShiftTables:
+		return c
+	case target == GSM && (language == defaultLanguage || language >= bengali):
 		return c
 	}
 	s := c.String()
-	c.Header = withoutLanguages(c.Header)
-	if _, inGSM := Encode(GSM, s); inGSM && zero != UCS2 {
-		if data, ok := Encode(zero, s); ok {
-			if c.Coding < 0x10 {
-				c.Coding = 0
-			}
-			return Content{zero, c.Coding, c.Header, data}
-		}
+	_, inGSM := Encode(GSM, s)
+	data, inTarget := Encode(target, s)
+	if !inGSM || !inTarget {
+		return c.AsUCS2()
 	}
-	data, _ := Encode(UCS2, s)
-	return Content{UCS2, asUCS2(c.Coding), c.Header, data}
+	return Content{Alphabet: target, Coding: c.Coding, Header: withoutLanguages(c.Header), Data: data}
+}
+
+// AsUCS2 returns the same text, of the same class, in UCS-2. Binary content is returned as it is.
+func (c Content) AsUCS2() Content {
+	if c.Alphabet == Binary {
+		return c
+	}
+	data, _ := Encode(UCS2, c.String())
+	return Content{Alphabet: UCS2, Coding: asUCS2(c.Coding), Header: withoutLanguages(c.Header), Data: data}
 }
 
 // Join puts parts together, in the order given. Octets are joined before they

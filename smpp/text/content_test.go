@@ -18,17 +18,21 @@ func TestConvertKeepsTheTextAndItsClass(t *testing.T) {
 		to   Style
 		want string // data_coding, header and data
 	}{
-		"GSM to Latin-1":           {New("@£"), Style{Zero: Latin1}, "00  40a3"},
-		"euro is not in Latin-1":   {New("€"), Style{Zero: Latin1}, "08  20ac"},
-		"Latin-1 to GSM":           {Content{Latin1, 3, nil, octets("40a3")}, Style{}, "00  0001"},
-		"Latin-1 that GSM lacks":   {Content{Latin1, 3, nil, octets("e1")}, Style{Zero: Latin1}, "08  00e1"},
-		"Latin-1 sent as GSM":      {Content{GSM, 0, nil, octets("e9")}, Style{}, "00  05"},
-		"flash stays flash":        {Content{GSM, 0xF0, nil, octets("10")}, Style{Zero: ASCII}, "18  0394"},
-		"UCS-2 under zero":         {Content{UCS2, 0, nil, octets("0416")}, Style{}, "08  0416"},
-		"binary is never touched":  {Content{Binary, 0xF5, octets("05 00"), octets("ff00")}, Style{Zero: UCS2}, "f5 0500 ff00"},
-		"shift table is undone":    {turkishS, Style{}, "08  015f"},
-		"shift table is passed on": {turkishS, Style{ShiftTables: true}, "00 240101 1b73"},
-		"unknown table stays":      {Content{GSM, 0, octets("25 01 06"), octets("15")}, Style{}, "00 250106 15"},
+		"GSM to Latin-1":            {New("@£"), Style{Zero: Latin1}, "00  40a3"},
+		"euro is not in Latin-1":    {New("€"), Style{Zero: Latin1}, "08  20ac"},
+		"Latin-1 to GSM":            {Content{Latin1, 3, nil, octets("40a3")}, Style{}, "00  0001"},
+		"Latin-1 that GSM lacks":    {Content{Latin1, 3, nil, octets("e1")}, Style{Zero: Latin1}, "08  00e1"},
+		"Latin-1 sent as GSM":       {Content{GSM, 0, nil, octets("e9")}, Style{}, "00  05"},
+		"flash stays flash":         {Content{GSM, 0xF0, nil, octets("e1")}, Style{Zero: ASCII}, "18  00e1"},
+		"flash is GSM, not Latin-1": {Content{GSM, 0x10, nil, octets("00 1b65")}, Style{Zero: Latin1}, "10  001b65"},
+		"flash is GSM, not UCS-2":   {Content{Latin1, 0xF0, nil, octets("40")}, Style{Zero: UCS2}, "f0  00"},
+		"septets under coding 1":    {Content{GSM, 1, nil, octets("00")}, Style{}, "00  00"},
+		"Hindi to Latin-1":          {Content{GSM, 0, octets("25 01 06"), octets("15")}, Style{Zero: Latin1}, "08  0915"},
+		"UCS-2 under zero":          {Content{UCS2, 0, nil, octets("0416")}, Style{}, "08  0416"},
+		"binary is never touched":   {Content{Binary, 0xF5, octets("05 00"), octets("ff00")}, Style{Zero: UCS2}, "f5 0500 ff00"},
+		"shift table is undone":     {turkishS, Style{}, "08  015f"},
+		"shift table is passed on":  {turkishS, Style{ShiftTables: true}, "00 240101 1b73"},
+		"Hindi stays in its table":  {Content{GSM, 0, octets("25 01 06"), octets("15")}, Style{}, "00 250106 15"},
 	} {
 		got := c.from.Convert(c.to)
 		if s := fmt.Sprintf("%02x %x %x", got.Coding, got.Header, got.Data); s != c.want {

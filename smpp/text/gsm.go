@@ -4,12 +4,22 @@ import "strings"
 
 const escape = 0x1B
 
-// National language identifiers (§6.2.1.2.4) whose tables are known here.
+// National language identifiers (§6.2.1.2.4).
 const (
 	defaultLanguage = iota
 	turkish
 	spanish
 	portuguese
+	bengali
+	gujarati
+	hindi
+	kannada
+	malayalam
+	oriya
+	punjabi
+	tamil
+	telugu
+	urdu
 )
 
 const (
@@ -23,6 +33,16 @@ var lockingTables = [...][]rune{
 	defaultLanguage: []rune("@£$¥èéùìòÇ\nØø\rÅåΔ_ΦΓΛΩΠΨΣΘΞ ÆæßÉ !\"#¤" + digitsRow + "¡" + upperRow + "ÄÖÑÜ§¿" + lowerRow + "äöñüà"),
 	turkish:         []rune("@£$¥€éùıòÇ\nĞğ\rÅåΔ_ΦΓΛΩΠΨΣΘΞ ŞşßÉ !\"#¤" + digitsRow + "İ" + upperRow + "ÄÖÑÜ§ç" + lowerRow + "äöñüà"),
 	portuguese:      []rune("@£$¥êéúíóç\nÔô\rÁáΔ_ªÇÀ∞^\\€Ó| ÂâÊÉ !\"#º" + digitsRow + "Í" + upperRow + "ÃÕÚÜ§~" + lowerRow + "ãõ`üà"),
+	bengali:         indianLocking(bengali),
+	gujarati:        indianLocking(gujarati),
+	hindi:           indianLocking(hindi),
+	kannada:         indianLocking(kannada),
+	malayalam:       indianLocking(malayalam),
+	oriya:           indianLocking(oriya),
+	punjabi:         indianLocking(punjabi),
+	tamil:           indianLocking(tamil),
+	telugu:          indianLocking(telugu),
+	urdu:            indianLocking(urdu),
 }
 
 // shiftTables give the character of a septet that follows an escape (§6.2.1.1,
@@ -36,6 +56,16 @@ var shiftTables = [...]map[byte]rune{
 		0x16: 'Π', 0x17: 'Ψ', 0x18: 'Σ', 0x19: 'Θ', 0x1F: 'Ê', 0x41: 'À', 0x49: 'Í', 0x4F: 'Ó', 0x55: 'Ú',
 		0x5B: 'Ã', 0x5C: 'Õ', 0x61: 'Â', 0x69: 'í', 0x6F: 'ó', 0x75: 'ú', 0x7B: 'ã', 0x7C: 'õ', 0x7F: 'â',
 	},
+	bengali:   indianShift(bengali),
+	gujarati:  indianShift(gujarati),
+	hindi:     indianShift(hindi),
+	kannada:   indianShift(kannada),
+	malayalam: indianShift(malayalam),
+	oriya:     indianShift(oriya),
+	punjabi:   indianShift(punjabi),
+	tamil:     indianShift(tamil),
+	telugu:    indianShift(telugu),
+	urdu:      indianShift(urdu),
 }
 
 // septetsOf is the reverse of the default tables.
@@ -60,16 +90,12 @@ func appendGSM(data []byte, r rune) ([]byte, bool) {
 	return append(data, septets...), ok
 }
 
-// decodeGSM reads septets with the given tables, or the default ones where those
-// are unknown. An octet that is no septet is read as Latin-1, which is what its
-// sender most likely meant.
+// decodeGSM reads septets with the given tables. An octet that is no
+// septet is read as Latin-1, which is what its sender most likely meant.
 func decodeGSM(data []byte, locking, shift byte) string {
-	table := lockingTables[defaultLanguage]
-	if locking == turkish || locking == portuguese {
-		table = lockingTables[locking]
-	}
-	if shift > portuguese {
-		shift = defaultLanguage
+	table := lockingTables[locking]
+	if locking == spanish {
+		table = lockingTables[defaultLanguage]
 	}
 	var s strings.Builder
 	s.Grow(len(data))
@@ -99,8 +125,8 @@ func fillBits(headerOctets int) int { return (7 - headerOctets*8%7) % 7 }
 
 // pack squeezes septets that follow a header of the given length (§6.1.2.1.1).
 func pack(septets []byte, headerOctets int) []byte {
-	fill := fillBits(headerOctets)
-	bits := fill + 7*len(septets)
+	start := fillBits(headerOctets)
+	bits := start + 7*len(septets)
 	// Seven spare zero bits would read as "@", so they hold a CR. A real CR in
 	// that place is doubled so that it is not taken for padding (§6.1.2.3.1).
 	endsInCR := len(septets) > 0 && septets[len(septets)-1] == '\r'
@@ -109,7 +135,7 @@ func pack(septets []byte, headerOctets int) []byte {
 	}
 	packed := make([]byte, (bits+7)/8)
 	for i, septet := range septets {
-		at := fill + 7*i
+		at := start + 7*i
 		packed[at/8] |= (septet & 0x7F) << (at % 8)
 		if at%8 > 1 {
 			packed[at/8+1] |= (septet & 0x7F) >> (8 - at%8)

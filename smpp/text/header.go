@@ -63,16 +63,28 @@ func cutHeader(userData []byte) (segment Segment, others []byte, octets int, err
 	return segment, others, octets, nil
 }
 
-// languages returns the national tables that a header selects.
+// languages returns the national tables that a header selects. Like a handset, it ignores a reserved language (§9.2.3.24.15).
 func languages(header []byte) (locking, shift byte) {
 	for e := range elements(header) {
-		if len(e) == 3 && e[0] == elementLocking {
+		switch {
+		case len(e) != 3 || e[2] > urdu:
+		case e[0] == elementLocking:
 			locking = e[2]
-		} else if len(e) == 3 && e[0] == elementShift {
+		case e[0] == elementShift:
 			shift = e[2]
 		}
 	}
 	return locking, shift
+}
+
+// IsPart reports whether c's header has a concatenation element of its own, so that c cannot be split.
+func (c Content) IsPart() bool {
+	for e := range elements(c.Header) {
+		if e[0] == elementConcat8 || e[0] == elementConcat16 {
+			return true
+		}
+	}
+	return false
 }
 
 func withoutLanguages(header []byte) (rest []byte) {

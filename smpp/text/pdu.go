@@ -9,6 +9,9 @@ import (
 // Read returns the content of m and, if m is one part of a long message, its
 // place. zero is what data_coding 0 means to the sender. With [ErrHeader] the
 // content is all of the user data, read as if it had no header.
+//
+// Some libraries send GSM septets under data_coding 1, which names ASCII. Such text is read as GSM if it
+// would otherwise have control characters. So is any text in ASCII or Latin-1 that selects a national table.
 func Read(m *smpp.SubmitSM, zero Alphabet) (c Content, segment Segment, err error) {
 	c = Content{Alphabet: AlphabetOf(m.DataCoding, zero), Coding: m.DataCoding, Data: m.UserData()}
 	headerOctets := 0
@@ -18,6 +21,9 @@ func Read(m *smpp.SubmitSM, zero Alphabet) (c Content, segment Segment, err erro
 	}
 	if c.Alphabet == GSMPacked {
 		c.Alphabet, c.Data = GSM, unpack(c.Data, headerOctets)
+	}
+	if c.holdsSeptets() {
+		c.Alphabet = GSM
 	}
 	if !segment.valid() {
 		reference, _ := m.TLVs.Uint(smpp.TagSARMsgRefNum)
@@ -30,6 +36,19 @@ func Read(m *smpp.SubmitSM, zero Alphabet) (c Content, segment Segment, err erro
 	}
 	return c, segment, err
 }
+
+// holdsSeptets reports whether c is GSM text although its data_coding says otherwise.
+func (c Content) holdsSeptets() bool {
+	if c.Alphabet != ASCII && c.Alphabet != Latin1 {
+		return false
+	}
+	locking, shift := languages(c.Header)
+	national := locking != defaultLanguage || shift != defaultLanguage
+	return national || (c.Coding == 1 && slices.ContainsFunc(c.Data, isControl))
+}
+
+// isControl reports whether an octet has no place in ASCII text.
+func isControl(b byte) bool { return (b < ' ' && b != '\t' && b != '\n' && b != '\r') || b == 0x7F }
 
 // IsContentTag reports whether a TLV is one that [Read] consumes and [Content.Write] produces.
 func IsContentTag(t smpp.Tag) bool {
@@ -66,7 +85,7 @@ func (c Content) Write(m *smpp.SubmitSM, style Style, segment Segment) {
 		data = append(header, data...)
 	}
 	m.DataCoding = c.Coding
-	if len(data) > 254 || (style.Method == Payload && c.fit(c.Data, 0) < len(c.Data)) {
+	if len(data) > 254 || (style.Method == Payload && !c.FitsSMS()) {
 		m.TLVs = append(slices.Clip(m.TLVs), smpp.TLV{Tag: smpp.TagMessagePayload, Value: data})
 	} else {
 		m.ShortMessage = data

@@ -88,9 +88,8 @@ func FuzzRead(f *testing.F) {
 		c, _, _ := Read(m, Alphabet(from%5))
 		style := Style{Zero: Alphabet(to % 5), Method: Method(to / 5 % 4)}
 		parts, ok := carry(t, c, style)
-		locking, shift := languages(c.Header)
-		if !ok || max(locking, shift) > portuguese || (style.Zero == GSMPacked && strings.Contains(c.String(), "\r")) {
-			return // too long, in a table that is unknown here, or with a CR that may be taken for padding
+		if !ok || (style.Zero == GSMPacked && strings.Contains(c.String(), "\r")) {
+			return // too long, or with a CR that may be taken for padding
 		}
 		if got := Join(parts); got.String() != c.String() || (c.Alphabet == Binary && string(got.Data) != string(c.Data)) {
 			t.Fatalf("%+v arrives as %+v", c, got)

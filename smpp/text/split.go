@@ -42,27 +42,33 @@ func (m Method) overhead() int {
 // Split cuts c into the fewest parts that each fit an SMS. It never cuts through
 // an escape sequence or a surrogate pair. The parts share c's memory.
 func (c Content) Split(method Method) ([]Content, error) {
-	if c.fit(c.Data, 0) == len(c.Data) {
+	if c.FitsSMS() {
 		return []Content{c}, nil
 	}
+	parts, err := c.Parts(method)
+	if err == nil && method == Payload {
+		return []Content{c}, nil
+	}
+	return parts, err
+}
+
+// Parts is [Content.Split] for a stretch of a longer message: there is room for the concatenation element even in a single part.
+func (c Content) Parts(method Method) ([]Content, error) {
 	var parts []Content
-	for rest := c.Data; len(rest) > 0; {
+	for rest := c.Data; len(rest) > 0 || parts == nil; {
 		n := c.fit(rest, method.overhead())
-		if n <= 0 || len(parts) == MaxParts {
+		if n < min(len(rest), 1) || len(parts) == MaxParts {
 			return nil, ErrTooLong
 		}
 		part := c
 		part.Data, rest = rest[:n:n], rest[n:]
 		parts = append(parts, part)
 	}
-	if len(parts) == 0 {
-		return nil, ErrTooLong
-	}
-	if method == Payload {
-		return []Content{c}, nil
-	}
 	return parts, nil
 }
+
+// FitsSMS reports whether c needs no splitting.
+func (c Content) FitsSMS() bool { return c.fit(c.Data, 0) == len(c.Data) }
 
 // FitsPart reports whether c fits in one part of a long message.
 func (c Content) FitsPart(method Method) bool { return c.fit(c.Data, method.overhead()) == len(c.Data) }
