@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
@@ -36,13 +39,13 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 			replies = append(replies, Reply{ID: shown.Message, At: shown.At})
 		}
 	}
-	text, binary := decode(m.Contents())
+	text, binary := m.Text(decode)
 	shown := Message{
 		ID: id.String(), Direction: m.Direction.String(), Account: m.Account,
 		From: m.From.String(), To: m.To.String(), Text: text, Data: hex.EncodeToString(binary), TextDropped: m.Redacted,
 		State: m.State.String(), Owner: m.Owner().String(), Error: timeline.Readable(m.Error), Code: m.Refusal,
 		Group: cmp.Or(m.Group, id).String(), Priority: int(m.Priority), Node: timeline.Readable(m.Node),
-		Carrier: m.Carrier(), Parts: describeParts(m),
+		Carrier: m.Carrier(), Parts: describeParts(m), MissingParts: m.MissingSegments(),
 		AcceptedAt: m.AcceptedAt.UTC(), SendAt: m.SendAt.UTC(), ExpiresAt: m.Expires.UTC(), FinalAt: m.FinalAt.UTC(),
 		Reference: m.ClientReference, ReplyCode: m.Code, RespondBy: m.RespondBy.UTC(),
 		ReplyTo: m.ReplyTo.OrNone(), EscalatedFrom: m.EscalatedFrom.OrNone(), Replies: replies, Timeline: events,
@@ -64,6 +67,13 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 	switch e.Kind {
 	case timeline.KindAccepted, timeline.KindReceived, timeline.KindSegment:
 		shown.Part, shown.Parts = int(e.Envelope.Seq), int(e.Envelope.Total)
+		if e.Kind == timeline.KindAccepted {
+			shown.Reason = cmp.Or(e.Reason, oversized(e.Envelope))
+		}
+	case timeline.KindAssigned:
+		if e.Plan.Recut {
+			shown.Reason = "the application's parts were joined, and cut anew for this carrier"
+		}
 	case timeline.KindDispatched, timeline.KindSent, timeline.KindDeferred, timeline.KindInDoubt,
 		timeline.KindFailed, timeline.KindReceipt, timeline.KindAck:
 		a := m.Attempts[e.Attempt]
@@ -96,6 +106,28 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 	return shown
 }
 
+// oversized says which of a message's fields are longer than the standards allow. They are passed on all the same.
+func oversized(e *timeline.Envelope) string {
+	const (
+		maxServiceType  = 5  // SMPP 3.4 §4.4.1
+		maxSenderName   = 11 // 3GPP TS 23.040 §9.1.2.5
+		tonAlphanumeric = 5
+	)
+	var notes []string
+	if len(e.ServiceType) > maxServiceType {
+		notes = append(notes, fmt.Sprintf("its service_type is longer than %d characters", maxServiceType))
+	}
+	_, isNumber := timeline.Number(e.From.Addr)
+	isName := e.From.TON == tonAlphanumeric || !isNumber
+	if isName && utf8.RuneCountInString(timeline.Readable(e.From.Addr)) > maxSenderName {
+		notes = append(notes, fmt.Sprintf("its sender name is longer than %d characters", maxSenderName))
+	}
+	if notes == nil {
+		return ""
+	}
+	return strings.Join(notes, " and ") + ", which a carrier may refuse or cut short"
+}
+
 func describeParts(m *timeline.Message) []Part {
 	if m.Direction != timeline.Outbound {
 		return nil
@@ -103,6 +135,9 @@ func describeParts(m *timeline.Message) []Part {
 	parts := make([]timeline.Part, len(m.Segments))
 	if n := len(m.Attempts); n > 0 {
 		parts = m.Attempts[n-1].Parts
+		if m.Attempts[n-1].Recut {
+			parts = slices.Repeat([]timeline.Part{sharedPart(parts)}, len(m.Segments))
+		}
 	}
 	var shown []Part
 	for i, p := range parts {
@@ -120,6 +155,18 @@ func describeParts(m *timeline.Message) []Part {
 		shown = append(shown, part)
 	}
 	return shown
+}
+
+// sharedPart returns what the parts of a message that was cut anew amount to for each of the sender's segments:
+// one that failed, or else the one that has got least far.
+func sharedPart(parts []timeline.Part) timeline.Part {
+	p := slices.MinFunc(parts, func(a, b timeline.Part) int { return cmp.Compare(a.Step, b.Step) })
+	failed := slices.IndexFunc(parts, func(p timeline.Part) bool { return p.Step == timeline.Settled && p.Outcome != timeline.Delivered })
+	if failed >= 0 {
+		p = parts[failed]
+	}
+	p.CarrierID = ""
+	return p
 }
 
 func partState(m *timeline.Message, p timeline.Part) string {

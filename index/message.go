@@ -34,6 +34,8 @@ type Message struct {
 	CarrierIDs []string `json:"carrier_ids,omitempty"`
 	Parts      []Part   `json:"parts,omitempty" doc:"The parts of the latest attempt, or those that the sender split it into."`
 
+	MissingParts []int `json:"missing_parts,omitempty" doc:"The parts that have not come, counted from 1. The text has [...] at each gap."`
+
 	AcceptedAt time.Time `json:"accepted_at"`
 	SendAt     time.Time `json:"send_at,omitzero"`
 	ExpiresAt  time.Time `json:"expires_at,omitzero"`

@@ -22,6 +22,7 @@ type Account struct {
 	Senders  Patterns `toml:"senders" doc:"The senders that it may use. A final * matches any ending. The default is any."`
 
 	Alphabet     text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
+	DataCoding1  string        `toml:"data_coding_1" enum:"ascii gsm" doc:"What it sends under data_coding 1. The default is ASCII, but GSM for a text that would have control characters."`
 	LongMessages text.Method   `toml:"long_messages" default:"udh8" doc:"How it gets long inbound messages: udh8, udh16, sar or payload."`
 	KeepTON      bool          `toml:"keep_ton" doc:"Whether a number without + or 00 keeps the type that the application gave it, or none. By default a long one is taken for international."`
 	Validity     Duration      `toml:"validity" default:"3d" min:"1s" max:"366d" doc:"How long a message without a validity period may wait for a carrier."`

@@ -23,11 +23,12 @@ type Carrier struct {
 	InDoubt   string   `toml:"in_doubt" default:"resend" enum:"resend wait" doc:"What to do with a part whose response never came. Resending may duplicate it; waiting may lose it, and ends as unknown."`
 
 	Alphabet       text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
+	DataCoding1    string        `toml:"data_coding_1" enum:"ascii gsm" doc:"What it sends under data_coding 1. The default is ASCII, but GSM for a text that would have control characters."`
 	LongMessages   text.Method   `toml:"long_messages" default:"udh8" doc:"How it takes long messages: udh8, udh16, sar or payload."`
-	ShiftTables    bool          `toml:"shift_tables" doc:"Whether it passes national language tables on. If not, Turkish, Spanish and Portuguese text goes as UCS-2."`
+	ShiftTables    bool          `toml:"shift_tables" doc:"Whether it passes national language tables on. If not, Turkish, Spanish and Portuguese text goes as UCS-2, and so does Indian text unless its alphabet is GSM."`
 	SenderAlphabet string        `toml:"sender_alphabet" default:"as-is" enum:"as-is gsm latin1" doc:"The alphabet in which it wants a sender's name."`
 	Validity       string        `toml:"validity" default:"relative" enum:"relative absolute none" doc:"How an application's validity period is passed on."`
-	JoinTimeout    Duration      `toml:"join_timeout" default:"30m" min:"1ms" doc:"How long to wait for the next part of an inbound message. Then the parts that came are passed on as parts."`
+	JoinTimeout    Duration      `toml:"join_timeout" default:"30m" min:"1ms" doc:"How long to wait for the next part of an inbound message. Then the parts that came are passed on, with each gap marked."`
 	ESMMode        *int          `toml:"esm_mode" min:"0" max:"3" doc:"The messaging mode in esm_class; 3 is store and forward. The default is the application's."`
 	SourceTON      *int          `toml:"source_ton" min:"0" max:"255" doc:"Overrides the sender's type of number, unless the sender is a name."`
 	SourceNPI      *int          `toml:"source_npi" min:"0" max:"255" doc:"Overrides the sender's numbering plan."`

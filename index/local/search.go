@@ -77,7 +77,7 @@ func (x *Index) match(q *index.Query, id timeline.ID) (*timeline.Message, []byte
 		return nil, nil, err
 	}
 	if q.Words != nil {
-		if text, _ := x.Decode(m.Contents()); !q.Says(text) {
+		if text, _ := m.Text(x.Decode); !q.Says(text) {
 			return nil, nil, nil
 		}
 	}

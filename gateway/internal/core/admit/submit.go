@@ -6,6 +6,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/join"
+	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
@@ -23,6 +24,7 @@ func (g *Gate) Submit(account string, messages []Message, done func(error)) {
 	if a := g.Settings.Load().Account(account); a != nil {
 		s.request = Request{Account: a, Messages: messages}
 		g.prefetch(p, &s.request)
+		s.continuedGroup(p)
 		s.joinable(p, &messages[0])
 	}
 	var closed *refusal.Refusal
@@ -52,11 +54,13 @@ type submit struct {
 	messages []Message
 	request  Request     // of the message whose turn it is
 	first    timeline.ID // that was accepted
+	group    timeline.ID // of the earlier submit to several whose messages these are further segments of
 	question *question   // if they must be answered
 }
 
 func (s *submit) admitAll(tx *db.Tx, done func(error)) {
 	a := s.request.Account
+	s.group = s.continuedGroup(tx)
 	for i := range s.messages {
 		m := &s.messages[i]
 		m.Account = a.Name
@@ -77,6 +81,9 @@ func (s *submit) admitAll(tx *db.Tx, done func(error)) {
 // admit records m, as a message or as a further segment of one, if the policies allow.
 func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	a := s.request.Account
+	if m.Total > 0 && !join.MayRecut(tx) && !content.FitsPart(m.Content) {
+		return content.SegmentTooLong()
+	}
 	r := s.joinable(tx, m)
 	s.request.Joins = r != nil
 	if s.question == nil {
@@ -105,7 +112,7 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	m.ID = r.ID
 	s.first = cmp.Or(s.first, r.ID)
 	if len(s.messages) > 1 {
-		m.Group = s.first
+		m.Group = cmp.Or(s.group, s.first)
 	}
 	applyAccount(m.Envelope, a, tx.Now())
 	s.question.add(m)
@@ -113,12 +120,30 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	return nil
 }
 
-// joinable returns the message that m is a further segment of, or nil. The segments of a submit to several are not joined.
+// joinable returns the message that m is a further segment of, or nil.
 func (s *submit) joinable(from db.Reader, m *Message) *db.Record {
-	if m.Total == 0 || len(s.messages) > 1 {
+	switch {
+	case m.Total > 0 && len(s.messages) == 1:
+		return join.Find(from, m.Envelope, timeline.Outbound, s.request.Account.Name)
+	case s.group != 0:
+		return join.FindInGroup(from, m.Envelope, s.request.Account.Name, s.group)
+	default:
 		return nil
 	}
-	return join.Find(from, m.Envelope, timeline.Outbound, s.request.Account.Name)
+}
+
+// continuedGroup returns the group that a submit to several brings further segments for, or zero.
+// There can be only one, because the receipts of all recipients carry the one id of the response.
+func (s *submit) continuedGroup(from db.Reader) (group timeline.ID) {
+	if len(s.messages) == 1 || s.messages[0].Total == 0 {
+		return 0
+	}
+	for i := range s.messages {
+		if r := join.FindInGroup(from, s.messages[i].Envelope, s.request.Account.Name, group); r != nil {
+			group = r.Group
+		}
+	}
+	return group
 }
 
 // applyAccount gives a message what follows from its account.

@@ -38,7 +38,7 @@ type sentPart struct {
 
 func (*fakeLink) Location() link.Location { return link.Location{} }
 
-func (*fakeLink) Plan(m *timeline.Message, _ *settings.Carrier) (timeline.Plan, error) {
+func (*fakeLink) Plan(m *timeline.Message, _ *settings.Carrier, _ bool) (timeline.Plan, error) {
 	if m.Units == 0 {
 		return timeline.Plan{}, errors.New("it is empty")
 	}

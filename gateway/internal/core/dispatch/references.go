@@ -26,3 +26,12 @@ func (r *references) next(handset string) uint16 {
 	*counter++
 	return *counter
 }
+
+// nextBut is next, but never a number that an 8-bit header would confuse with taken.
+func (r *references) nextBut(handset string, taken uint16) uint16 {
+	reference := r.next(handset)
+	if byte(reference) == byte(taken) {
+		return r.next(handset)
+	}
+	return reference
+}

@@ -2,8 +2,10 @@ package dispatch
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/join"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
@@ -28,11 +30,14 @@ func (d *Dispatcher) send(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached
 		})
 		return 0
 	}
-	if !fits(r, rule, l) {
-		if err := d.assign(tx, r, rule, l); err != nil {
-			rejectUnsendable(tx, r, err)
-			return 0
-		}
+	err := d.plan(tx, r, rule, l)
+	if errors.Is(err, link.ErrNotWhole) {
+		tx.Record(r, timeline.Event{Kind: timeline.KindJoining, Carrier: c.Name, Reason: err.Error()})
+		return 0
+	}
+	if err != nil {
+		rejectUnsendable(tx, r, err)
+		return 0
 	}
 	c.noteSending(tx.Clock())
 	for ; r.Current().Next(timeline.Waiting) >= 0; sent++ {
@@ -92,20 +97,33 @@ func rewrite(to timeline.Address, rule *route.Rule, c *settings.Carrier) (newFro
 	return newFrom, newTo
 }
 
-// assign begins an attempt at the link's carrier.
-func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) error {
-	plan, err := l.Plan(r.Message, l.carrier.Carrier)
+// plan begins an attempt at the link's carrier, unless the current one can go on. Each further segment may show that it cannot.
+func (d *Dispatcher) plan(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) error {
+	a, goesOn := r.Current(), fits(r, rule, l)
+	mayRecut := r.Segments != nil && join.MayRecut(tx)
+	if goesOn && (!mayRecut || a.Recut) {
+		return nil
+	}
+	plan, err := l.Plan(r.Message, l.carrier.Carrier, mayRecut)
 	if err != nil {
 		return err
 	}
+	if !goesOn || plan.Recut || (plan.Style != a.Style && !a.Begun()) {
+		d.assign(tx, r, rule, l, plan)
+	}
+	return nil
+}
+
+func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached, plan timeline.Plan) {
 	plan.Bind = l.bind
-	plan.From, plan.To = rewrite(r.To, rule, l.carrier.Carrier)
-	if plan.Parts > 1 && r.Segments == nil {
+	plan.From, plan.To = rule.Rewrite(r.To.Addr)
+	if plan.Recut {
+		plan.Reference = d.references.nextBut(r.To.Addr, r.Reference) // the handset may have parts under the sender's
+	} else if plan.Parts > 1 && r.Segments == nil {
 		plan.Reference = d.references.next(r.To.Addr)
 	}
 	rule.Took(l.carrier.Name)
 	tx.Record(r, timeline.Event{Kind: timeline.KindAssigned, Carrier: l.carrier.Name, Plan: plan})
-	return nil
 }
 
 func rejectUnsendable(tx *db.Tx, r *db.Record, why error) {

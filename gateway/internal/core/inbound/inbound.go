@@ -95,7 +95,7 @@ func (in *Inbox) Prefetch(p *db.Prefetch, carrier string, m *timeline.Envelope, 
 // An answer to a question goes to whoever asked. Otherwise a keyword decides,
 // then who last wrote to the handset from this number, and then whose number it is.
 func (in *Inbox) route(tx *db.Tx, r *db.Record) {
-	words, _ := content.Decode(r.Contents())
+	words := content.Opening(r.Message)
 	said := in.read(tx, &r.Envelope, words, tx.Now())
 	a := said.addressee
 	original, _ := said.original()
@@ -107,6 +107,10 @@ func (in *Inbox) route(tx *db.Tx, r *db.Record) {
 		return
 	}
 	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name, Envelope: &timeline.Envelope{DropText: a.DropText, Hook: a.InboundHook(r.Message, words)}}
+	if r.MissingSegments() != nil { // what is missing may say the opposite, so it is neither an answer nor a stop word
+		tx.Record(r, event)
+		return
+	}
 	verdict, named := timeline.Silent, false
 	if original != nil {
 		event.Other = original.ID

@@ -76,6 +76,8 @@ func headline(e index.Event, m index.Message) (title, class string) {
 		return "Received from " + e.Carrier + " and stored", "plain"
 	case "segment":
 		return "Another part came", "plain"
+	case "joining":
+		return "Waiting for the other parts", "open"
 	case "incomplete":
 		return "Stopped waiting for the other parts", "warn"
 	case "released":

@@ -72,12 +72,15 @@ func FuzzSubmitReachesTheCarrierWholeOrNotAtAll(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, coding, class byte, styles uint8) {
 		from, to := stylesOf(styles)
 		carrier := &config.Carrier{Alphabet: to.Zero, LongMessages: to.Method, ShiftTables: to.ShiftTables}
-		envelope, refusal := pdu.ReadSubmit(pduOf(data, coding, class), from, now)
+		envelope, refusal := pdu.ReadSubmit(pduOf(data, coding, class), pdu.Alphabets{Zero: from}, now)
 		if refusal != nil {
 			return
 		}
 		m := new(timeline.Message)
 		apply(t, m, timeline.Event{Kind: timeline.KindAccepted, Envelope: envelope, Due: 1})
+		if m.JoinBy != 0 {
+			apply(t, m, timeline.Event{Kind: timeline.KindIncomplete})
+		}
 		plan, err := pdu.Plan(m, carrier)
 		if err != nil {
 			return
@@ -103,7 +106,7 @@ func FuzzInboundReachesTheApplicationWhole(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, coding, class byte, styles uint8) {
 		from, to := stylesOf(styles)
 		m := new(timeline.Message)
-		apply(t, m, timeline.Event{Kind: timeline.KindReceived, Envelope: pdu.ReadDeliver((*smpp.DeliverSM)(pduOf(data, coding, class)), from)})
+		apply(t, m, timeline.Event{Kind: timeline.KindReceived, Envelope: pdu.ReadDeliver((*smpp.DeliverSM)(pduOf(data, coding, class)), pdu.Alphabets{Zero: from})})
 		var pdus []*smpp.SubmitSM
 		for _, sm := range pdu.Notice(m, &timeline.Notice{Kind: timeline.InboundNotice}, pdu.Peer{Style: to, TLVs: true}) {
 			pdus = append(pdus, (*smpp.SubmitSM)(sm))

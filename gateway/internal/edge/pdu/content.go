@@ -11,22 +11,23 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-// asSegment converts a part that someone else cut, which cannot be cut again.
-// If it no longer fits, it falls back on the shortest header and then on its own
-// alphabet. It reports false if that still does not do.
-func asSegment(c text.Content, style text.Style) (text.Content, text.Style, bool) {
-	converted := c.Convert(style)
-	if style.Method == text.UDH16 && !converted.FitsPart(text.UDH16) {
-		style.Method = text.UDH8
+// Alphabets say what a peer means by the two values of data_coding that peers disagree about.
+type Alphabets struct {
+	Zero text.Alphabet
+	One  string // "gsm" or "ascii"; if empty, each text is judged by its octets
+}
+
+// read is [text.Read] for this peer.
+func (a Alphabets) read(m *smpp.SubmitSM) (text.Content, text.Segment, error) {
+	c, segment, err := text.Read(m, a.Zero)
+	switch {
+	case c.Coding != 1:
+	case a.One == "gsm":
+		c.Alphabet = text.GSM
+	case a.One == "ascii":
+		c.Alphabet = text.ASCII
 	}
-	if converted.FitsPart(text.UDH8) {
-		return converted, style, true
-	}
-	if c.Alphabet == text.Latin1 || c.Alphabet == text.ASCII {
-		c.Coding = 0x03
-		return c, style, c.FitsPart(text.UDH8)
-	}
-	return converted, style, false
+	return c, segment, err
 }
 
 // passing returns the TLVs that travel with a message, as they are stored.
@@ -42,8 +43,8 @@ func passing(tlvs smpp.TLVs) []byte {
 }
 
 // read returns what m has in common whichever side sent it.
-func read(m *smpp.SubmitSM, zero text.Alphabet) (*timeline.Envelope, text.Content, error) {
-	c, segment, err := text.Read(m, zero)
+func read(m *smpp.SubmitSM, alphabets Alphabets) (*timeline.Envelope, text.Content, error) {
+	c, segment, err := alphabets.read(m)
 	return &timeline.Envelope{
 		From: ReadAddress(m.Source), To: ReadAddress(m.Dest), Content: content.Stored(c), TLVs: passing(m.TLVs),
 		ServiceType: m.ServiceType, ESMClass: m.ESMClass &^ smpp.ESMUDH, ProtocolID: m.ProtocolID,

@@ -13,8 +13,8 @@ import (
 )
 
 // ReadDeliver reads a handset's message. It cannot be refused, so a broken header is kept as part of the data.
-func ReadDeliver(m *smpp.DeliverSM, zero text.Alphabet) *timeline.Envelope {
-	e, _, _ := read((*smpp.SubmitSM)(m), zero)
+func ReadDeliver(m *smpp.DeliverSM, alphabets Alphabets) *timeline.Envelope {
+	e, _, _ := read((*smpp.SubmitSM)(m), alphabets)
 	return e
 }
 
@@ -29,7 +29,7 @@ func ReadDelivery(c *settings.Carrier, m *smpp.DeliverSM) link.Delivery {
 		}
 	}
 	if !d.IsReceipt || d.Receipt.Ack != 0 || d.Receipt.Unflagged {
-		d.Message = ReadDeliver(m, c.Config.Alphabet)
+		d.Message = ReadDeliver(m, Alphabets{Zero: c.Config.Alphabet, One: c.Config.DataCoding1})
 		d.Message.From = number.InboundSender(c.Config, timeline.Address(m.Source))
 	}
 	return d
@@ -92,13 +92,17 @@ func inbound(m *timeline.Message, peer Peer) (pdus []*smpp.DeliverSM) {
 	case m.Segments == nil: // too long to split, so it came in message_payload and leaves in it
 		add(content.Text(m.Content), peer.Style, text.Segment{})
 	default: // the parts go as they came, so the application can see that some are missing
-		for i, s := range m.Segments {
-			if c, style, fits := asSegment(content.Text(s.Content), peer.Style); s.Present {
-				if !fits && len(c.Data) > MaxTLVs {
-					c = content.Text(s.Content)
-				}
-				add(c, style, text.Segment{Reference: m.Reference, Total: m.Total, Seq: byte(i + 1)})
+		style := peer.Style
+		style.Method = methodFor(converted(content.Parts(contents), style), style.Method)
+		for i, own := range segmentsOf(m) {
+			if !m.Segments[i].Present {
+				continue
 			}
+			c, _, fits := asSegment(own, style)
+			if !fits && len(c.Data) > MaxTLVs {
+				c = own
+			}
+			add(c, style, text.Segment{Reference: m.Reference, Total: m.Total, Seq: byte(i + 1)})
 		}
 	}
 	return pdus

@@ -2,6 +2,7 @@ package pdu
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -11,69 +12,69 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-var errSegmentGrew = errors.New("a part that the application cut does not fit in one SMS in the carrier's alphabet")
+var errCutChanged = errors.New("the message no longer splits as it did")
 
-// An attempt records its style, so that a change of configuration cannot change
-// how the rest of a half-sent message is cut.
-func packStyle(s text.Style) uint16 {
-	packed := uint16(s.Zero) | uint16(s.Method)<<4
-	if s.ShiftTables {
-		packed |= 1 << 8
-	}
-	return packed
+// userData is what differs between the parts of an attempt.
+type userData struct {
+	numbered
+	style  text.Style
+	tlvs   []byte
+	wishes timeline.Wishes
 }
 
-func unpackStyle(packed uint16) text.Style {
-	return text.Style{Zero: text.Alphabet(packed & 0xF), Method: text.Method(packed >> 4 & 0xF), ShiftTables: packed>>8&1 != 0}
-}
-
-// Plan returns how many parts m takes at a carrier, and in which style.
-func Plan(m *timeline.Message, carrier *config.Carrier) (timeline.Plan, error) {
-	style := carrier.Style()
-	if m.Segments != nil {
-		for _, s := range m.Segments {
-			if _, _, ok := asSegment(content.Text(s.Content), style); !ok {
-				return timeline.Plan{}, errSegmentGrew
-			}
+// userDataOf returns one part of m's current attempt.
+func userDataOf(m *timeline.Message, part int) (userData, error) {
+	a := m.Current()
+	u := userData{style: unpackStyle(a.Style), tlvs: m.TLVs, wishes: m.Wishes}
+	u.total, u.seq = byte(len(a.Parts)), byte(part+1)
+	switch {
+	case a.Recut:
+		parts, err := recut(m, u.style)
+		if len(parts) != len(a.Parts) {
+			return u, errors.Join(errCutChanged, err)
 		}
-		return timeline.Plan{Parts: len(m.Segments), Style: packStyle(style), Reference: m.Reference}, nil
+		u.numbered = parts[part]
+		for _, s := range m.Segments {
+			u.wishes |= s.Wishes
+		}
+		first := slices.IndexFunc(m.Segments, func(s timeline.Segment) bool { return s.Present })
+		u.tlvs = m.Segments[first].TLVs
+	case m.Segments != nil:
+		var fits bool
+		u.Content, u.style, fits = asSegment(segmentsOf(m)[part], u.style)
+		if !fits {
+			return u, errSegmentGrew
+		}
+		u.tlvs, u.wishes = m.Segments[part].TLVs, m.Segments[part].Wishes
+	default:
+		parts, err := split(content.Text(m.Content), u.style)
+		if len(parts) != len(a.Parts) {
+			return u, errors.Join(errCutChanged, err)
+		}
+		u.Content = parts[part]
 	}
-	parts, err := content.Text(m.Content).Convert(style).Split(style.Method)
-	return timeline.Plan{Parts: len(parts), Style: packStyle(style)}, err
+	return u, nil
 }
 
 // Part returns the submit_sm for one part of m's current attempt. extra are the route's TLVs.
 func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config.TLV, now time.Time) (*smpp.SubmitSM, error) {
-	a := m.Current()
-	style, tlvs, wishes := unpackStyle(a.Style), m.TLVs, m.Wishes
-	var c text.Content
-	if m.Segments != nil {
-		s := m.Segments[part]
-		var ok bool
-		if c, style, ok = asSegment(content.Text(s.Content), style); !ok {
-			return nil, errSegmentGrew
-		}
-		tlvs, wishes = s.TLVs, s.Wishes
-	} else {
-		parts, err := content.Text(m.Content).Convert(style).Split(style.Method)
-		if len(parts) != len(a.Parts) {
-			return nil, errors.Join(errors.New("the message no longer splits as it did"), err)
-		}
-		c = parts[part]
+	u, err := userDataOf(m, part)
+	if err != nil {
+		return nil, err
 	}
-
+	a := m.Current()
 	sm := &smpp.SubmitSM{
 		ServiceType: m.ServiceType, Source: rewritten(m.From, a.From, true), Dest: recipient(m.To, a.To, carrier),
 		ESMClass: m.ESMClass, ProtocolID: m.ProtocolID, PriorityFlag: m.Priority, RegisteredDelivery: smpp.RegisterFinal,
 	}
 	if carrier.Receipts.Extra {
-		sm.RegisteredDelivery |= byte(wishes & extraWishes)
+		sm.RegisteredDelivery |= byte(u.wishes & extraWishes)
 	}
-	if m.ReplaceIfPresent && len(a.Parts) == 1 { // each part would replace the one before
+	if m.ReplaceIfPresent && u.total == 1 { // each part would replace the one before
 		sm.ReplaceIfPresent = 1
 	}
 	if carrier.Version != "3.3" {
-		sm.TLVs = withDefaults(withDefaults(smpp.DecodeTLVs(tlvs), extra), carrier.TLVs)
+		sm.TLVs = withDefaults(withDefaults(smpp.DecodeTLVs(u.tlvs), extra), carrier.TLVs)
 	}
 	switch {
 	case !m.OwnValidity:
@@ -83,7 +84,7 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 		sm.ValidityPeriod = smpp.AbsoluteTime(m.Expires.UTC())
 	}
 	adapt(sm, carrier)
-	c.Write(sm, style, text.Segment{Reference: a.Reference, Total: byte(len(a.Parts)), Seq: byte(part + 1)})
+	u.Write(sm, u.style, text.Segment{Reference: a.Reference, Total: u.total, Seq: u.seq})
 	return sm, nil
 }
 

@@ -24,8 +24,8 @@ const (
 const MaxTLVs = 16 << 10
 
 // ReadSubmit reads an application's message. Even with a refusal it returns as much as it could read.
-func ReadSubmit(m *smpp.SubmitSM, zero text.Alphabet, now time.Time) (*timeline.Envelope, *refusal.Refusal) {
-	e, c, err := read(m, zero)
+func ReadSubmit(m *smpp.SubmitSM, alphabets Alphabets, now time.Time) (*timeline.Envelope, *refusal.Refusal) {
+	e, c, err := read(m, alphabets)
 	e.Priority, e.Wishes, e.ReplaceIfPresent = m.PriorityFlag, readWishes(m.RegisteredDelivery), m.ReplaceIfPresent == 1
 	_, hasPayload := m.TLVs.Get(smpp.TagMessagePayload)
 	switch {
@@ -41,11 +41,25 @@ func ReadSubmit(m *smpp.SubmitSM, zero text.Alphabet, now time.Time) (*timeline.
 		return e, refusal.New(refusal.TLVsTooLong, "its optional parameters are longer than 16 KiB")
 	case len(e.From.Addr) > number.MaxSender:
 		return e, refusal.New(refusal.InvalidSender, "the sender is longer than 20 characters")
+	case e.Total > 0 && !fitsAsSubmitted(m, c):
+		return e, content.SegmentTooLong()
 	}
 	if refused := content.CountParts(e); refused != nil {
 		return e, refused
 	}
 	return e, ReadTimes(e, m.ScheduleDeliveryTime, m.ValidityPeriod, now)
+}
+
+// fitsAsSubmitted reports whether a segment is no longer than one SMS. What conversion would add does not count:
+// neither escape sequences for Latin-1, nor a header in place of the sar_ TLVs.
+func fitsAsSubmitted(m *smpp.SubmitSM, c text.Content) bool {
+	if c.Alphabet == text.Latin1 || c.Alphabet == text.ASCII {
+		c.Alphabet = text.GSM // a septet for each octet
+	}
+	if _, bySAR := m.TLVs.Get(smpp.TagSARSegmentSeqnum); bySAR {
+		return c.FitsSMS()
+	}
+	return c.FitsPart(text.UDH8)
 }
 
 // ReadTimes sets a message's delivery time and validity from those that are given.
@@ -80,12 +94,12 @@ const extraWishes = timeline.WantDeliveryAck | timeline.WantUserAck | timeline.W
 
 // ReadReplace applies a replace_sm to a message. It has no data_coding or
 // esm_class of its own, so its text is read with those of the original.
-func ReadReplace(e *timeline.Envelope, m *smpp.ReplaceSM, zero text.Alphabet, now time.Time) *refusal.Refusal {
+func ReadReplace(e *timeline.Envelope, m *smpp.ReplaceSM, alphabets Alphabets, now time.Time) *refusal.Refusal {
 	sm := &smpp.SubmitSM{DataCoding: e.Content.Coding, ShortMessage: m.ShortMessage, TLVs: m.TLVs}
 	if len(e.Content.Header) > 0 {
 		sm.ESMClass = smpp.ESMUDH
 	}
-	c, _, err := text.Read(sm, zero)
+	c, _, err := alphabets.read(sm)
 	if err != nil {
 		return refusal.New(refusal.NotReplaceable, "the original has a header, but "+err.Error())
 	}

@@ -19,11 +19,12 @@ import (
 
 // Inquiry is an account's request about messages that it has submitted. One of the three bodies is set.
 type Inquiry struct {
-	Account  string
-	Alphabet text.Alphabet
-	Query    *smpp.QuerySM
-	Cancel   *smpp.CancelSM
-	Replace  *smpp.ReplaceSM
+	Account     string
+	Alphabet    text.Alphabet
+	DataCoding1 string
+	Query       *smpp.QuerySM
+	Cancel      *smpp.CancelSM
+	Replace     *smpp.ReplaceSM
 }
 
 // MessageID returns the id that it names. A cancel_sm may name none.
@@ -170,7 +171,8 @@ func (q inquiry) replace(with *smpp.ReplaceSM, done func(Answer)) {
 	case m.Group != 0: // it would change one recipient's message and not the others'
 		done(Answer{Status: smpp.StatusReplaceFailed})
 	default:
-		change := func(e *timeline.Envelope) *refusal.Refusal { return pdu.ReadReplace(e, with, q.Alphabet, time.Now()) }
+		alphabets := pdu.Alphabets{Zero: q.Alphabet, One: q.DataCoding1}
+		change := func(e *timeline.Envelope) *refusal.Refusal { return pdu.ReadReplace(e, with, alphabets, time.Now()) }
 		q.Engine.Messages.Replace(q.Account, m.ID, change, func(err error) { done(answer(err, smpp.StatusReplaceFailed)) })
 	}
 }

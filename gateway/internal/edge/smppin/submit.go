@@ -37,7 +37,7 @@ func (b *bind) handle(r *smpp.Request) {
 
 func (b *bind) read(m *smpp.SubmitSM) (s admit.Message) {
 	account := b.account.Load()
-	s.Envelope, s.Refusal = pdu.ReadSubmit(m, account.Alphabet, time.Now())
+	s.Envelope, s.Refusal = pdu.ReadSubmit(m, pdu.Alphabets{Zero: account.Alphabet, One: account.DataCoding1}, time.Now())
 	numbers := number.ReaderFor(account)
 	s.From = numbers.Sender(timeline.Address(m.Source))
 	s.To = numbers.Recipient(timeline.Address(m.Dest))
@@ -49,7 +49,9 @@ func (b *bind) read(m *smpp.SubmitSM) (s admit.Message) {
 }
 
 func (b *bind) inquire(r *smpp.Request, q Inquiry) {
-	q.Account, q.Alphabet = b.login.Name, b.account.Load().Alphabet
+	account := b.account.Load()
+	q.Account = b.login.Name
+	q.Alphabet, q.DataCoding1 = account.Alphabet, account.DataCoding1
 	b.server.core.Inquire(b.session.Context(), q, func(a Answer) {
 		switch {
 		case a.Reason != "":
@@ -110,7 +112,7 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 			if s.Refusal != nil {
 				response.Unsuccessful = append(response.Unsuccessful, smpp.Unsuccessful{Dest: m.Dests[i].Address, Status: pdu.Status(s.Refusal.Code)})
 			} else if response.MessageID == "" {
-				response.MessageID = s.ID.Segment(s.Seq)
+				response.MessageID = cmp.Or(s.Group, s.ID).Segment(s.Seq)
 			}
 		}
 		if response.MessageID == "" {

@@ -32,7 +32,10 @@ func (l *bindLink) Location() link.Location {
 	return l.shared.Location()
 }
 
-func (*bindLink) Plan(m *timeline.Message, c *settings.Carrier) (timeline.Plan, error) {
+func (*bindLink) Plan(m *timeline.Message, c *settings.Carrier, mayRecut bool) (timeline.Plan, error) {
+	if !mayRecut {
+		return pdu.PlanAsCut(m, c.Config)
+	}
 	return pdu.Plan(m, c.Config)
 }
 

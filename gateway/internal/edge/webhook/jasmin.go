@@ -17,6 +17,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/text"
 )
 
 // receiptFields find the parameters that come from a receipt's text. Jasmin gives ND for one that is missing.
@@ -55,14 +56,28 @@ func jasminReceiptRequest(ctx context.Context, n *notice) (*http.Request, error)
 
 func (s *service) jasminRequest(ctx context.Context, n *notice) (*http.Request, error) {
 	m := n.message
-	var octets []byte
-	for _, c := range m.Contents() {
-		octets = append(octets, c.Data...)
-	}
-	return formRequest(ctx, s.JasminMethod, string(s.JasminURL), url.Values{
+	form := url.Values{
 		"id": {s.codes.id}, "from": {m.From.String()}, "to": {m.To.String()}, "origin-connector": {m.Carrier()},
-		"content": {s.codes.text}, "binary": {hex.EncodeToString(octets)}, "coding": {strconv.Itoa(s.codes.dataCoding)},
-	})
+		"content": {s.codes.text}, "binary": {hex.EncodeToString(octetsOf(m))}, "coding": {strconv.Itoa(s.codes.dataCoding)},
+	}
+	if missing := missingParts(m); missing != "" {
+		form.Set("missing_parts", missing)
+	}
+	return formRequest(ctx, s.JasminMethod, string(s.JasminURL), form)
+}
+
+// octetsOf returns a message's user data as it came. If that is text, each gap is marked in its alphabet.
+func octetsOf(m *timeline.Message) (octets []byte) {
+	gap, _ := text.Encode(text.Alphabet(m.Contents()[0].Alphabet), timeline.Gap)
+	for _, run := range m.Runs() {
+		if run == nil {
+			octets = append(octets, gap...)
+		}
+		for _, c := range run {
+			octets = append(octets, c.Data...)
+		}
+	}
+	return octets
 }
 
 func formRequest(ctx context.Context, method, target string, form url.Values) (*http.Request, error) {

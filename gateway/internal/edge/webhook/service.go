@@ -29,8 +29,8 @@ type service struct {
 // serviceStyle chooses the service again for each try, so that a corrected configuration helps what is waiting.
 func serviceStyle(n *notice) (style, error) {
 	m := n.message
-	words, binary := content.Decode(m.Contents())
-	i := n.account.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: words})
+	words, binary := m.Text(content.Decode)
+	i := n.account.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: content.Opening(m)})
 	if i < 0 {
 		return style{}, errors.New("the account no longer has a service for this message")
 	}
@@ -99,6 +99,9 @@ func (s *service) request(ctx context.Context, n *notice) (request *http.Request
 	if err != nil {
 		return nil, err
 	}
+	if missing := missingParts(n.message); missing != "" {
+		request.Header.Set("X-Smsgw-Missing-Parts", missing)
+	}
 	for name, value := range headers {
 		if !httpguts.ValidHeaderFieldValue(value) { // a sender's name may hold anything
 			value = escape(value)
@@ -108,6 +111,15 @@ func (s *service) request(ctx context.Context, n *notice) (request *http.Request
 		}
 	}
 	return request, nil
+}
+
+// missingParts lists the numbers of the parts that never came, with commas between.
+func missingParts(m *timeline.Message) string {
+	var numbers []string
+	for _, seq := range m.MissingSegments() {
+		numbers = append(numbers, strconv.Itoa(seq))
+	}
+	return strings.Join(numbers, ",")
 }
 
 func (s *service) numbers(n *notice) map[string]int {
@@ -158,7 +170,7 @@ func (s *service) judge(n *notice, status int, header http.Header, body []byte) 
 }
 
 func (s *service) answerItself(n *notice, _ int, _ http.Header, _ []byte) link.CallResult {
-	s.codes.text, _ = content.Decode(n.message.Contents())
+	s.codes.text, _ = n.message.Text(content.Decode)
 	words := s.codes.fill(s.Text, func(value string) string { return value })
 	result := s.judge(n, http.StatusOK, http.Header{"Content-Type": {"text/plain"}}, []byte(words))
 	result.Reason = cmp.Or(result.Reason, "the service has a fixed text")

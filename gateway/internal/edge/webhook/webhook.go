@@ -47,6 +47,8 @@ type message struct {
 	Text    string `json:"text,omitempty"`
 	Data    string `json:"data,omitempty"`
 	ReplyTo string `json:"reply_to,omitempty"`
+
+	MissingParts []int `json:"missing_parts,omitempty"`
 }
 
 type group struct {
@@ -82,8 +84,9 @@ func (n *notice) body() ([]byte, error) {
 		}
 		return json.Marshal(payload[group]{"group.concluded", n.At.UTC(), g})
 	case timeline.InboundNotice:
-		words, binary := content.Decode(m.Contents())
+		words, binary := m.Text(content.Decode)
 		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()
+		data.MissingParts = m.MissingSegments()
 		return json.Marshal(payload[message]{"message.received", n.At.UTC(), data})
 	default:
 		data.Group, data.State, data.Error, data.Parts = cmp.Or(m.Group, m.ID).String(), n.State.String(), timeline.Readable(n.Error), m.Units

@@ -5,16 +5,21 @@
 package link
 
 import (
+	"errors"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
+// ErrNotWhole says that a message cannot be planned until the rest of its segments have come.
+var ErrNotWhole = errors.New("its text must be converted for the carrier, which takes all of its parts")
+
 // A Link takes parts to a carrier. Its methods are called in a transaction, so they must neither block nor keep the message.
 type Link interface {
 	// Plan returns how many parts a message takes on this link, and in which style. An error is the message's.
-	Plan(*timeline.Message, *settings.Carrier) (timeline.Plan, error)
+	// If mayRecut is set, the sender's segments may be joined and cut anew, and the error may be [ErrNotWhole].
+	Plan(m *timeline.Message, c *settings.Carrier, mayRecut bool) (timeline.Plan, error)
 	// Prepare makes a part ready to be sent. An error is the message's.
 	Prepare(Part) (Outgoing, error)
 	// Location says where the link is held.

@@ -36,7 +36,7 @@ func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.
 	}
 	if p.Template && len(drafts) > 0 {
 		m := original()
-		words, _ := content.Decode(m.Contents())
+		words, _ := m.Text(content.Decode)
 		drafts = filled(drafts, strings.NewReplacer("{text}", cmp.Or(words, "(no text)"), "{to}", m.To.String(), "{from}", m.From.String()))
 	}
 	left := maxVolume

@@ -38,7 +38,7 @@ func inbound(m *index.Message) []string {
 		words = append(words, "It answers message "+m.ReplyTo+".")
 	}
 	if count(m, "incomplete") > 0 {
-		words = append(words, "Not all of its parts came.")
+		words = append(words, "Not all of its parts came, so it counts as neither an answer nor a stop word.")
 	}
 	switch {
 	case m.Account == "":

@@ -162,12 +162,54 @@ func TestTextIsConvertedBetweenAccountAndCarrier(t *testing.T) {
 
 func TestWhatCannotBeCarriedWholeIsRefusedNotCut(t *testing.T) {
 	t.Parallel()
-	r := rig.Start(t, rig.Setup{Carrier: `alphabet = "latin1"`})
+	r := rig.Start(t, rig.Setup{})
 	app := r.Bind()
 	app.Expect(rig.SMS(handset, strings.Repeat("a", 153*255+1)), smpp.StatusInvalidMessageLength)
+	app.ExpectNothingElse(r.Carrier)
+}
+
+func TestApplicationsPartsAreCutAnewAndEachIDGetsItsReceipt(t *testing.T) {
+	t.Parallel()
+	r := rig.Start(t, rig.Setup{Carrier: `alphabet = "latin1"`})
+	app := r.Bind()
 	// Latin-1 has no euro sign, and in UCS-2 the application's parts are too long.
-	id := app.Submit(rig.Split(rig.Number, handset, "€"+threeParts, text.UDH8, 1)[0])
-	app.ExpectReceipt(id, smpp.StateRejected)
-	rig.Contains(t, rig.Named(r.Get(id), "closed")[0].Reason, "does not fit")
+	words := strings.Repeat("x", 153) + strings.Repeat("y", 67) + "€"
+	parts := rig.Split(rig.Number, handset, words, text.UDH8, 5)
+	first := app.Submit(parts[0])
+	r.Await(first, "queued", "joining")
+	r.Crash()
+	app = r.Bind()
+	second := app.Submit(parts[1])
+	whole := ""
+	for range 4 {
+		got := r.Carrier.Take()
+		rig.Equal(t, "the data_coding", got.DataCoding, 8)
+		whole += got.Text()
+		got.Report(smpp.StateDelivered)
+	}
+	rig.Equal(t, "the text", whole, words)
+	app.ExpectReceipt(first, smpp.StateDelivered)
+	app.ExpectReceipt(second, smpp.StateDelivered)
+	m := r.Await(first, "delivered")
+	rig.Equal(t, "the parts", m.Parts, []index.Part{{ID: first, State: "delivered", Error: "000"}, {ID: second, State: "delivered", Error: "000"}})
+	rig.Equal(t, "the carrier's ids", len(m.CarrierIDs), 4)
+
+	// Each recipient of a submit_multi gets its parts joined too.
+	var ids []string
+	for _, part := range parts {
+		response, _ := app.Expect(multiSMS(part, handset, "447700900124"), smpp.StatusOK).(*smpp.SubmitMultiResp)
+		ids = append(ids, response.MessageID)
+	}
+	for range 2 {
+		whole = ""
+		for range 4 {
+			got := r.Carrier.Take()
+			whole += got.Text()
+			got.Report(smpp.StateDelivered)
+		}
+		rig.Equal(t, "the text for one of several", whole, words)
+		app.ExpectReceipt(ids[0], smpp.StateDelivered)
+		app.ExpectReceipt(ids[1], smpp.StateDelivered)
+	}
 	app.ExpectNothingElse(r.Carrier)
 }
