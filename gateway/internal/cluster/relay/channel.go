@@ -52,12 +52,14 @@ type offer struct {
 
 // A channel carries messages in order. Its queue is bounded by the windows at its two ends.
 type channel struct {
-	mu      sync.Mutex
-	queue   []message
-	calls   map[uint64]func(message)
-	serial  uint64
-	closed  bool
-	changed sync.Cond
+	mu        sync.Mutex
+	queue     []message
+	calls     map[uint64]func(message)
+	serial    uint64
+	owed      int // calls of the other end that have not been answered
+	finishing bool
+	closed    bool
+	changed   sync.Cond
 }
 
 func newChannel() *channel {
@@ -77,20 +79,23 @@ func (ch *channel) send(m message, answer func(message)) bool {
 		ch.serial++
 		m.Call, ch.calls[ch.serial] = ch.serial, answer
 	}
+	if m.Reply != 0 {
+		ch.owed--
+	}
 	ch.queue = append(ch.queue, m)
 	ch.changed.Signal()
 	return true
 }
 
-// take waits for messages, and returns none once the channel is closed.
+// take waits for messages, and returns none once the channel is closed or has finished.
 func (ch *channel) take(spare []message) []message {
 	clear(spare)
 	ch.mu.Lock()
 	defer ch.mu.Unlock()
-	for len(ch.queue) == 0 && !ch.closed {
+	for len(ch.queue) == 0 && !ch.closed && (!ch.finishing || ch.owed > 0) {
 		ch.changed.Wait()
 	}
-	if ch.closed {
+	if ch.closed || len(ch.queue) == 0 {
 		return nil
 	}
 	spare, ch.queue = ch.queue, spare[:0]
@@ -101,6 +106,11 @@ func (ch *channel) take(spare []message) []message {
 func (ch *channel) receive(messages []message, handle func(message)) {
 	for _, m := range messages {
 		if m.Reply == 0 {
+			if m.Call != 0 {
+				ch.mu.Lock()
+				ch.owed++
+				ch.mu.Unlock()
+			}
 			handle(m)
 			continue
 		}
@@ -112,6 +122,14 @@ func (ch *channel) receive(messages []message, handle func(message)) {
 			answer(m)
 		}
 	}
+}
+
+// finish ends the channel once every call of the other end has been answered, and the answers have left.
+func (ch *channel) finish() {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	ch.finishing = true
+	ch.changed.Signal()
 }
 
 func (ch *channel) close() {

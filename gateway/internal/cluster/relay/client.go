@@ -5,6 +5,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
@@ -13,6 +14,9 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/smpp"
 )
+
+// finishWithin bounds the wait for the last answers on a channel.
+const finishWithin = 3 * time.Second
 
 // Client is a journal's end of its channel to one node's server. It is used once.
 type Client struct {
@@ -39,7 +43,7 @@ type remoteBind struct {
 func (cl *Client) RunLocal(ctx context.Context, s *Server) {
 	var serving sync.WaitGroup
 	defer serving.Wait()
-	cl.run(ctx, func() {
+	cl.run(ctx, func() {}, func() {
 		client := &clientConn{channel: newChannel(), server: s, local: true}
 		serving.Go(func() { client.channel.runAgainst(cl.channel, client.handle); client.disconnect() })
 		cl.channel.runAgainst(client.channel, cl.handle)
@@ -48,15 +52,23 @@ func (cl *Client) RunLocal(ctx context.Context, s *Server) {
 
 // RunRemote runs until ctx ends or the connection breaks, and closes it.
 func (cl *Client) RunRemote(ctx context.Context, conn net.Conn) {
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	cl.remote = true
-	cl.run(ctx, func() { cl.channel.runOver(conn, cl.handle) })
+	hangUp := func() { _ = conn.Close() } // the other end finds out either way
+	cl.run(ctx, hangUp, func() { cl.channel.runOver(conn, cl.handle) })
 }
 
-func (cl *Client) run(ctx context.Context, exchange func()) {
+// run still answers the offers that it has been made when ctx ends, by when the engine must
+// take no more. A PDU that is stored without the server hearing of it would be stored again.
+func (cl *Client) run(ctx context.Context, hangUp, exchange func()) {
 	cl.channel = newChannel()
 	cl.channel.send(message{Hello: cl.Journal}, nil)
-	defer context.AfterFunc(ctx, cl.channel.close)()
+	defer context.AfterFunc(ctx, func() {
+		cl.channel.finish()
+		time.AfterFunc(finishWithin, func() {
+			cl.channel.close()
+			hangUp()
+		})
+	})()
 	exchange()
 	cl.mu.Lock()
 	for _, r := range cl.binds {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"cmp"
+	"context"
 	"hash/fnv"
 	"slices"
 	"sync"
@@ -25,6 +26,7 @@ type delivery struct {
 	pdu     *smpp.DeliverSM
 	done    func(link.Claim)
 	began   time.Time
+	leaving <-chan struct{} // closed when the bind that it came on is let go
 }
 
 // A journalClaim is one journal's claim.
@@ -36,8 +38,8 @@ type journalClaim struct {
 // Deliver implements the carriers' edge. A receipt goes to this node's journal if
 // that is sure of it, then to the one that the correlation table names, and
 // otherwise to the best claim. The carrier is answered once that journal has stored it.
-func (s *Server) Deliver(carrier string, pdu *smpp.DeliverSM, done func(link.Claim)) {
-	d := &delivery{s, carrier, pdu, done, time.Now()}
+func (s *Server) Deliver(ctx context.Context, carrier string, pdu *smpp.DeliverSM, done func(link.Claim)) {
+	d := &delivery{server: s, carrier: carrier, pdu: pdu, done: done, began: time.Now(), leaving: ctx.Done()}
 	_, home := s.membership.Journals()
 	d.offer(home, link.Terms{AtLeast: link.Certain, Table: true}, func(c link.Claim) {
 		switch {
@@ -55,7 +57,7 @@ func (s *Server) Deliver(carrier string, pdu *smpp.DeliverSM, done func(link.Cla
 
 // Seek gives a receipt that a journal has parked to another with a better claim.
 func (s *Server) Seek(asker uint16, carrier string, pdu *smpp.DeliverSM, done func(link.Claim)) {
-	d := &delivery{s, carrier, pdu, done, time.Now()}
+	d := &delivery{server: s, carrier: carrier, pdu: pdu, done: done, began: time.Now()}
 	go d.seek(asker)
 }
 
@@ -121,7 +123,14 @@ func (d *delivery) doneOr(next func()) func(link.Claim) {
 // journals take nothing, and are handed over only after the unbind, which waits for these answers.
 func (s *Server) Drain() { s.draining.Store(true) }
 
+// retryLater gives up for a bind that is leaving, which could be gone before a journal has stored the PDU.
 func (d *delivery) retryLater(retry func()) {
+	select {
+	case <-d.leaving:
+		d.done(link.Claim{Unable: true})
+		return
+	default:
+	}
 	if time.Since(d.began) > takeoverWait || d.server.draining.Load() || !d.server.membership.Leased() {
 		d.done(link.Claim{Unable: true})
 	} else {

@@ -135,7 +135,8 @@ func (b *bind) trace(session *smpp.Session) smpp.Tap {
 // hold binds once, and returns how long that lasted and why it ended.
 func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) {
 	client := Client(&b.Connection, b.mode)
-	client.Handler, client.Trace = b.handle, b.trace
+	client.Handler = func(r *smpp.Request) { b.handle(ctx, r) }
+	client.Trace = b.trace
 	session, err := client.Dial(ctx, address)
 	if err != nil {
 		return 0, err
@@ -162,7 +163,10 @@ func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) 
 }
 
 // handle acknowledges a receipt or a message only once it is stored. alert_notification needs nothing.
-func (b *bind) handle(r *smpp.Request) {
+//
+// Once ctx has ended the bind takes nothing new, so every acknowledgement leaves ahead of the unbind.
+// A carrier ignores those that follow it, and would deliver again what has been stored.
+func (b *bind) handle(ctx context.Context, r *smpp.Request) {
 	var sm *smpp.DeliverSM
 	switch body := r.Body.(type) {
 	case *smpp.DeliverSM:
@@ -172,7 +176,11 @@ func (b *bind) handle(r *smpp.Request) {
 	default:
 		return
 	}
-	b.pool.core.Deliver(b.carrier, sm, func(c link.Claim) {
+	if ctx.Err() != nil {
+		r.Refuse(smpp.StatusTemporaryAppError)
+		return
+	}
+	b.pool.core.Deliver(ctx, b.carrier, sm, func(c link.Claim) {
 		if c.Taken {
 			r.Reply(nil)
 		} else {

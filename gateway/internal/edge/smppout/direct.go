@@ -1,6 +1,8 @@
 package smppout
 
 import (
+	"context"
+
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
@@ -16,7 +18,7 @@ func (d Direct) Attach(carrier string, bind int, sender pdu.Sender) (detach func
 }
 
 // Deliver implements [Core].
-func (d Direct) Deliver(carrier string, sm *smpp.DeliverSM, done func(link.Claim)) {
+func (d Direct) Deliver(_ context.Context, carrier string, sm *smpp.DeliverSM, done func(link.Claim)) {
 	d.Offer(carrier, sm, link.Terms{Table: true}, done)
 }
 

@@ -17,7 +17,8 @@ import (
 // Core is where binds send from and deliver to: an engine or, in a cluster, what stands for them all.
 type Core interface {
 	Attach(carrier string, bind int, sender pdu.Sender) (detach func())
-	Deliver(carrier string, sm *smpp.DeliverSM, done func(link.Claim))
+	// Deliver calls done once the PDU is stored, or will not be. Once ctx has ended, it waits only for a write that is under way.
+	Deliver(ctx context.Context, carrier string, sm *smpp.DeliverSM, done func(link.Claim))
 }
 
 // Pool holds the binds of all carriers.
