@@ -3,6 +3,7 @@ package gateway
 import (
 	"archive/zip"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -24,7 +25,10 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // Each fixture is a data folder that a released version left when it was killed, and
 // beside it the records as that version showed them. None is ever rewritten or removed.
-const fixtures = "testdata/folders/"
+const fixtures, folderExtension = "testdata/folders/", ".zip"
+
+// So are the backups that released versions wrote. Beside each are the messages that a search showed.
+const backupFixtures, backupExtension = "testdata/backups/", ".bak"
 
 // forever keeps the passing years from purging a fixture, or from closing what awaits a receipt.
 var forever = rig.Setup{
@@ -33,20 +37,27 @@ var forever = rig.Setup{
 	Rest:    "[retention]\nhistory = \"36500d\"",
 }
 
-func eachFixture(t *testing.T, check func(r *rig.Rig, recorded []index.Message)) {
-	t.Parallel()
-	archives, err := filepath.Glob(fixtures + "*.zip")
-	if err != nil || len(archives) == 0 {
-		t.Fatalf("there are no fixtures: %v", err)
+// eachFixture gives check a rig whose data folder has been filled from a file with that extension.
+func eachFixture(t *testing.T, extension string, check func(r *rig.Rig, recorded []index.Message)) {
+	kind := map[string]string{folderExtension: fixtures, backupExtension: backupFixtures}[extension]
+	files, err := filepath.Glob(kind + "*" + extension)
+	if err != nil || len(files) == 0 {
+		t.Fatalf("there are no fixtures in %s: %v", kind, err)
 	}
-	for _, archive := range archives {
-		t.Run(filepath.Base(archive), func(t *testing.T) {
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
 			r := rig.New(t, forever)
-			folder, err := zip.OpenReader(archive)
-			rig.Must(t, err)
-			rig.Must(t, os.CopyFS(r.DataDir, folder))
-			rig.Must(t, folder.Close())
-			text, err := os.ReadFile(strings.TrimSuffix(archive, ".zip") + ".json")
+			if extension == backupExtension {
+				out, err := r.Run("restore", file)
+				if err != nil {
+					t.Fatalf("%v: %s", err, out)
+				}
+			} else {
+				folder, err := zip.OpenReader(file)
+				rig.Must(t, err)
+				rig.Must(t, errors.Join(os.CopyFS(r.DataDir, folder), folder.Close()))
+			}
+			text, err := os.ReadFile(strings.TrimSuffix(file, extension) + ".json")
 			rig.Must(t, err)
 			var recorded []index.Message
 			decoder := json.NewDecoder(strings.NewReader(string(text)))
@@ -57,9 +68,18 @@ func eachFixture(t *testing.T, check func(r *rig.Rig, recorded []index.Message))
 	}
 }
 
+func TestEarlierBackupsAreRestoredWhole(t *testing.T) {
+	t.Parallel()
+	eachFixture(t, backupExtension, func(r *rig.Rig, recorded []index.Message) {
+		found := slices.DeleteFunc(recovered(r), func(m index.Message) bool { return !searchable(m) })
+		rig.Equal(r.T, "the messages", asJSON(r.T, found), asJSON(r.T, recorded))
+	})
+}
+
 // No engine runs here, so no timer fires, however old the fixture is.
 func TestEarlierDataFoldersOpenWhole(t *testing.T) {
-	eachFixture(t, func(r *rig.Rig, recorded []index.Message) {
+	t.Parallel()
+	eachFixture(t, folderExtension, func(r *rig.Rig, recorded []index.Message) {
 		t := r.T
 		flushed, err := store.Open(r.DataDir, store.Options{Log: slog.New(slog.DiscardHandler)})
 		rig.Must(t, err)
@@ -76,13 +96,16 @@ func TestEarlierDataFoldersOpenWhole(t *testing.T) {
 	})
 }
 
-// recovered opens the rig's data folder and returns its records.
+// recovered opens the rig's data folder, which migrates it, and returns its records.
 func recovered(r *rig.Rig) []index.Message {
 	c, err := config.Load(r.Config)
 	rig.Must(r.T, err)
 	s, err := openStorage(r.T.Context(), c, slog.New(slog.DiscardHandler))
 	rig.Must(r.T, err)
 	defer func() { rig.Must(r.T, s.close()) }()
+	state, err := s.store.FormatState()
+	rig.Must(r.T, err)
+	rig.Equal(r.T, "the store's format", state, store.FormatState{Format: store.Format})
 	return describeAll(r.T, s.store)
 }
 
@@ -106,30 +129,34 @@ func searchable(m index.Message) bool {
 	return slices.Contains([]string{"outbound", "inbound", "receipt"}, m.Direction) && m.State != "matched"
 }
 
-func TestEarlierDataFoldersAreSearchedAndWorkedOn(t *testing.T) {
-	eachFixture(t, func(r *rig.Rig, recorded []index.Message) {
-		r.Carrier.Handle(func(s *rig.Submit) { s.Refuse(smpp.StatusInvalidDest) })
-		r.Start()
-		_, err := r.Dial(r.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: rig.App}, Handler: func(request *smpp.Request) { request.Reply(nil) }})
-		rig.Must(r.T, err)
-		rig.Equal(r.T, "the opt-out's status", r.Do(rig.App, "GET", "/v1/opt-outs/"+optedOut, "").Status, 200)
-		for _, m := range recorded {
-			if !searchable(m) {
-				continue
-			}
-			for _, query := range append([]string{"to=" + m.To}, prefixed("carrier_id=", m.CarrierIDs)...) {
-				if !slices.ContainsFunc(r.Search(query+"&limit=1000"), func(found index.Message) bool { return found.ID == m.ID }) {
-					r.T.Errorf("a search for %s does not find %s", query, m.ID)
-				}
-			}
-			if m.Text == awaitingText {
-				r.Carrier.Deliver(sim.Receipt(rig.SMS(m.To, m.Text), m.CarrierIDs[0], smpp.StateDelivered, 0))
-			}
-			if m.Text == awaitingText || m.Text == owedText || m.Text == heldText || m.Text == queuedText {
-				rig.Eventually(r.T, "the end of: "+m.Text, func() bool { return r.Get(m.ID).Owner == "none" })
+func TestEarlierDataIsSearchedAndWorkedOn(t *testing.T) {
+	t.Parallel()
+	eachFixture(t, folderExtension, searchAndWorkOn)
+	eachFixture(t, backupExtension, searchAndWorkOn)
+}
+
+func searchAndWorkOn(r *rig.Rig, recorded []index.Message) {
+	r.Carrier.Handle(func(s *rig.Submit) { s.Refuse(smpp.StatusInvalidDest) })
+	r.Start()
+	_, err := r.Dial(r.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: rig.App}, Handler: func(request *smpp.Request) { request.Reply(nil) }})
+	rig.Must(r.T, err)
+	rig.Equal(r.T, "the opt-out's status", r.Do(rig.App, "GET", "/v1/opt-outs/"+optedOut, "").Status, 200)
+	for _, m := range recorded {
+		if !searchable(m) {
+			continue
+		}
+		for _, query := range append([]string{"to=" + m.To}, prefixed("carrier_id=", m.CarrierIDs)...) {
+			if !slices.ContainsFunc(r.Search(query+"&limit=1000"), func(found index.Message) bool { return found.ID == m.ID }) {
+				r.T.Errorf("a search for %s does not find %s", query, m.ID)
 			}
 		}
-	})
+		if m.Text == awaitingText {
+			r.Carrier.Deliver(sim.Receipt(rig.SMS(m.To, m.Text), m.CarrierIDs[0], smpp.StateDelivered, 0))
+		}
+		if m.Text == awaitingText || m.Text == owedText || m.Text == heldText || m.Text == queuedText {
+			rig.Eventually(r.T, "the end of: "+m.Text, func() bool { return r.Get(m.ID).Owner == "none" })
+		}
+	}
 }
 
 func prefixed(prefix string, texts []string) (all []string) {

@@ -17,7 +17,7 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-var fixtureName = flag.String("fixture", "", "write a data folder by this name to "+fixtures)
+var fixtureName = flag.String("fixture", "", "write a fixture by this name")
 
 // The texts of the open messages that a later version must be able to finish.
 const (
@@ -29,8 +29,29 @@ const (
 
 const fixtureHandset, optedOut = "447700900123", "447700900666"
 
-// To add a fixture: go test ./gateway -run TestWriteFixture -fixture NAME
-func TestWriteFixture(t *testing.T) {
+// To add a release's fixtures: SMSGW_TEST_BINARY=its/smsgw go test ./gateway -run TestWrite -fixture format-N
+func TestWriteBackupFixture(t *testing.T) {
+	if *fixtureName == "" {
+		t.Skip("it only writes a fixture, when -fixture names one")
+	}
+	r := rig.Start(t, forever)
+	closeOneOfEach(r)
+	askOverHTTP(r)
+	leaveOneOfEach(r, 1)
+	rig.Equal(t, "the status", r.Do(rig.Operator, "POST", "/v1/accounts/other/pause", "").Status, 204)
+	r.Carrier.SetDown(true)
+	r.AwaitLinks("a", 0)
+	r.BindAs(smpp.Bind{SystemID: rig.App, Mode: smpp.Transmitter}).Submit(rig.SMS(fixtureHandset, queuedText))
+	r.Sync()
+	rig.Must(t, os.MkdirAll(backupFixtures, 0o755))
+	_, err := r.Run("backup", backupFixtures+*fixtureName+backupExtension)
+	rig.Must(t, err)
+	shown := r.Search("limit=1000")
+	slices.Reverse(shown)
+	rig.Must(t, os.WriteFile(backupFixtures+*fixtureName+".json", []byte(asJSON(t, shown)), 0o644))
+}
+
+func TestWriteFolderFixture(t *testing.T) {
 	if *fixtureName == "" {
 		t.Skip("it only writes a fixture, when -fixture names one")
 	}
@@ -72,7 +93,7 @@ func TestWriteFixture(t *testing.T) {
 	slices.Reverse(shown)
 	rig.Equal(t, "the messages", asJSON(t, slices.DeleteFunc(slices.Clone(records), func(m index.Message) bool { return !searchable(m) })), asJSON(t, shown))
 	rig.Must(t, os.MkdirAll(fixtures, 0o755))
-	rig.Must(t, os.WriteFile(fixtures+*fixtureName+".zip", archive.Bytes(), 0o644))
+	rig.Must(t, os.WriteFile(fixtures+*fixtureName+folderExtension, archive.Bytes(), 0o644))
 	rig.Must(t, os.WriteFile(fixtures+*fixtureName+".json", []byte(asJSON(t, records)), 0o644))
 }
 
