@@ -170,7 +170,7 @@ func (sess *session) applyState(c *clusterState) {
 		}
 	}
 	if c.Format > before.Format {
-		sess.Log.Info("the cluster's format is in force", "format", c.Format)
+		sess.Log.Info("the data format in force", "format", c.Format)
 		if err := store.RequireFormat(sess.Folder.Path, c.Format); err != nil {
 			sess.Log.Warn("the data folder could not be marked with the cluster's format", "error", err)
 		}

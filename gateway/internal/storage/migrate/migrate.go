@@ -3,6 +3,7 @@
 // A migration visits every record once, in order of id, and commits its changes in batches. Each
 // batch also says where the next begins. So a process that is killed goes on from the last
 // batch that reached the disk, no record is converted twice, and memory does not grow with the store.
+// A damaged record is reported and passed over, as by any other reader. A repair derives its keys anew.
 //
 // Nothing else may write to the store from the first batch to the last, across restarts too. Package
 // db sees to that: it migrates at one frame of the journal, which is the first that a restart replays.
@@ -111,11 +112,10 @@ func (m Migration) convertSome(s *store.Store, from store.FormatState, batch *st
 		records++
 		bytes += len(log)
 		message = timeline.Message{ID: id}
-		if failure = message.Fold(log); failure == nil {
-			failure = m.Convert(&message, batch)
-		}
-		if failure != nil {
-			failure = fmt.Errorf("record %v: %w", id, failure)
+		if err := message.Fold(log); err != nil {
+			_ = s.Unreadable(id, err) // which reports it
+		} else if err := m.Convert(&message, batch); err != nil {
+			failure = fmt.Errorf("record %v: %w", id, err)
 		}
 		return failure == nil
 	})

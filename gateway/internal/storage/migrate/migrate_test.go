@@ -210,6 +210,15 @@ func TestFailureNamesTheRecordAndAnUnknownFormatSaysWhatToDo(t *testing.T) {
 	rig.Contains(t, fmt.Sprint(migrate.Run(t.Context(), s, migrate.All(), store.Format+1, quiet)), "run the later version")
 }
 
+func TestMalformedRecordDoesNotKeepTheRestFromBeingMigrated(t *testing.T) {
+	s := open(t, fill(t, 3, ""))
+	defer func() { rig.Must(t, s.Close()) }()
+	batch := new(store.Batch)
+	rig.Must(t, errors.Join(batch.Put(&timeline.Message{ID: 1}, []byte{0xFF}, 0), s.Commit(batch)))
+	rig.Must(t, migrate.Run(t.Context(), s, rekey(func() {}), 2, quiet))
+	rig.Equal(t, "the records that were converted", s.Counts()[converted], 3)
+}
+
 func TestEachFormatHasItsMigration(t *testing.T) {
 	format := store.FirstFormat
 	for _, m := range migrate.All() {
