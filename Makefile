@@ -13,7 +13,7 @@ DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -pgo cmd/smsgw/release.pgo -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs profile demo demo-cluster test race test-cluster test-damage integration fuzz soak mutants lint clean
+.PHONY: build dist docs profile demo demo-cluster test race test-cluster test-upgrade test-damage integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -64,6 +64,10 @@ test-cluster:
 SEEDS ?= 200
 test-damage:
 	go test -run '^TestSeeded' -timeout 0 -count 1 -parallel 4 -v ./gateway/internal/testing/baddisk -first $(SEED) -seeds $(SEEDS)
+
+# Upgrades three nodes of the first release one by one under load. Needs Go, and the git history to build that release from.
+test-upgrade:
+	go test -tags integration -run '^TestUpgrade' -timeout 0 -count 1 -v ./gateway/internal/testing/faults
 
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
 integration:

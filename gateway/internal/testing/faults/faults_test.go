@@ -29,7 +29,7 @@ var (
 	wipe       = fault{"wipe", (*trial).wipe}
 	restartAll = fault{"restart all", (*trial).restartAll}
 	crash      = fault{"kill and start at once", (*trial).crash}
-	upgrade    = fault{"stop and start", (*trial).upgrade}
+	restart    = fault{"stop and start", (*trial).restart}
 )
 
 func (tr *trial) kill(victim *rig.Rig) {
@@ -46,7 +46,7 @@ func (tr *trial) wipe(victim *rig.Rig) {
 
 func (tr *trial) crash(victim *rig.Rig) { tr.takeover(victim, victim.Crash) }
 
-func (tr *trial) upgrade(victim *rig.Rig) {
+func (tr *trial) restart(victim *rig.Rig) {
 	tr.takeover(victim, victim.Stop)
 	victim.Start()
 }
@@ -105,7 +105,7 @@ func TestFaults(t *testing.T) {
 	t.Logf("to repeat this run: make test-cluster SEED=%d", chosen)
 	tr := startTrial(t, chosen, rig.Setup{Partitions: true})
 	for range *rounds {
-		tr.suffer(kill, pause, partition, wipe, restartAll, crash, upgrade)
+		tr.suffer(kill, pause, partition, wipe, restartAll, crash, restart)
 	}
 }
 

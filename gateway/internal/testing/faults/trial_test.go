@@ -35,8 +35,15 @@ type trial struct {
 
 func startTrial(t *testing.T, seed uint64, s rig.Setup) *trial {
 	t.Helper()
+	tr := newTrial(t, seed, s)
+	tr.Start()
+	return tr
+}
+
+func newTrial(t *testing.T, seed uint64, s rig.Setup) *trial {
+	t.Helper()
 	tr := &trial{t: t, random: rand.New(rand.NewPCG(seed, 0)), pager: newPager(t)}
-	s.Account = tr.pager.keys()
+	s.Account += tr.pager.keys()
 	tr.Cluster = rig.NewCluster(t, s)
 	for _, r := range tr.Nodes { // the system_type tells the carrier whose bind it is
 		s.Carrier = fmt.Sprintf("binds = %d\nwindow = %d\nrebind_delay = \"50ms\"\nsystem_type = %q", binds, window, r.Node)
@@ -44,7 +51,6 @@ func startTrial(t *testing.T, seed uint64, s rig.Setup) *trial {
 	}
 	tr.ledger = rig.NewLedger(tr.Nodes[0])
 	tr.watch = newWatch(t, tr.Carrier, tr.ledger.AtCarrier)
-	tr.Start()
 	return tr
 }
 

@@ -53,7 +53,7 @@ func (r *Rig) Start() {
 func (r *Rig) TryStart() bool {
 	r.T.Helper()
 	before := len(r.Log())
-	p := &process{exec.Command(Binary(), "serve", "--config", r.Config), make(chan error, 1)}
+	p := &process{exec.Command(r.binary(), "serve", "--config", r.Config), make(chan error, 1)}
 	p.cmd.Stderr, p.cmd.Env = &r.log, append(os.Environ(), "JOURNAL_STREAM=", "NOTIFY_SOCKET=")
 	Must(r.T, p.cmd.Start())
 	go func() { p.ended <- p.cmd.Wait() }()

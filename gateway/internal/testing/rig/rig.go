@@ -60,6 +60,8 @@ func Main(m *testing.M) {
 // Binary returns the path of what [Main] built.
 func Binary() string { return os.Getenv(binaryVariable) }
 
+func (r *Rig) binary() string { return cmp.Or(r.Binary, Binary()) }
+
 // Setup is what a test adds to the configuration, as TOML.
 type Setup struct {
 	Account string // keys of the account App
@@ -87,6 +89,8 @@ type Rig struct {
 	// SMPP and HTTP are the gateway's addresses. They change with each start, but for a node of a cluster.
 	SMPP, HTTP string
 	Node       string // its id in a cluster
+	// Binary, if it is set, is run in place of the one that [Main] built.
+	Binary string
 
 	member  *member
 	process *process
@@ -156,7 +160,7 @@ func (r *Rig) Write(name, content string) string {
 
 // Run runs a command of smsgw with the rig's configuration, and returns all that it printed.
 func (r *Rig) Run(args ...string) (string, error) {
-	cmd := exec.Command(Binary(), args...)
+	cmd := exec.Command(r.binary(), args...)
 	cmd.Env = append(os.Environ(), "SMSGW_CONFIG="+r.Config)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
