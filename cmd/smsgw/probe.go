@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ type probeCmd struct {
 	To   string        `arg:"" help:"A handset that you can see. It gets one real message."`
 	From string        `help:"The sender."`
 	Wait time.Duration `default:"2m" help:"How long to wait for the receipt (default: ${default})."`
+	Long bool          `help:"Send a message of several parts, to see whether each gets a receipt."`
 	JSON bool          `help:"Print JSON."`
 
 	Carrier      string `placeholder:"NAME" help:"The configured carrier, if there are several. With --address: the name to give it."`
@@ -76,8 +78,12 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	cmd.warnIfBound(ctx, c, carrier)
-	c.warnf("Sending %q to %s, and waiting up to %v for its receipt.\n", gateway.ProbeText, plain(cmd.To), cmd.Wait)
-	report, err := gateway.Probe(ctx, carrier, gateway.ProbeRequest{From: cmd.From, To: cmd.To, Wait: cmd.Wait})
+	what := strconv.Quote(gateway.ProbeText)
+	if cmd.Long {
+		what = "a long message that begins " + what
+	}
+	c.warnf("Sending %s to %s, and waiting up to %v for its receipt.\n", what, plain(cmd.To), cmd.Wait)
+	report, err := gateway.Probe(ctx, carrier, gateway.ProbeRequest{From: cmd.From, To: cmd.To, Wait: cmd.Wait, Long: cmd.Long})
 	if cmd.JSON {
 		return errors.Join(err, printJSON(c, report))
 	}
@@ -87,10 +93,14 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 	if report.Refused > 0 {
 		c.printf("# %-9s %d not about this message, refused for the carrier to offer again\n", "Others:", report.Refused)
 	}
-	if err == nil {
-		c.settings(table, report)
+	if err != nil {
+		return err
 	}
-	return err
+	if !cmd.Long {
+		c.printf("# To see whether it sends a receipt for each part of a long message, probe again with --long.\n")
+	}
+	c.settings(table, report)
+	return nil
 }
 
 func (c *console) settings(table carrierTable, report gateway.ProbeReport) {

@@ -9,9 +9,10 @@ import (
 )
 
 type simCmd struct {
-	Listen   string        `default:"127.0.0.1:2776" help:"Its address (default: ${default})."`
-	Password string        `help:"The password that binds must give. The default is any."`
-	Delay    time.Duration `default:"500ms" help:"How long a delivery takes (default: ${default})."`
+	Listen     string        `default:"127.0.0.1:2776" help:"Its address (default: ${default})."`
+	Password   string        `help:"The password that binds must give. The default is any."`
+	Delay      time.Duration `default:"500ms" help:"How long a delivery takes (default: ${default})."`
+	OneReceipt bool          `help:"Send one receipt for all parts of a long message."`
 }
 
 func (cmd *simCmd) Run(ctx context.Context, c *console) error {
@@ -21,7 +22,7 @@ func (cmd *simCmd) Run(ctx context.Context, c *console) error {
 	}
 	c.printf("A simulated carrier listens on %v.\n", l.Addr())
 	c.simNumbers()
-	return (&sim.Carrier{Password: cmd.Password, Delay: cmd.Delay}).Serve(ctx, l)
+	return (&sim.Carrier{Password: cmd.Password, Delay: cmd.Delay, OneReceipt: cmd.OneReceipt}).Serve(ctx, l)
 }
 
 func (c *console) simNumbers() {

@@ -16,18 +16,19 @@ type Carrier struct {
 	Name string `toml:"name" required:"true" doc:"Its name in routes, searches and metrics. Receipts are matched within one name."`
 	Connection
 
-	Rate      float64  `toml:"rate" min:"0" doc:"The parts a second that it takes, over all binds. The default is no limit."`
-	Burst     int      `toml:"burst" min:"1" doc:"The parts that may leave at once after a pause. The default is a twentieth of a second's worth, and at least 2."`
-	Temporary []Status `toml:"temporary" doc:"Statuses to retry, beside 0x08, 0x14, 0x58 and 0x64."`
-	Permanent []Status `toml:"permanent" doc:"Statuses not to retry, although they are retried by default."`
-	InDoubt   string   `toml:"in_doubt" default:"resend" enum:"resend wait" doc:"What to do with a part whose response never came. Resending may duplicate it; waiting may lose it, and ends as unknown."`
+	Rate         float64  `toml:"rate" min:"0" doc:"The parts a second that it takes, over all binds. The default is no limit."`
+	Burst        int      `toml:"burst" min:"1" doc:"The parts that may leave at once after a pause. The default is a twentieth of a second's worth, and at least 2."`
+	Temporary    []Status `toml:"temporary" doc:"Statuses to retry, beside 0x08, 0x14, 0x58 and 0x64."`
+	Permanent    []Status `toml:"permanent" doc:"Statuses not to retry, although they are retried by default."`
+	AboutMessage []Status `toml:"about_message" doc:"Further statuses that it gives for a fault of one message, such as a barred number. They do not count towards its failing."`
+	InDoubt      string   `toml:"in_doubt" default:"resend" enum:"resend wait" doc:"What to do with a part whose response never came. Resending may duplicate it; waiting may lose it, and ends as unknown."`
 
 	Alphabet       text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
 	DataCoding1    string        `toml:"data_coding_1" enum:"ascii gsm" doc:"What it sends under data_coding 1. The default is ASCII, but GSM for a text that would have control characters."`
 	LongMessages   text.Method   `toml:"long_messages" default:"udh8" doc:"How it takes long messages: udh8, udh16, sar or payload."`
 	ShiftTables    bool          `toml:"shift_tables" doc:"Whether it passes national language tables on. If not, Turkish, Spanish and Portuguese text goes as UCS-2, and so does Indian text unless its alphabet is GSM."`
 	SenderAlphabet string        `toml:"sender_alphabet" default:"as-is" enum:"as-is gsm latin1" doc:"The alphabet in which it wants a sender's name."`
-	Validity       string        `toml:"validity" default:"relative" enum:"relative absolute none" doc:"How an application's validity period is passed on."`
+	Validity       string        `toml:"validity" default:"relative" enum:"relative absolute none" doc:"How a message's or an account's validity period is passed on."`
 	JoinTimeout    Duration      `toml:"join_timeout" default:"30m" min:"1ms" doc:"How long to wait for the next part of an inbound message. Then the parts that came are passed on, with each gap marked."`
 	ESMMode        *int          `toml:"esm_mode" min:"0" max:"3" doc:"The messaging mode in esm_class; 3 is store and forward. The default is the application's."`
 	SourceTON      *int          `toml:"source_ton" min:"0" max:"255" doc:"Overrides the sender's type of number, unless the sender is a name."`
@@ -71,13 +72,14 @@ type Connection struct {
 
 // Receipts is the [carrier.receipts] table.
 type Receipts struct {
-	Timeout          Duration          `toml:"timeout" default:"7d" min:"1ms" doc:"How long to wait for a final receipt, after any validity that the application set, before the message is closed as unknown."`
+	Timeout          Duration          `toml:"timeout" default:"7d" min:"1ms" doc:"How long to wait for a final receipt, after any validity that the application or its account set, before the message is closed as unknown."`
 	IDs              correlate.Form    `toml:"ids" default:"auto" doc:"How the id in a receipt relates to the one in the response: auto, same, hex-to-decimal or decimal-to-hex."`
 	Pattern          string            `toml:"pattern" doc:"A regular expression for receipts of the carrier's own design, with groups named id, stat and, if it has one, err."`
 	States           map[string]string `toml:"states" doc:"Maps a stat value, or err: and a code, to a state."`
 	Errors           map[string]string `toml:"errors" doc:"Maps its error codes to the ones that applications get."`
 	Unflagged        bool              `toml:"unflagged" default:"true" doc:"Whether a text in the full layout of a receipt counts as one without the flag in esm_class, if its id and handset match a message."`
 	CheckDestination bool              `toml:"check_destination" default:"true" doc:"Whether a receipt that names another handset is kept from matching."`
+	OnePerMessage    bool              `toml:"one_per_message" doc:"Whether it sends one receipt for all parts of a long message. smsgw probe --long finds out."`
 	Extra            bool              `toml:"extra" default:"true" doc:"Whether an application's request for intermediate and read receipts is passed on. If not, registered_delivery is always 1."`
 
 	// Dialect is made from the keys above.

@@ -47,6 +47,8 @@ type Carrier struct {
 	Password string
 	// Delay is how long a delivery takes.
 	Delay time.Duration
+	// OneReceipt has it report on a long message once, under the id of the last part.
+	OneReceipt bool
 
 	server    smpp.Server
 	outbox    outbox
@@ -102,6 +104,12 @@ func (c *Carrier) handle(r *smpp.Request) {
 func (c *Carrier) deliver(r *smpp.Request, m *smpp.SubmitSM, id string) {
 	response := &smpp.SubmitSMResp{MessageID: id}
 	due := time.Now().Add(c.Delay)
+	_, segment, _ := text.Read(m, text.GSM) // a header that cannot be read makes it a message by itself
+	last := segment.Seq == segment.Total
+	if c.OneReceipt && !last {
+		r.Reply(response)
+		return
+	}
 	if m.Dest.Addr == Hasty {
 		c.outbox.add(due, Receipt(m, id, smpp.StateDelivered, 0))
 		time.AfterFunc(c.Delay+200*time.Millisecond, func() { r.Reply(response) })
@@ -120,8 +128,8 @@ func (c *Carrier) deliver(r *smpp.Request, m *smpp.SubmitSM, id string) {
 	if m.RegisteredDelivery&smpp.RegisterFinal != 0 || (m.RegisteredDelivery&smpp.RegisterFailure != 0 && state != smpp.StateDelivered) {
 		c.outbox.add(due, Receipt(m, id, state, code))
 	}
-	switch _, segment, _ := text.Read(m, text.GSM); {
-	case segment.Seq != segment.Total: // the handset acts once, on the last part
+	switch {
+	case !last: // the handset acts once, on the last part
 	case m.Dest.Addr == Replies:
 		c.outbox.add(due, &smpp.DeliverSM{Source: m.Dest, Dest: m.Source, ShortMessage: []byte("YES")})
 	case m.Dest.Addr == Reads:

@@ -66,7 +66,11 @@ func (e *Engine) recorded(tx *db.Tx, r *db.Record, event *timeline.Event, change
 	}
 	e.Retention.DropText(tx, r)
 	e.rematcher.Recorded(tx, r, event)
-	if event.Kind == timeline.KindSent {
+	switch event.Kind {
+	case timeline.KindSent:
 		e.receipts.Sent(tx, r, event)
+	case timeline.KindInDoubt:
+		e.receipts.InDoubt(tx, r, event)
+	default:
 	}
 }

@@ -59,7 +59,11 @@ func parkLonger(tx *db.Tx, parked *db.Record) {
 // Sent follows the event in which a carrier took a part. The receipts that came ahead of it are tried again, in the order that they came.
 func (m *Matcher) Sent(tx *db.Tx, r *db.Record, e *timeline.Event) {
 	c := m.carrier(r.Attempts[e.Attempt].Carrier)
-	if c == nil || e.CarrierID == "" {
+	if c == nil {
+		return
+	}
+	c.coverParts(tx, r, e.Attempt)
+	if e.CarrierID == "" {
 		return
 	}
 	key := timeline.CarrierKey(e.CarrierID)

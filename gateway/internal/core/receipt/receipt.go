@@ -230,4 +230,5 @@ func (m *Matcher) apply(tx *db.Tx, c *carrier, d *link.Delivery, l *lookup) {
 	m.Stats.Matches[l.source()]++
 	c.ids.Learn(l.found)
 	tx.Record(r, event)
+	c.coverParts(tx, r, event.Attempt)
 }

@@ -96,12 +96,5 @@ func resultOf(r smpp.Result, c *config.Carrier) link.Result {
 	}
 }
 
-func causeOf(status smpp.Status, c *config.Carrier) link.Cause {
-	if status == smpp.StatusThrottled && c.Retries(status) {
-		return link.AboutRate
-	}
-	return link.AboutLink
-}
-
 // errorCode is what an application gets for a refused submit_sm: the status, in decimal.
 func errorCode(s smpp.Status) string { return fmt.Sprintf("%03d", uint32(s)) }

@@ -15,7 +15,9 @@ type Carrier struct {
 	Binds, Window int
 	Rate          Rate
 	// WaitInDoubt is set if a part whose response never came is not sent again.
-	WaitInDoubt                 bool
+	WaitInDoubt bool
+	// OneReceipt is set if one receipt stands for all parts of a long message.
+	OneReceipt                  bool
 	ReceiptTimeout, JoinTimeout time.Duration
 	Rewrites                    []config.Rewrite
 	Dialect                     *correlate.Dialect
@@ -28,7 +30,8 @@ func newCarrier(c *config.Carrier) *Carrier {
 	burst := cmp.Or(c.Burst, max(2, int(math.Ceil(c.Rate/20))))
 	return &Carrier{
 		Name: c.Name, Binds: c.Binds, Window: c.Window, Rate: Rate{PerSecond: c.Rate, Burst: burst}, WaitInDoubt: c.InDoubt == "wait",
-		ReceiptTimeout: c.Receipts.Timeout.Duration, JoinTimeout: c.JoinTimeout.Duration, Dialect: &c.Receipts.Dialect, Config: c,
+		ReceiptTimeout: c.Receipts.Timeout.Duration, JoinTimeout: c.JoinTimeout.Duration, Dialect: &c.Receipts.Dialect,
+		OneReceipt: c.Receipts.OnePerMessage, Config: c,
 		Rewrites: c.Rewrites,
 	}
 }

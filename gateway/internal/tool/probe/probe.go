@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,10 +27,15 @@ import (
 // Text is the test message. Its signs are those that a wrong alphabet changes.
 const Text = "smsgw probe: @ _ $ £"
 
+// filler makes [Text] a message of two parts in GSM.
+const filler = " This is a long message, which shows whether the carrier reports on each of its parts or on all of them at once." +
+	" It should arrive as one text, and end here."
+
 // Request says what to send.
 type Request struct {
 	From, To string        // as typed
 	Wait     time.Duration // for the final receipt
+	Long     bool          // send a message of several parts, and count their receipts
 }
 
 // Report is what a probe found.
@@ -64,16 +70,18 @@ type probe struct {
 	listening  atomic.Bool   // the message has been sent
 	refused    atomic.Int64
 
-	message *timeline.Message
-	sent    time.Time
-	suspect *smpp.DeliverSM // a receipt from the handset, with an id that is not ours
+	message  *timeline.Message
+	sent     time.Time
+	reported int             // how many of its parts have had a final receipt
+	held     []*smpp.Request // receipts that came ahead of a response
+	suspect  *smpp.DeliverSM // a receipt from the handset, with an id that is not ours
 }
 
 // Run probes a carrier. With an error, the report has what was found until then.
 func Run(ctx context.Context, c *config.Carrier, r Request) (Report, error) {
 	p := &probe{carrier: c, deliveries: make(chan *smpp.Request), done: make(chan struct{})}
 	p.Findings, p.Receipts = []Finding{}, []string{}
-	pdu, err := p.compose(r)
+	parts, err := p.compose(r)
 	if err != nil {
 		return p.Report, err
 	}
@@ -83,7 +91,10 @@ func Run(ctx context.Context, c *config.Carrier, r Request) (Report, error) {
 		for _, s := range p.sessions {
 			context.AfterFunc(s.Context(), func() { cancel(fmt.Errorf("the bind ended: %w", context.Cause(s.Context()))) })
 		}
-		err = p.exchange(ctx, pdu, r.Wait)
+		err = p.exchange(ctx, parts, r.Wait)
+	}
+	if err == nil && r.Long {
+		err = p.countReceipts(ctx, min(r.Wait, maxReceiptGap))
 	}
 	close(p.done)
 	leave, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
@@ -95,11 +106,15 @@ func Run(ctx context.Context, c *config.Carrier, r Request) (Report, error) {
 	return p.Report, err
 }
 
-// compose makes the submit_sm as the gateway would.
-func (p *probe) compose(r Request) (*smpp.SubmitSM, error) {
+// compose makes each submit_sm as the gateway would.
+func (p *probe) compose(r Request) ([]*smpp.SubmitSM, error) {
+	words := Text
+	if r.Long {
+		words += filler
+	}
 	m := &timeline.Message{Envelope: timeline.Envelope{
 		From: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.From)}), To: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.To)}),
-		Content: content.Stored(text.New(Text)),
+		Content: content.Stored(text.New(words)),
 	}}
 	if _, ok := timeline.Dialable(m.To.Addr); !ok {
 		return nil, errors.New("the recipient is not a number of up to 15 digits")
@@ -108,8 +123,17 @@ func (p *probe) compose(r Request) (*smpp.SubmitSM, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Attempts, p.message = []timeline.Attempt{{Style: plan.Style, Parts: make([]timeline.Part, 1)}}, m
-	return pdu.Part(m, 0, p.carrier, nil, time.Now())
+	// A handset may still hold parts of an earlier probe, and must not join them to these.
+	m.Attempts = []timeline.Attempt{{Style: plan.Style, Reference: uint16(rand.N(256)), Parts: make([]timeline.Part, plan.Parts)}}
+	p.message = m
+	parts := make([]*smpp.SubmitSM, plan.Parts)
+	for i := range parts {
+		parts[i], err = pdu.Part(m, i, p.carrier, nil, time.Now())
+		if err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
 }
 
 func (p *probe) bind(ctx context.Context, mode string) error {

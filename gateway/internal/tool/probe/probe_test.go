@@ -58,3 +58,35 @@ func FuzzPatternFitsTheReceiptThatItWasMadeFrom(f *testing.F) {
 		}
 	})
 }
+
+func TestLongProbeFindsACarrierThatSendsOneReceipt(t *testing.T) {
+	for name, c := range map[string]struct {
+		oneReceipt bool
+		to         string
+		wait       time.Duration
+		advised    bool
+	}{
+		"one for the message": {oneReceipt: true, to: handset, wait: 2 * time.Second, advised: true},
+		"one for each part":   {to: handset, wait: time.Minute},
+		"one for a failure":   {oneReceipt: true, to: sim.Undeliverable, wait: 2 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				t.Fatal(err)
+			}
+			go func() { _ = (&sim.Carrier{OneReceipt: c.oneReceipt}).Serve(t.Context(), l) }() // it ends with the test
+
+			carrier := &config.Carrier{Connection: config.Connection{Address: l.Addr().String(), Mode: "transceiver"}, SenderAlphabet: "as-is"}
+			report, err := Run(t.Context(), carrier, Request{To: c.to, Wait: c.wait, Long: true})
+			want := []string{`ids = "same"`}
+			if c.advised {
+				want = append(want, "one_per_message = true")
+			}
+			if err != nil || !slices.Equal(report.Receipts, want) {
+				t.Errorf("got %+v, %v", report, err)
+			}
+		})
+	}
+}

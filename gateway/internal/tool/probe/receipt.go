@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,8 +56,7 @@ func (p *probe) dialect() *correlate.Dialect {
 func (p *probe) forms(id string, r correlate.Receipt) (forms []correlate.Form) {
 	r.TLVID, r.TextID = "", id
 	for _, form := range knownForms {
-		matcher := correlate.Matcher{Dialect: &correlate.Dialect{IDs: form, AnyDestination: true}}
-		m, miss := matcher.Match(&r, func(string) []*timeline.Message { return []*timeline.Message{p.message} })
+		m, miss := p.match(r, form)
 		// Certain means that it names our handset. Without that, a short id may well be another message's.
 		if miss == "" && (m.Certain || len(timeline.CarrierKey(id)) >= distinctID || (form == correlate.Same && p.mayBeOurs(r))) {
 			forms = append(forms, form)
@@ -65,12 +65,29 @@ func (p *probe) forms(id string, r correlate.Receipt) (forms []correlate.Form) {
 	return forms
 }
 
+func (p *probe) match(r correlate.Receipt, form correlate.Form) (correlate.Match, correlate.Miss) {
+	matcher := correlate.Matcher{Dialect: &correlate.Dialect{IDs: form, AnyDestination: true}}
+	return matcher.Match(&r, func(string) []*timeline.Message { return []*timeline.Message{p.message} })
+}
+
+// countPart notes a final receipt whose id fits in that form, unless its part has had one.
+func (p *probe) countPart(r correlate.Receipt, form correlate.Form) bool {
+	m, _ := p.match(r, form)
+	part := &p.message.Attempts[0].Parts[m.Part]
+	if part.Step == timeline.Settled {
+		return false
+	}
+	part.Step = timeline.Settled
+	p.reported++
+	return true
+}
+
 func (p *probe) mayBeOurs(r correlate.Receipt) bool {
 	return r.MayConcern(p.message.From.Addr, p.message.To.Addr)
 }
 
-// take answers a delivery, and reports whether it ends the probe.
-func (p *probe) take(request *smpp.Request) bool {
+// take answers a delivery. The first final receipt decides the advice.
+func (p *probe) take(request *smpp.Request) {
 	m, dialect := deliverOf(request), p.dialect()
 	r, isReceipt := dialect.Read(m)
 	if isReceipt && r.TextID == "" && (r.TLVID == "" || r.State == 0) {
@@ -85,17 +102,18 @@ func (p *probe) take(request *smpp.Request) bool {
 			p.suspect = m
 		}
 		p.refuse(request)
-		return false
+		return
 	}
 	request.Reply(nil)
 	p.note("Receipt", "%s after %v, in %v with esm_class 0x%02X", raw(m), time.Since(p.sent).Round(time.Millisecond), request.Body.Command(), m.ESMClass)
 	if r.Ack != 0 || (r.State != 0 && !r.State.Final()) {
 		p.note("State", "%s, which is not final", cmp.Or(r.State.String(), "an acknowledgement"))
-		return false
+		return
 	}
-	p.adviseIDs(r, inText, inTLV)
-	p.advise(m, r, dialect)
-	return true
+	if p.countPart(r, slices.Concat(inText, inTLV)[0]) && p.reported == 1 {
+		p.adviseIDs(r, inText, inTLV)
+		p.advise(m, r, dialect)
+	}
 }
 
 func (p *probe) adviseIDs(r correlate.Receipt, inText, inTLV []correlate.Form) {
