@@ -111,6 +111,9 @@ func (m *Message) timer() Time {
 		due = m.Expires
 	case m.State == Sent && a.Next(Taken) >= 0:
 		due = a.Due
+		if m.RedactableEarly() {
+			due = min(due, m.Expires)
+		}
 	}
 	if due == 0 || (m.JoinBy != 0 && m.JoinBy < due) {
 		return m.JoinBy

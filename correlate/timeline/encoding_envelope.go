@@ -38,6 +38,8 @@ func (e *Envelope) append(w writer, at Time) writer {
 	w = w.uint(94, uint64(e.EscalatedFrom))
 	w = w.flag(103, e.DropText)
 	w = w.string(104, e.Node)
+	w = w.flag(120, e.AccountValidity)
+	w = w.flag(121, e.DropTextEarly)
 	if h := e.Hook; h != nil {
 		w = w.uint(95, uint64(h.Style)+1).string(96, h.URL).string(97, h.Lane).string(98, h.Detail)
 	}
@@ -115,6 +117,10 @@ func (e *Envelope) set(f field, at Time) {
 		e.DropText = f.uint != 0
 	case 104:
 		e.Node = string(f.bytes)
+	case 120:
+		e.AccountValidity = f.uint != 0
+	case 121:
+		e.DropTextEarly = f.uint != 0
 	default:
 		e.setExchange(f, at)
 	}

@@ -32,7 +32,9 @@ type Envelope struct {
 	ESMClass, ProtocolID, Priority byte
 	ReplaceIfPresent               bool
 	DropText                       bool // once it is no longer needed
+	DropTextEarly                  bool // that is, once it can no longer be sent, even before it is final; from format 2
 	OwnValidity                    bool // the sender chose Expires
+	AccountValidity                bool // its account's settings chose Expires, and not a default
 
 	// If the sender split the message, this is part Seq of Total.
 	Total, Seq byte
@@ -56,6 +58,10 @@ type Envelope struct {
 	EscalatedFrom ID
 	Question      *Question // only on a watch
 }
+
+// ValidityChosen reports whether somebody chose Expires, so that the carrier is told of it.
+// A default is not passed on: some carriers refuse or drop a message that has a validity period.
+func (e *Envelope) ValidityChosen() bool { return e.OwnValidity || e.AccountValidity }
 
 // HookStyle is the form of an HTTP call. Its values are stored and never change.
 type HookStyle byte

@@ -22,7 +22,7 @@ const (
 	KindReceipt                    // Attempt, Part, State, Error, Raw, RawTLVs, Reroute
 	KindSuppressed                 // never stored: what Apply makes of a receipt that came too late
 	KindAck                        // the handset or its user acknowledged: Attempt, Part, Envelope
-	KindReplaced                   // Envelope
+	KindReplaced                   // Envelope; on a watch, from format 2, the Content that its follow-ups quote
 	KindClosed                     // the gateway ended it: State, Reason; Refusal if it is refused
 	KindNotified                   // the application acknowledged the next notice
 	KindUnnotified                 // or did not: Status, Reason, Due

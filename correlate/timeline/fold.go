@@ -143,6 +143,11 @@ func (m *Message) route(e *Event) {
 
 func (m *Message) replace(e *Event) {
 	with := e.Envelope
+	if m.Direction == Watch {
+		m.Content = with.Content
+		return
+	}
+	m.AccountValidity = with.AccountValidity
 	m.Content, m.Wishes, m.Units = with.Content, with.Wishes, with.Units
 	m.SendAt, m.Expires, m.OwnValidity = with.SendAt, with.Expires, with.OwnValidity
 	if a := m.Current(); a != nil {

@@ -22,9 +22,9 @@ func (m *Message) assign(e *Event) {
 	})
 }
 
-// abandon gives up on a's carrier and makes the message wait for another.
+// abandon gives up on a's carrier and makes the message wait for another, if it can still be sent.
 func (m *Message) abandon(a *Attempt) {
-	if !a.Abandoned && !m.State.Final() {
+	if !a.Abandoned && !m.State.Final() && !m.Redacted {
 		a.Abandoned, m.RetryAt = true, 0
 		if !Avoids(m.Avoid, a.Carrier) {
 			m.Avoid += a.Carrier + "\n"

@@ -27,6 +27,7 @@ func drawEnvelope(t *rapid.T, total byte) *timeline.Envelope {
 		Wishes: timeline.WantSuccess | timeline.WantFailure | timeline.Wishes(rapid.IntRange(0, 15).Draw(t, "wishes")<<2),
 		SendAt: rapid.SampledFrom([]timeline.Time{0, 0, 0, start + 5000}).Draw(t, "send at"),
 	}
+	e.DropTextEarly = rapid.Bool().Draw(t, "drop text early")
 	if total > 0 {
 		e.Seq = rapid.ByteRange(1, total).Draw(t, "seq")
 	}
@@ -62,7 +63,7 @@ func drawEvent(t *rapid.T, m *timeline.Message, at timeline.Time) *timeline.Even
 func TestNoOrderOfEventsGivesTwoOutcomesOrStrandsAMessage(t *testing.T) {
 	seen := make(map[string]bool)
 	rapid.Check(t, func(t *rapid.T) { foldAtRandom(t, seen) })
-	for _, what := range []string{"illegal", "suppressed", "corrected", "delivered", "undeliverable", "rejected", "cancelled", "joining", "recut"} {
+	for _, what := range []string{"illegal", "suppressed", "corrected", "delivered", "undeliverable", "rejected", "cancelled", "joining", "recut", "open without its text"} {
 		if !seen[what] && !t.Failed() {
 			t.Errorf("no case reached %q", what)
 		}
@@ -100,6 +101,12 @@ func foldAtRandom(t *rapid.T, seen map[string]bool) {
 			seen["recut"] = true
 		}
 		checkNotices(t, m)
+		if m.Redacted && !m.State.Final() {
+			seen["open without its text"] = true
+			if m.State != timeline.Sent || m.Entry(timeline.Send).Due != 0 || m.Current().Reroute {
+				t.Fatalf("after %v it is to be sent without its text: %+v", e.Kind, m)
+			}
+		}
 		for task, entry := range m.Agenda() {
 			if was := agenda[task]; timeline.Task(task) != timeline.Send && entry.Due == was.Due && entry != was {
 				t.Fatalf("%v moved it from %+v to %+v, which Dues does not show", e.Kind, was, entry)

@@ -57,7 +57,13 @@ func AppendRedacted(b []byte, id ID, log []byte) ([]byte, error) {
 	return b, nil
 }
 
-// Redactable reports whether m's text is no longer needed. A status needs none; an inbound message or an outcome that is owed does.
+// Redactable reports whether m is final and its text is no longer needed. A status needs none; an inbound message or an outcome that is owed does.
 func (m *Message) Redactable() bool {
 	return !m.Redacted && m.State.Final() && (m.Direction == Outbound || m.Notified == len(m.Notices))
+}
+
+// RedactableEarly reports whether m may lose its text although it is open: a carrier has all of it, and only a receipt
+// of a failure could have it sent again. It never is once the text has gone. Its timer is due at Expires at the latest.
+func (m *Message) RedactableEarly() bool {
+	return m.DropTextEarly && !m.Redacted && m.State == Sent && m.JoinBy == 0 && !m.Current().Reroute
 }

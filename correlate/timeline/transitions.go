@@ -26,13 +26,13 @@ func (m *Message) allows(e *Event) bool {
 	case KindSent, KindDeferred, KindInDoubt, KindFailed:
 		return part != nil && part.Step == InFlight
 	case KindRerouted:
-		return open && m.Current() != nil
+		return open && !m.Redacted && m.Current() != nil
 	case KindReceipt:
 		return part != nil && (part.Step == Taken || part.Step == Settled) && e.State <= Unknown
 	case KindAck:
 		return part != nil && e.Envelope != nil
 	case KindReplaced:
-		return m.Amendable() && m.Segments == nil && e.Envelope != nil
+		return e.Envelope != nil && (m.State == Awaiting || (m.Amendable() && m.Segments == nil))
 	case KindClosed:
 		return open && e.State.Final() && m.Direction != Watch && (e.State != Cancelled || m.Amendable())
 	case KindAudited:
@@ -40,7 +40,7 @@ func (m *Message) allows(e *Event) bool {
 	case KindReplayed:
 		return m.Replayable() != nil
 	case KindRedacted:
-		return m.Redactable()
+		return m.Redactable() || m.RedactableEarly()
 	case KindReplied:
 		return m.Direction == Outbound
 	case KindAnswered:

@@ -25,7 +25,7 @@ type Account struct {
 	DataCoding1  string        `toml:"data_coding_1" enum:"ascii gsm" doc:"What it sends under data_coding 1. The default is ASCII, but GSM for a text that would have control characters."`
 	LongMessages text.Method   `toml:"long_messages" default:"udh8" doc:"How it gets long inbound messages: udh8, udh16, sar or payload."`
 	KeepTON      bool          `toml:"keep_ton" doc:"Whether a number without + or 00 keeps the type that the application gave it, or none. By default a long one is taken for international."`
-	Validity     Duration      `toml:"validity" default:"3d" min:"1s" max:"366d" doc:"How long a message without a validity period may wait for a carrier."`
+	Validity     Duration      `toml:"validity" default:"3d" min:"1s" max:"366d" doc:"How long a message without a validity period may wait for a carrier. If it is set, the carrier is told too."`
 
 	MaxBinds      int     `toml:"max_binds" default:"32" min:"1" doc:"The most binds that it may hold at once."`
 	Window        int     `toml:"window" default:"500" min:"1" max:"4000" doc:"The most receipts and inbound messages that await its answer on each bind."`
@@ -39,10 +39,12 @@ type Account struct {
 	ChooseCarrier bool    `toml:"choose_carrier" doc:"Whether it may name a message's carrier."`
 	ChooseNode    bool    `toml:"choose_node" doc:"Whether it may name the node of a cluster that must send a message."`
 	Node          string  `toml:"node" doc:"If set, only this node of the cluster sends its messages."`
-	DropText      bool    `toml:"drop_text" doc:"Whether the text of its messages is dropped once their exchange is complete."`
+	DropText      bool    `toml:"drop_text" doc:"Whether the text of its messages is dropped as soon as they can no longer be sent, and that of inbound ones once it has them."`
 
 	Exchange
 
+	// ValiditySet is whether the table has the key validity, as opposed to its default.
+	ValiditySet bool `toml:"-"`
 	// Rewrites are [Config.Rewrites], for its recipients.
 	Rewrites []Rewrite `toml:"-"`
 }

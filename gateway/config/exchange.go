@@ -71,6 +71,7 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound or group", typed))
 		}
 	}
+	a.ValiditySet = l.has(at.key("validity"))
 	if a.CallbackAllow == nil {
 		a.CallbackAllow = defaultReach(c.HTTP.onLoopback())
 	}

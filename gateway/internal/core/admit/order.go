@@ -151,7 +151,7 @@ func (g *Gate) record(tx *db.Tx, x *order) Ticket {
 		if x.Coded() {
 			x.SetCode(m.Envelope, freeCode(tx, m.To.Key()))
 		}
-		applyAccount(m.Envelope, x.request.Account, tx.Now())
+		applyAccount(tx, m.Envelope, x.request.Account)
 		x.question.add(m)
 	}
 	x.question.record(tx)

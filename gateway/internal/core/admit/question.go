@@ -70,11 +70,14 @@ func (q *question) record(tx *db.Tx) {
 	if tx.Format() >= reservesFrom {
 		asked.Reserved = q.parts
 	}
-	tx.Record(tx.NewWatch(first.ID), timeline.Event{Kind: timeline.KindAsked, Envelope: &timeline.Envelope{
+	watch := &timeline.Envelope{
 		Account: first.Account, Group: first.ID, EscalatedFrom: first.EscalatedFrom, ClientReference: first.ClientReference,
-		RespondBy: q.ask.RespondBy, Question: &asked, Hook: q.ask.Hook, DropText: first.DropText,
-		From: first.From, Content: first.Content, // for a policy's follow-ups, if the message has lost its text by then
-	}})
+		RespondBy: q.ask.RespondBy, Question: &asked, Hook: q.ask.Hook, DropText: first.DropText, From: first.From,
+	}
+	if q.ask.Quotes() {
+		watch.Content = first.Content // the message may have lost its text by the deadline
+	}
+	tx.Record(tx.NewWatch(first.ID), timeline.Event{Kind: timeline.KindAsked, Envelope: watch})
 }
 
 // freeCode returns four digits that none of the latest questions to a handset has.

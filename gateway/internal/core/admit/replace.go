@@ -22,7 +22,7 @@ func (g *Gate) Replace(tx *db.Tx, r *db.Record, change func(*timeline.Envelope) 
 	if refused := g.admit(tx, replacement); refused != nil || replacement.Messages[0].Refusal != nil {
 		return cmp.Or(replacement.Messages[0].Refusal, refused)
 	}
-	applyAccount(with, a, tx.Now())
+	applyAccount(tx, with, a)
 	tx.Record(r, timeline.Event{Kind: timeline.KindReplaced, Envelope: with})
 	return nil
 }

@@ -16,6 +16,9 @@ import (
 // joinTimeout is how long the next segment of a message that an application split may take and still count as the same message.
 const joinTimeout = 10 * time.Minute
 
+// dropsEarlyFrom is the first format in which a message may lose its text before it is final.
+const dropsEarlyFrom = 2
+
 // Submit takes the messages of one submit, each of which is accepted or refused by itself. done is called
 // once those that were accepted are on the disk, or with [db.ErrUnsure] if that will never be known.
 func (g *Gate) Submit(account string, messages []Message, done func(error)) {
@@ -114,7 +117,7 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	if len(s.messages) > 1 {
 		m.Group = cmp.Or(s.group, s.first)
 	}
-	applyAccount(m.Envelope, a, tx.Now())
+	applyAccount(tx, m.Envelope, a)
 	s.question.add(m)
 	tx.Record(r, event)
 	return nil
@@ -147,9 +150,11 @@ func (s *submit) continuedGroup(from db.Reader) (group timeline.ID) {
 }
 
 // applyAccount gives a message what follows from its account.
-func applyAccount(m *timeline.Envelope, a *settings.Account, now timeline.Time) {
+func applyAccount(tx *db.Tx, m *timeline.Envelope, a *settings.Account) {
 	m.DropText = a.DropText
+	m.DropTextEarly = a.DropText && tx.Format() >= dropsEarlyFrom
+	m.AccountValidity = a.ValiditySet && !m.OwnValidity
 	if !m.OwnValidity {
-		m.Expires = max(now, m.SendAt).Add(a.Validity)
+		m.Expires = max(tx.Now(), m.SendAt).Add(a.Validity)
 	}
 }

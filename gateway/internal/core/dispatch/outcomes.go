@@ -64,7 +64,7 @@ func (o Outcomes) receiptDue(tx *db.Tx, r *db.Record, c *carrier) (due timeline.
 			return due, true
 		}
 	}
-	if r.OwnValidity {
+	if r.ValidityChosen() {
 		return max(tx.Now(), r.Expires).Add(c.ReceiptTimeout), false
 	}
 	return tx.Now().Add(c.ReceiptTimeout), false
@@ -73,7 +73,7 @@ func (o Outcomes) receiptDue(tx *db.Tx, r *db.Record, c *carrier) (due timeline.
 // alternative returns r's rule if that has another carrier left to try, and otherwise nil.
 func (o Outcomes) alternative(tx *db.Tx, r *db.Record, current string) *route.Rule {
 	rule, _ := o.routes.Load().For(r.Message)
-	if r.State.Final() || r.Expires <= tx.Now() || !rule.HasOther(r.Avoid, current) {
+	if r.State.Final() || r.Redacted || r.Expires <= tx.Now() || !rule.HasOther(r.Avoid, current) {
 		return nil
 	}
 	return rule
@@ -83,6 +83,12 @@ func (o Outcomes) alternative(tx *db.Tx, r *db.Record, current string) *route.Ru
 func (o Outcomes) FailsOver(tx *db.Tx, r *db.Record, carrier string, state timeline.State, code string) bool {
 	rule := o.alternative(tx, r, carrier)
 	return rule != nil && rule.FailsOver(0, state, code)
+}
+
+// MayFailOver reports whether a receipt that is yet to come could send the message to another carrier.
+func (o Outcomes) MayFailOver(tx *db.Tx, r *db.Record) bool {
+	rule := o.alternative(tx, r, r.Carrier())
+	return rule != nil && slices.ContainsFunc(rule.FailoverOn, func(t settings.Trigger) bool { return t.Status == 0 })
 }
 
 func (o Outcomes) refused(tx *db.Tx, r *db.Record, f *flight, result link.Result) timeline.Event {

@@ -108,7 +108,9 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	e.notifier = notify.New(notify.Options{DB: d, Settings: e.settings, Gate: e.gate, Call: o.Call})
 	e.Intake = &Intake{gate: e.gate}
 	e.Messages = &Messages{db: d, gate: e.gate, waiters: make(waiters)}
-	e.Retention = &retain.Keeper{DB: d, Settings: e.settings, RoomToScrub: e.hasRoom, Erased: e.Messages.waiters.changed}
+	e.Retention = &retain.Keeper{
+		DB: d, Settings: e.settings, RoomToScrub: e.hasRoom, Erased: e.Messages.waiters.changed, MayFailOver: e.dispatcher.Outcomes.MayFailOver,
+	}
 
 	d.Listen(e.recorded)
 	d.Do(func(tx *db.Tx) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
+	"github.com/smsgw/smsgw/gateway/internal/core/retain"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
@@ -49,6 +50,8 @@ func (e *Engine) fireTimers(tx *db.Tx, q *db.Queue) {
 			e.inbox.OnTimer(tx, r)
 		case r.Direction == timeline.Stray:
 			e.receipts.OnTimer(tx, q, r)
+		case retain.TextExpired(r, tx.Now()):
+			retain.OnTimer(tx, r)
 		default:
 			dispatch.OnTimer(tx, r)
 		}

@@ -23,21 +23,14 @@ type Keeper struct {
 	RoomToScrub func() bool
 	// Erased is told of each message that is erased, in that transaction.
 	Erased func(timeline.ID)
+	// MayFailOver reports whether a receipt could yet send a message to another carrier. It does not once the validity has ended.
+	MayFailOver func(*db.Tx, *db.Record) bool
 
 	purged atomic.Uint64
 }
 
 // Purged returns how many messages have been purged since the start.
 func (k *Keeper) Purged() uint64 { return k.purged.Load() }
-
-// DropText redacts a record that should lose its text and no longer needs it. It follows each event.
-// Nobody knows whose text a stray receipt quotes, so it goes if any account's should.
-func (k *Keeper) DropText(tx *db.Tx, r *db.Record) {
-	drops := r.DropText || (r.Direction == timeline.Stray && k.Settings.Load().AnyDropsText)
-	if drops && r.Redactable() {
-		tx.Record(r, timeline.Event{Kind: timeline.KindRedacted})
-	}
-}
 
 // ScrubRegularly works until ctx ends.
 func (k *Keeper) ScrubRegularly(ctx context.Context) {

@@ -77,7 +77,7 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 		sm.TLVs = withDefaults(withDefaults(smpp.DecodeTLVs(u.tlvs), extra), carrier.TLVs)
 	}
 	switch {
-	case !m.OwnValidity:
+	case !m.ValidityChosen():
 	case carrier.Validity == "relative":
 		sm.ValidityPeriod = smpp.RelativeTime(max(m.Expires.UTC().Sub(now), time.Second))
 	case carrier.Validity == "absolute":

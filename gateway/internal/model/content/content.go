@@ -17,6 +17,9 @@ func Stored(c text.Content) timeline.Content {
 	return timeline.Content{Alphabet: byte(c.Alphabet), Coding: c.Coding, Header: c.Header, Data: c.Data}
 }
 
+// Encode returns a text in the cheapest alphabet, in the form that a timeline holds.
+func Encode(words string) timeline.Content { return Stored(text.New(words)) }
+
 // Text is the reverse of [Stored].
 func Text(c timeline.Content) text.Content {
 	return text.Content{Alphabet: text.Alphabet(c.Alphabet), Coding: c.Coding, Header: c.Header, Data: c.Data}

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"encoding/json"
@@ -30,6 +31,11 @@ type Ask struct {
 	Hook      *timeline.Hook    // for the outcome
 
 	plan plan
+}
+
+// Quotes reports whether a follow-up may quote the text of the message that asks.
+func (a *Ask) Quotes() bool {
+	return a.plan.Template && bytes.Contains(a.Question.FollowUps, []byte(textPlaceholder))
 }
 
 // plan is what [timeline.Question.FollowUps] holds.

@@ -13,6 +13,9 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
+// textPlaceholder stands for the original's text in a policy's follow-up.
+const textPlaceholder = "{text}"
+
 // A FollowUp is an order that is due, and why it cannot be sent after all, if so.
 type FollowUp struct {
 	*Order
@@ -37,7 +40,7 @@ func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.
 	if p.Template && len(drafts) > 0 {
 		m := original()
 		words, _ := m.Text(content.Decode)
-		drafts = filled(drafts, strings.NewReplacer("{text}", cmp.Or(words, "(no text)"), "{to}", m.To.String(), "{from}", m.From.String()))
+		drafts = filled(drafts, strings.NewReplacer(textPlaceholder, cmp.Or(words, "(no text)"), "{to}", m.To.String(), "{from}", m.From.String()))
 	}
 	left := maxVolume
 	for i := range drafts {

@@ -23,6 +23,7 @@ type Account struct {
 	ChooseCarrier, ChooseNode bool
 	Node                      string
 	Validity                  time.Duration
+	ValiditySet               bool
 	DropText                  bool
 
 	Rate                             Rate
@@ -41,7 +42,7 @@ type Account struct {
 func newAccount(c *config.Account) *Account {
 	return &Account{
 		Name: c.Name, Senders: c.Senders, MaxPriority: byte(c.MaxPriority), ChooseCarrier: c.ChooseCarrier, ChooseNode: c.ChooseNode,
-		Node: c.Node, MaxParts: c.MaxParts, Validity: c.Validity.Duration, DropText: c.DropText,
+		Node: c.Node, MaxParts: c.MaxParts, Validity: c.Validity.Duration, ValiditySet: c.ValiditySet, DropText: c.DropText,
 		Rate:       Rate{PerSecond: c.Rate, Burst: cmp.Or(c.Burst, int(math.Ceil(c.Rate)))},
 		MaxBacklog: c.MaxBacklog, DailyCap: c.DailyCap, MonthlyCap: c.MonthlyCap,
 		HasKeywords: len(c.Keywords) > 0, Replies: c.Replies, OptOut: c.OptOut, StopWords: c.StopWords, StartWords: c.StartWords,

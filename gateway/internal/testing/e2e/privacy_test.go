@@ -42,15 +42,19 @@ func TestDroppedTextLeavesEveryFile(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{Account: "drop_text = true", Rest: scrubOften})
 	m := postOne(r, handset, privateText, "")
-	got := r.Carrier.Take()
+	r.Carrier.Next() // unanswered, so that it must be sent again
 	r.Carrier.Inbound(first, rig.Number, privateText)
 	r.BindAs(smpp.Bind{SystemID: rig.Other}).Submit(rig.SMS(second, keptText))
 	r.Carrier.Take().Report(smpp.StateDelivered)
+	r.Carrier.SetDown(true)
 	r.Stop() // so that the store's files have it too
 	r.Start()
 	rig.Equal(t, "the text while it is open", r.Get(m.ID).Text+" "+r.Bind().NextText(), privateText+" "+privateText)
 	rig.Equal(t, "in the files while it is open", inFiles(r, privateText), true)
 
+	r.Carrier.SetDown(false)
+	got := r.Carrier.Take()
+	rig.Equal(t, "the text once the carrier has it", r.Await(m.ID, "sent", "text_dropped").Text, "")
 	r.Carrier.Deliver(quoting(got))
 	r.Carrier.Deliver(quoting(got))
 	r.Carrier.Deliver(&smpp.DeliverSM{ESMClass: smpp.ESMReceipt, ShortMessage: []byte("2," + privateText)})

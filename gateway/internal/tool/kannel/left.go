@@ -49,7 +49,7 @@ var advice = []struct {
 	{keys: regexp.MustCompile(`-regex$|(white|black)-list|^sms-service/(denied-|accepted-account)`), urgency: lostRestriction,
 		why: "see prefixes in [[route]], from and to in [[account.service]], and opt_out"},
 	{keys: regexp.MustCompile(`/validityperiod$`), urgency: action,
-		why: "only an application's own validity is passed on; an account's validity bounds the wait for a carrier"},
+		why: "set validity in each [[account]]; it bounds the wait for a carrier, and is passed on"},
 	{keys: regexp.MustCompile(`/connection-timeout$`), urgency: information,
 		why: "a silent link is found by enquire_link and response_timeout"},
 	{keys: regexp.MustCompile(`/-?queue-limit$|-queue-limit$`), urgency: information,
