@@ -13,7 +13,7 @@ DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -pgo cmd/smsgw/release.pgo -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs profile demo demo-cluster test race test-cluster test-upgrade test-damage integration fuzz soak mutants lint clean
+.PHONY: build dist docs numbers profile demo demo-cluster test race test-cluster test-upgrade test-damage integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -33,6 +33,10 @@ dist:
 # Rewrites docs/configuration.md from the structs in gateway/config.
 docs:
 	go test ./gateway/config -run TestReferenceIsInStep -update
+
+# Derives the table of numbering plans anew, after an upgrade of nyaruka/phonenumbers.
+numbers:
+	go test ./gateway/internal/model/number/plan -run TestTableIsInStep -update
 
 # Renews the profile that guides the compiler. An old one only helps less.
 profile: build
