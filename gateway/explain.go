@@ -44,12 +44,13 @@ func Explain(c *config.Config, live *Status, account, from, to string) (Explanat
 	} else if a == nil {
 		return Explanation{}, fmt.Errorf("there is no account %q", account)
 	}
-	to = number.Rewrite(c.Rewrites, timeline.Address{Addr: to}).Addr
-	x := Explanation{Account: a.Name, From: from, To: timeline.AddressKey(to), Carriers: []Candidate{}}
-	table, sender := route.New(s), timeline.AddressKey(from)
+	numbers := number.ReaderFor(a.Config)
+	source, dest := numbers.Sender(timeline.Address{Addr: from}), numbers.Recipient(timeline.Address{Addr: to})
+	x := Explanation{Account: a.Name, From: from, To: dest.Key(), Carriers: []Candidate{}}
+	table, sender := route.New(s), source.Key()
 	rule := table.Match(x.Account, sender, x.To)
 	x.Verdicts = table.Explain(x.Account, sender, x.To)
-	if refused := admit.CheckAddresses(a, timeline.Address{Addr: from}, timeline.Address{Addr: to}, rule); refused != nil {
+	if refused := admit.CheckAddresses(a, source, dest, rule); refused != nil {
 		x.Refusal = refused.Reason
 		return x, nil
 	}

@@ -66,7 +66,7 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 func (g *Gateway) equip(s *shard) (err error) {
 	log := s.db.Logger
 	s.api = &api.API{
-		Engine: s.engine, DB: s.db, Traffic: &s.traffic, Search: &search.Service{Local: s.local}, Journal: s.db.Number,
+		Engine: s.engine, DB: s.db, Traffic: &s.traffic, Search: &search.Service{Local: s.local, Settings: s.engine.Settings}, Journal: s.db.Number,
 		Gate: g.gate, Folder: g.storage.folder, Integrity: g.storage.integrity, Log: log, Apps: g.apps, Carriers: g.carriers, Captures: g.captures,
 	}
 	if c := s.engine.Settings().Config.Elasticsearch; c != nil {

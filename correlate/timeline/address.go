@@ -5,6 +5,9 @@ import (
 	"unicode/utf8"
 )
 
+// tonAlphanumeric marks a name, even one such as 24-7 (SMPP 3.4 §5.2.5).
+const tonAlphanumeric = 5
+
 // Address is a sender or a recipient, with SMPP's type of number and numbering plan.
 type Address struct {
 	TON, NPI byte
@@ -16,7 +19,7 @@ func (a Address) Key() string { return AddressKey(a.Addr) }
 
 // String returns the digits of a number, or a name as UTF-8.
 func (a Address) String() string {
-	if digits, ok := Number(a.Addr); ok {
+	if digits, ok := Number(a.Addr); ok && a.TON != tonAlphanumeric {
 		return digits
 	}
 	return Readable(a.Addr)

@@ -17,6 +17,7 @@ type Account struct {
 	AllowFrom       []Network `toml:"allow_from" doc:"The addresses or networks that it may connect from. The default is any."`
 	CertificateName string    `toml:"certificate_name" doc:"If set, it must also show a client certificate with this common name or DNS name."`
 
+	Country  string   `toml:"country" doc:"The country whose national numbers it gives. The default is the gateway's."`
 	Numbers  Patterns `toml:"numbers" doc:"Inbound messages to these numbers are its own. A final * matches any ending."`
 	Keywords []string `toml:"keywords" doc:"Inbound messages that begin with one of these words are its own: on its numbers, or on any unclaimed number if it has none."`
 	Senders  Patterns `toml:"senders" doc:"The senders that it may use. A final * matches any ending. The default is any."`
@@ -24,7 +25,7 @@ type Account struct {
 	Alphabet     text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
 	DataCoding1  string        `toml:"data_coding_1" enum:"ascii gsm" doc:"What it sends under data_coding 1. The default is ASCII, but GSM for a text that would have control characters."`
 	LongMessages text.Method   `toml:"long_messages" default:"udh8" doc:"How it gets long inbound messages: udh8, udh16, sar or payload."`
-	KeepTON      bool          `toml:"keep_ton" doc:"Whether a number without + or 00 keeps the type that the application gave it, or none. By default a long one is taken for international."`
+	KeepTON      bool          `toml:"keep_ton" doc:"Whether a number without + or 00 keeps the type that the application gave it, or none. By default one as long as a mobile number of its calling code is taken for international. It has no effect with a country."`
 	Validity     Duration      `toml:"validity" default:"3d" min:"1s" max:"366d" doc:"How long a message without a validity period may wait for a carrier. If it is set, the carrier is told too."`
 
 	MaxBinds      int     `toml:"max_binds" default:"32" min:"1" doc:"The most binds that it may hold at once."`

@@ -18,6 +18,7 @@ func (l *loader) check(c *Config) {
 	l.checkRetention(&c.Retention, top.key("retention"))
 	l.checkListeners(c)
 	l.checkPasswords(c)
+	l.checkCountries(c)
 	l.checkRewrites(c.Rewrites, top)
 	if c.Elasticsearch != nil {
 		l.checkElasticsearch(c.Elasticsearch, top.key("elasticsearch"))
@@ -43,6 +44,7 @@ func (l *loader) check(c *Config) {
 		l.checkRoute(&c.Routes[i], accounts, top.item("route", i, c.Routes[i].Name))
 	}
 	l.warnOfUnreachableRoutes(c)
+	l.warnOfNationalPrefixes(c)
 	l.checkEscalations(c, accounts)
 	for i, o := range c.Operators { // last, because they share the accounts' HTTP user names
 		l.checkName(o.Name, accounts, top.item("operator", i, o.Name))

@@ -8,6 +8,7 @@ package config
 // Config is a whole configuration file.
 type Config struct {
 	DataDir string `toml:"data_dir" required:"true" path:"true" doc:"The folder for messages and everything else that is stored. It is created if it is missing."`
+	Country string `toml:"country" doc:"The country whose national numbers accounts and carriers give, as two letters such as GB. Such numbers are made international. The default is to leave them as they are."`
 
 	SMPP          SMPP           `toml:"smpp" doc:"Where applications bind."`
 	HTTP          HTTP           `toml:"http" doc:"Where the API, the metrics and the health check are served."`

@@ -70,7 +70,7 @@ func (in *Inbox) Claim(from db.Reader, carrier string, m *timeline.Envelope, now
 	} else if r := cmp.Or(join.Find(from, m, timeline.Inbound, carrier), join.Repeated(from, m, timeline.Inbound, carrier)); r != nil {
 		return link.Claim{Grade: link.Continues, Message: r.ID}
 	}
-	if original, grade := in.read(from, m, words, now).original(); original != nil {
+	if original, grade := in.read(from, carrier, m, words, now).original(); original != nil {
 		return link.Claim{Grade: grade, Message: original.ID}
 	}
 	return link.Claim{}
@@ -84,7 +84,7 @@ func (in *Inbox) Prefetch(p *db.Prefetch, carrier string, m *timeline.Envelope, 
 	} else {
 		join.Repeated(p, m, timeline.Inbound, carrier)
 	}
-	if original, _ := in.read(p, m, words, now).original(); original != nil {
+	if original, _ := in.read(p, carrier, m, words, now).original(); original != nil {
 		db.WatchOf(p, original)
 	}
 }
@@ -96,7 +96,7 @@ func (in *Inbox) Prefetch(p *db.Prefetch, carrier string, m *timeline.Envelope, 
 // then who last wrote to the handset from this number, and then whose number it is.
 func (in *Inbox) route(tx *db.Tx, r *db.Record) {
 	words := content.Opening(r.Message)
-	said := in.read(tx, &r.Envelope, words, tx.Now())
+	said := in.read(tx, r.Carrier(), &r.Envelope, words, tx.Now())
 	a := said.addressee
 	original, _ := said.original()
 	if original != nil {
@@ -144,7 +144,9 @@ func (in *Inbox) applyStopWord(tx *db.Tx, a *settings.Account, r *db.Record, phr
 	phrase = strings.TrimSuffix(strings.TrimPrefix(phrase, "PLEASE "), " PLEASE")
 	stop := slices.Contains(a.StopWords, phrase)
 	if stop || slices.Contains(a.StartWords, phrase) {
-		in.Share(tx, shared.Change{Subject: shared.Account(a.Name), Handset: r.From.Key(), Out: stop, Message: r.ID, Reason: "the handset sent " + phrase})
+		for _, form := range a.OptOutForms(r.Carrier(), r.From, stop) {
+			in.Share(tx, shared.Change{Subject: shared.Account(a.Name), Handset: form, Out: stop, Message: r.ID, Reason: "the handset sent " + phrase})
+		}
 	}
 	return stop
 }

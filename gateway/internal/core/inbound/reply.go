@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
@@ -28,47 +29,66 @@ type reply struct {
 	questions Questions
 	now       timeline.Time
 
-	handset, number string            // who sent it, and where to
-	phrase          string            // its words, as they are compared
-	addressee       *settings.Account // that its number or keyword leads to, or nil
+	handset   []string          // the forms of the number that sent it, beginning with the one that it came in
+	best      string            // the one of those that says most
+	own       []string          // the forms of the number that it went to
+	phrase    string            // its words, as they are compared
+	addressee *settings.Account // that its number or keyword leads to, or nil
 }
 
-func (in *Inbox) read(from db.Reader, m *timeline.Envelope, words string, now timeline.Time) *reply {
+func (in *Inbox) read(from db.Reader, carrier string, m *timeline.Envelope, words string, now timeline.Time) *reply {
 	s := in.Settings.Load()
+	party := number.Party{Carrier: carrier}
+	best, _ := s.Handsets.Best(party, m.From)
 	return &reply{
 		from: from, settings: s, questions: in.Questions, now: now,
-		handset: m.From.Key(), number: m.To.Key(), phrase: content.Phrase(words), addressee: s.AccountFor(m.To.Key(), words),
+		handset: s.Handsets.Forms(party, m.From), best: best, own: s.Handsets.Forms(party, m.To),
+		phrase: content.Phrase(words), addressee: s.AccountFor(m.To.Key(), words),
 	}
 }
 
 // original returns the message that it answers, or nil, and how sure that is.
 func (r *reply) original() (*db.Record, link.Grade) {
-	if m, grade := r.question(); m != nil {
+	if m, grade := r.surest(r.question); m != nil {
 		return m, grade
 	}
-	if m := r.latest(); m != nil {
-		return m, link.LastWrote
+	return r.surest(r.latest)
+}
+
+// surest looks under each form of the handset's number. Of two messages that are as likely, it returns the later.
+func (r *reply) surest(find func(form string) (*db.Record, link.Grade)) (found *db.Record, grade link.Grade) {
+	for _, form := range r.handset {
+		m, itsGrade := find(form)
+		if m != nil && (itsGrade > grade || (itsGrade == grade && m.ID > found.ID)) {
+			found = m
+			grade = itsGrade
+		}
 	}
-	return nil, link.NoClaim
+	return found, grade
 }
 
 // reached reports whether the handset may have got m from the number that it wrote to.
 func (r *reply) reached(m *db.Record) bool {
 	neverLeft := m.State.Final() && m.NeverTaken() && m.Avoid == ""
-	if neverLeft || r.settings.Account(m.Account) == nil {
+	account := r.settings.Account(m.Account)
+	if neverLeft || account == nil {
+		return false
+	}
+	// A national form may mean another handset to that account.
+	if to := m.To.Key(); to != r.handset[0] && to != r.best && !slices.Contains(account.Forms(m.To), r.best) {
 		return false
 	}
 	return slices.ContainsFunc(m.Attempts, func(a timeline.Attempt) bool {
-		return a.Begun() && timeline.AddressKey(cmp.Or(a.From, m.From.Addr)) == r.number
+		return a.Begun() && slices.Contains(r.own, timeline.AddressKey(cmp.Or(a.From, m.From.Addr)))
 	})
 }
 
 // question returns the message whose code it quotes or, failing that, the
 // latest that awaits an answer, preferring one that this text would answer.
-func (r *reply) question() (*db.Record, link.Grade) {
+func (r *reply) question(form string) (*db.Record, link.Grade) {
 	var latest, answered *db.Record
 	seen := 0
-	for m := range r.from.WithHandle(timeline.AskHandle(r.handset)) {
+	for m := range r.from.WithHandle(timeline.AskHandle(form)) {
 		seen++
 		if seen > maxQuestions {
 			break
@@ -111,12 +131,12 @@ func (r *reply) awaitsAnswer(m *db.Record) bool {
 }
 
 // latest returns the last message to the handset whose account may have the reply.
-func (r *reply) latest() *db.Record {
+func (r *reply) latest(form string) (*db.Record, link.Grade) {
 	byKeyword := r.addressee != nil && r.addressee.HasKeywords
-	for m := range r.from.SentTo(r.handset, maxHistory) {
+	for m := range r.from.SentTo(form, maxHistory) {
 		if a := r.settings.Account(m.Account); r.reached(m) && (a == r.addressee || (a.Replies && !byKeyword)) {
-			return m
+			return m, link.LastWrote
 		}
 	}
-	return nil
+	return nil, link.NoClaim
 }

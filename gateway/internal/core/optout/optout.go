@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -82,7 +83,7 @@ func (l *List) mayHave(account, handset string) bool {
 	return has || !l.loaded
 }
 
-// Find returns a handset's opt-out, or nil if it has none.
+// Find returns the opt-out under one form of a number, or nil.
 func (l *List) Find(from db.Reader, account, handset string) *db.Record {
 	if !l.mayHave(account, handset) {
 		return nil
@@ -90,9 +91,13 @@ func (l *List) Find(from db.Reader, account, handset string) *db.Record {
 	return db.First(from, timeline.OptOutHandle(account, handset))
 }
 
-// Blocks reports whether an account must not write to a handset. The account is nil once it has been removed.
+// Blocks reports whether an account must not write to a handset, which may have opted out
+// under another form of its number. The account is nil once it has been removed.
 func (l *List) Blocks(from db.Reader, a *settings.Account, to timeline.Address) bool {
-	return a != nil && a.OptOut && l.Find(from, a.Name, to.Key()) != nil
+	if a == nil || !a.OptOut {
+		return false
+	}
+	return slices.ContainsFunc(a.Forms(to), func(form string) bool { return l.Find(from, a.Name, form) != nil })
 }
 
 // Apply begins or lifts an opt-out, unless it is so already.

@@ -1,34 +1,24 @@
 package capture
 
 import (
-	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/number/plan"
 	"github.com/smsgw/smsgw/smpp"
 )
 
-// tailDigits is how much of a number's end is looked for, so that it is found under any prefix.
-const tailDigits = 8
-
-// Forget removes the PDUs that name a number, as typed. Those that name no handset, and so may be about it, lose their text.
-func (s *Store) Forget(number string) {
-	key := timeline.AddressKey(number)
-	if key == "" {
-		return
-	}
-	tail := key[max(len(key)-tailDigits, 0):]
-	names := func(a smpp.Address) bool {
-		other := timeline.AddressKey(a.Addr)
-		return other == key || (len(tail) == tailDigits && strings.HasSuffix(other, tail))
-	}
+// Forget removes the PDUs that name a handset, given the forms of its number. Those that name no handset, and so may be about it, lose their text.
+func (s *Store) Forget(forms []string) {
+	erased := withOwnCountrysForms(forms)
 	for _, b := range s.all() {
 		b.mu.Lock()
 		b.log.edit(func(r record) bool {
 			p, _ := r.decode() // as far as it goes
 			addresses := addressesOf(p.Body)
-			if slices.ContainsFunc(addresses, names) || (len(tail) == tailDigits && bytes.Contains(r.frame(), []byte(tail))) {
+			if erased.isIn(addresses, r.frame()) {
 				return false
 			}
 			if len(addresses) < 2 || (addresses[0].Addr == "" && commandOf(r.frame()) == smpp.CmdDeliverSM) || r.length() > len(r.frame()) {
@@ -38,6 +28,42 @@ func (s *Store) Forget(number string) {
 		})
 		b.mu.Unlock()
 	}
+}
+
+// A formList is the forms of one handset's number.
+type formList []string
+
+// withOwnCountrysForms adds the national forms, which a carrier may use in a receipt whatever the settings say.
+func withOwnCountrysForms(forms []string) formList {
+	all := slices.Clone(forms)
+	for _, form := range forms {
+		if home, _ := plan.Of(form); plan.IsPossible(form) {
+			home.Forms(form, func(national string) {
+				if !plan.IsMobile(national) { // or it may be a handset abroad
+					all = append(all, national)
+				}
+			})
+		}
+	}
+	return all
+}
+
+var longNumber = regexp.MustCompile(`[0-9]{8,}`)
+
+// isIn reports whether a PDU has the handset among its addresses, or quotes its number anywhere else.
+func (h formList) isIn(addresses []smpp.Address, frame []byte) bool {
+	has := func(typed string) bool { return slices.Contains(h, timeline.AddressKey(typed)) }
+	if slices.ContainsFunc(addresses, func(a smpp.Address) bool { return has(a.Addr) }) {
+		return true
+	}
+	for _, found := range longNumber.FindAll(frame, -1) {
+		digits := string(found)
+		isAddress := slices.ContainsFunc(addresses, func(a smpp.Address) bool { return strings.HasSuffix(a.Addr, digits) })
+		if !isAddress && (has(digits) || has(digits[1:])) { // the length that goes before a text may look like a digit
+			return true
+		}
+	}
+	return false
 }
 
 func addressesOf(body smpp.Body) (addresses []smpp.Address) {

@@ -103,7 +103,7 @@ func FuzzCapture(f *testing.F) {
 		if err := b.WritePcap(io.Discard, true); err != nil || len(b.PDUs(9, false)) != 1 || len(b.PDUs(9, true)) != 1 {
 			t.Fatalf("%q is not shown once: %v", frame, err)
 		}
-		s.Forget(handset.Addr)
+		s.Forget([]string{handset.Addr})
 
 		// Whatever the codec takes for a message's text, the cursor must have found.
 		maskText(frame)

@@ -135,8 +135,8 @@ func TestForgetRemovesANumberInAnyFormAndNoOther(t *testing.T) {
 	}
 	b.Tap(encode(t, to("07700900123"), to("+44 7700 900 123"), to("447700900124"), receipt("id:1"), &smpp.ReplaceSM{ShortMessage: []byte(private)},
 		&smpp.SubmitMulti{Dests: []smpp.MultiDest{{Address: handset}}}, to("4711")), false)
-	s.Forget("+44 7700 900123")
-	s.Forget("4711")
+	s.Forget([]string{"447700900123"})
+	s.Forget([]string{"4711"})
 	memory := slices.Concat(b.log.young[:cap(b.log.young)], b.log.old[:cap(b.log.old)])
 	if got := strings.Join(commands(b), " "); got != "submit_sm replace_sm" || bytes.Contains(memory, []byte("123")) ||
 		bytes.Contains(memory, []byte("4711")) || !bytes.Contains(memory, []byte("hello")) {

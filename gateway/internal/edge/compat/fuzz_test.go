@@ -51,7 +51,7 @@ func FuzzServiceAnswer(f *testing.F) {
 	f.Add("text/html; charset=latin1", "", "<p>a&amp;<script>b</script>")
 	f.Add("application/octet-stream", "0605040B8423F0", "\x01")
 	f.Fuzz(func(t *testing.T, kind, udh, body string) {
-		c := Conversation{Account: fuzzAccount, Service: &config.Service{Reply: true, AcceptHeaders: true}, Handset: "1", Own: "2"}
+		c := Conversation{Account: fuzzAccount, Service: &config.Service{Reply: true, AcceptHeaders: true}, Handset: timeline.Address{Addr: "1"}, Own: timeline.Address{Addr: "2"}}
 		if o, _ := c.Reply(http.Header{"Content-Type": {kind}, "X-Kannel-Udh": {udh}}, []byte(body)); o != nil {
 			mustLeave(t, o)
 		}

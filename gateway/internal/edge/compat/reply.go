@@ -9,15 +9,19 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
+	"github.com/smsgw/smsgw/smpp"
 )
 
 // Conversation is what a service's reply takes from the inbound message.
 type Conversation struct {
-	Account               *config.Account
-	Service               *config.Service
-	Handset, Own, Carrier string
+	Account      *config.Account
+	Service      *config.Service
+	Handset, Own timeline.Address
+	Carrier      string
 }
 
 // Reply reads a service's answer. It returns nil if there is nothing to send.
@@ -49,12 +53,34 @@ func (c Conversation) Reply(header http.Header, body []byte) (*request.Order, er
 		}
 		f["text"], f["charset"], f["coding"] = c.Service.EmptyReply, "", ""
 	}
-	f["from"], f["to"], f["smsc"] = cmp.Or(f["from"], c.Own), cmp.Or(f["to"], c.Handset), cmp.Or(f["smsc"], c.Carrier)
+	return c.address(f)
+}
+
+// address makes the order. An address that the service left open is the inbound message's, with its type of number.
+func (c Conversation) address(f fields) (*request.Order, error) {
+	from, to := cmp.Or(f["from"], c.Service.Sender), f["to"]
+	f["from"] = cmp.Or(from, number.Typed(c.Own))
+	f["to"] = cmp.Or(to, number.Typed(c.Handset))
+	f["smsc"] = cmp.Or(f["smsc"], c.Carrier)
 	o, rejected := f.order(request.Reader{Account: c.Account, Now: time.Now()}, c.Service.Name)
 	if rejected != "" {
 		return nil, errors.New(string(rejected))
 	}
+	if from == "" {
+		keepType(&o.Message.From, c.Own)
+	}
+	if to == "" {
+		keepType(&o.To[0], c.Handset)
+	}
 	return &o.Order, nil
+}
+
+// keepType undoes the reading of an address that had been read already, unless the account's country has completed it.
+func keepType(read *timeline.Address, original timeline.Address) {
+	if read.Addr == original.Addr || original.TON > smpp.TONNational || original.TON == smpp.TONInternational {
+		read.TON = original.TON
+		read.Addr = original.Addr
+	}
 }
 
 // visible returns the words of a page, with single spaces between them.

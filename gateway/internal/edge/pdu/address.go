@@ -10,29 +10,21 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-// ReadAddress is [number.ReadAddress] for an address from a PDU.
-func ReadAddress(a smpp.Address) timeline.Address { return number.ReadAddress(timeline.Address(a)) }
-
-// rewritten returns a, or what a route put in its place.
-func rewritten(a timeline.Address, with string, sender bool) smpp.Address {
-	switch {
-	case with == "":
+// sender returns a, or what a route put in its place.
+func sender(a timeline.Address, with string) smpp.Address {
+	if with == "" {
 		return smpp.Address(a)
-	case sender:
-		return smpp.Address(ReadAddress(smpp.Address{Addr: with}))
-	case with[0] == '0', strings.HasSuffix(a.Addr, with): // it may have lost its country code
-		return smpp.Address{TON: smpp.TONUnknown, NPI: smpp.NPIISDN, Addr: with}
-	case with[0] == '+', a.TON == smpp.TONNational, strings.HasPrefix(a.Addr, "0"): // it has gained one
-		return smpp.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: with}
-	default:
-		return smpp.Address{TON: a.TON, NPI: a.NPI, Addr: with}
 	}
+	return smpp.Address(number.Reader{}.Sender(timeline.Address{Addr: with}))
 }
 
-// recipient is [rewritten] for the handset. A carrier's own rules say with a + whether they give an international number.
+// recipient is [sender] for the handset. A carrier's own rules say with a + whether they give an international number.
 func recipient(a timeline.Address, with string, carrier *config.Carrier) smpp.Address {
-	if with == "" || len(carrier.Rewrites) == 0 {
-		return rewritten(a, with, false)
+	if with == "" {
+		return smpp.Address(a)
+	}
+	if len(carrier.Rewrites) == 0 {
+		return smpp.Address(number.Rewritten(a, with))
 	}
 	if digits, international := strings.CutPrefix(with, "+"); international {
 		return smpp.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: digits}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -45,8 +46,10 @@ func passing(tlvs smpp.TLVs) []byte {
 // read returns what m has in common whichever side sent it.
 func read(m *smpp.SubmitSM, alphabets Alphabets) (*timeline.Envelope, text.Content, error) {
 	c, segment, err := alphabets.read(m)
+	var numbers number.Reader
 	return &timeline.Envelope{
-		From: ReadAddress(m.Source), To: ReadAddress(m.Dest), Content: content.Stored(c), TLVs: passing(m.TLVs),
+		From: numbers.Sender(timeline.Address(m.Source)), To: numbers.Recipient(timeline.Address(m.Dest)),
+		Content: content.Stored(c), TLVs: passing(m.TLVs),
 		ServiceType: m.ServiceType, ESMClass: m.ESMClass &^ smpp.ESMUDH, ProtocolID: m.ProtocolID,
 		Reference: segment.Reference, Total: segment.Total, Seq: segment.Seq,
 	}, c, err

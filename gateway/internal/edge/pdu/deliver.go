@@ -30,7 +30,7 @@ func ReadDelivery(c *settings.Carrier, m *smpp.DeliverSM) link.Delivery {
 	}
 	if !d.IsReceipt || d.Receipt.Ack != 0 || d.Receipt.Unflagged {
 		d.Message = ReadDeliver(m, Alphabets{Zero: c.Config.Alphabet, One: c.Config.DataCoding1})
-		d.Message.From = number.InboundSender(c.Config, timeline.Address(m.Source))
+		d.Message.From, d.Message.To = number.ReadInbound(c.Config, timeline.Address(m.Source), timeline.Address(m.Dest))
 	}
 	return d
 }

@@ -64,7 +64,7 @@ func Part(m *timeline.Message, part int, carrier *config.Carrier, extra []config
 	}
 	a := m.Current()
 	sm := &smpp.SubmitSM{
-		ServiceType: m.ServiceType, Source: rewritten(m.From, a.From, true), Dest: recipient(m.To, a.To, carrier),
+		ServiceType: m.ServiceType, Source: sender(m.From, a.From), Dest: recipient(m.To, a.To, carrier),
 		ESMClass: m.ESMClass, ProtocolID: m.ProtocolID, PriorityFlag: m.Priority, RegisteredDelivery: smpp.RegisterFinal,
 	}
 	if carrier.Receipts.Extra {

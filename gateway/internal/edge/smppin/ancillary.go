@@ -10,6 +10,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/index"
@@ -76,8 +77,21 @@ func (q inquiry) find(messageID string, source smpp.Address) (m *timeline.Messag
 		return nil, 0, false
 	}
 	m, err := q.Engine.Messages.Inspect(q.Account, id)
-	ok = err == nil && m.Direction == timeline.Outbound && (source.Addr == "" || timeline.AddressKey(source.Addr) == m.From.Key())
+	ok = err == nil && m.Direction == timeline.Outbound && (source.Addr == "" || names(source, q.numbers().Sender, m.From))
 	return m, seq, ok && (seq == 0 || (int(seq) <= len(m.Segments) && m.Segments[seq-1].Present))
+}
+
+// numbers reads addresses as they were read in the account's submits.
+func (q inquiry) numbers() number.Reader {
+	if a := q.Engine.Settings().Account(q.Account); a != nil {
+		return number.ReaderFor(a.Config)
+	}
+	return number.Reader{}
+}
+
+// names reports whether an address in a PDU is a stored one, which may have been read under other settings.
+func names(given smpp.Address, read func(timeline.Address) timeline.Address, stored timeline.Address) bool {
+	return read(timeline.Address(given)).Key() == stored.Key() || timeline.AddressKey(given.Addr) == stored.Key()
 }
 
 func (q inquiry) query(about *smpp.QuerySM) Answer {
@@ -126,7 +140,9 @@ func (q inquiry) cancel(ctx context.Context, c *smpp.CancelSM, done func(Answer)
 // cancellable returns the messages that a cancel_sm names: one by its id, all of
 // a submit_multi, or those from a sender to a recipient (§4.9.1).
 func (q inquiry) cancellable(ctx context.Context, c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
-	match := index.Query{Account: q.Account, From: c.Source.Addr, To: c.Dest.Addr, Limit: index.MaxLimit}
+	numbers := q.numbers()
+	from, to := numbers.Sender(timeline.Address(c.Source)), numbers.Recipient(timeline.Address(c.Dest))
+	match := index.Query{Account: q.Account, From: from.Addr, To: to.Addr, Limit: index.MaxLimit}
 	if c.MessageID != "" {
 		m, _, ok := q.find(c.MessageID, c.Source)
 		if !ok {
@@ -135,7 +151,7 @@ func (q inquiry) cancellable(ctx context.Context, c *smpp.CancelSM) ([]timeline.
 		switch {
 		case m.Group == m.ID:
 			match.Group = m.Group
-		case c.Dest.Addr != "" && timeline.AddressKey(c.Dest.Addr) != m.To.Key():
+		case c.Dest.Addr != "" && !names(c.Dest, numbers.Recipient, m.To):
 			return nil, smpp.StatusCancelFailed
 		default:
 			return []timeline.ID{m.ID}, smpp.StatusOK

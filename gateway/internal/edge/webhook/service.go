@@ -16,7 +16,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/compat"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
-	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
@@ -48,7 +48,7 @@ func serviceStyle(n *notice) (style, error) {
 func (s *service) read(n *notice, words string, binary []byte) {
 	m, first := n.message, n.message.Contents()[0]
 	s.codes = codes{
-		handset: withPlus(m.From), own: cmp.Or(s.Sender, withPlus(m.To)), text: words, id: compat.UUID(m.ID, 0), carrier: m.Carrier(), name: s.Name,
+		handset: number.Typed(m.From), own: cmp.Or(s.Sender, number.Typed(m.To)), text: words, id: compat.UUID(m.ID, 0), carrier: m.Carrier(), name: s.Name,
 		account: n.account.Sendsms.SystemIDs[m.Carrier()], binfo: m.ServiceType, metaData: metaData("", m.TLVs, n.account.Sendsms.TLVs),
 		event: unset, class: unset, waiting: unset, dataCoding: int(first.Coding), at: m.AcceptedAt.UTC(),
 	}
@@ -71,14 +71,6 @@ func (s *service) read(n *notice, words string, binary []byte) {
 	}
 }
 
-// withPlus marks an international number as Kannel does.
-func withPlus(a timeline.Address) string {
-	if _, isNumber := timeline.Number(a.Addr); isNumber && a.TON == smpp.TONInternational {
-		return "+" + a.String()
-	}
-	return a.String()
-}
-
 func (s *service) request(ctx context.Context, n *notice) (request *http.Request, err error) {
 	c, headers := &s.codes, make(map[string]string)
 	if s.SendSender {
@@ -90,9 +82,9 @@ func (s *service) request(ctx context.Context, n *notice) (request *http.Request
 		request.Header.Set("Content-Type", [...]string{`text/plain; charset="UTF-8"`, "application/octet-stream", `text/plain; charset="UTF-16BE"`}[c.coding])
 		headers["To"], headers["Time"], headers["SMSC"], headers["Service"] = c.own, c.at.Format(time.DateTime), c.carrier, c.name
 		headers["UDH"], headers["BInfo"], headers["Meta-Data"] = escape(c.udh), c.binfo, c.metaData
-		for name, number := range s.numbers(n) {
-			if number != unset {
-				headers[name] = strconv.Itoa(number)
+		for name, value := range s.numbers(n) {
+			if value != unset {
+				headers[name] = strconv.Itoa(value)
 			}
 		}
 	}
@@ -160,7 +152,7 @@ func (s *service) judge(n *notice, status int, header http.Header, body []byte) 
 	}
 	err := errors.New("its body is over 256 KiB")
 	if len(body) < maxAnswer || !s.Reply {
-		talk := compat.Conversation{Account: n.account, Service: s.Service, Handset: s.codes.handset, Own: s.codes.own, Carrier: s.codes.carrier}
+		talk := compat.Conversation{Account: n.account, Service: s.Service, Handset: n.message.From, Own: n.message.To, Carrier: s.codes.carrier}
 		result.Reply, err = talk.Reply(header, body)
 	}
 	if err != nil {

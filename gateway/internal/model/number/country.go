@@ -1,44 +1,57 @@
-// Package number tells which country a telephone number belongs to.
-//
-// It goes by the number's beginning alone, so it knows nothing of porting or
-// roaming, and takes a national number for an international one.
 package number
 
-// minDigits is the length of the shortest international numbers. A shorter one is a short code.
+import (
+	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/number/plan"
+	"github.com/smsgw/smsgw/smpp"
+)
+
+// minDigits is the length of the shortest international numbers.
 const minDigits = 7
 
-// Of returns the ISO 3166 code for a number in international form without "+", or "" if it has none.
+// Of returns the ISO 3166 code for a number in international form without "+". It returns "" for a name, for a
+// short code, and for a satellite or other worldwide number; [plan.Of] tells that one from an unknown code.
 func Of(digits string) string {
-	if len(digits) < minDigits {
+	p, national := plan.Of(digits)
+	if p == nil || len(digits) < minDigits || !isDigits(national) {
 		return ""
 	}
-	for i := range len(digits) {
-		if digits[i]-'0' > 9 {
-			return ""
-		}
-	}
-	// No calling code begins another, so the first that fits is the one.
-	for n, code := 1, 0; n <= 3 && digits[0] != '0'; n++ {
-		if code = code*10 + int(digits[n-1]-'0'); callingCodes[code] != "" {
-			return within(code, digits)
-		}
-	}
-	return ""
+	return p.CountryOf(national)
 }
 
-// within tells apart the countries that share a calling code.
-func within(code int, digits string) string {
-	switch code {
-	case 1:
-		if area := areaCodes[int(digits[1]-'0')*100+int(digits[2]-'0')*10+int(digits[3]-'0')]; area != "" {
-			return area
-		}
-	case 7, 44, 262, 358, 599:
-		for n := 2; n <= minDigits; n++ {
-			if smaller := shared(digits[:n]); smaller != "" {
-				return smaller
-			}
+// Country returns a handset's country, or "" if its number is not in international form.
+// sentAs is the number that its carrier was given instead, if any. Of two international forms, the longer has the calling code.
+func Country(handset timeline.Address, sentAs string) string {
+	digits, _ := timeline.Number(handset.Addr)
+	sentAs = strings.TrimPrefix(strings.TrimPrefix(sentAs, "+"), "00")
+	possible := plan.IsPossible(digits)
+	switch {
+	case plan.IsPossible(sentAs) && (!possible || len(sentAs) >= len(digits)):
+		return Of(sentAs)
+	case handset.TON == smpp.TONInternational:
+		return Of(digits)
+	case possible && (handset.TON != smpp.TONNational || plan.IsMobile(digits)): // Kannel calls every number without a + national
+		return Of(digits)
+	default:
+		return ""
+	}
+}
+
+// SentAs returns the number that a message's latest carrier was given in place of its recipient, or "".
+func SentAs(m *timeline.Message) string {
+	if len(m.Attempts) == 0 {
+		return ""
+	}
+	return m.Attempts[len(m.Attempts)-1].To
+}
+
+func isDigits(s string) bool {
+	for i := range len(s) {
+		if s[i]-'0' > 9 {
+			return false
 		}
 	}
-	return callingCodes[code]
+	return true
 }

@@ -1,8 +1,10 @@
 package number
 
 import (
-	"strconv"
 	"testing"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/smpp"
 )
 
 func TestNumbersThatShareACodeOrHaveNoneAreToldApart(t *testing.T) {
@@ -17,17 +19,31 @@ func TestNumbersThatShareACodeOrHaveNoneAreToldApart(t *testing.T) {
 	}
 }
 
-func TestNoCallingCodeIsHiddenByAShorterOne(t *testing.T) {
-	for code, want := range callingCodes {
-		if got := Of(strconv.Itoa(code) + "99999999"); want != "" && got != want {
-			t.Errorf("code %d gives %q, want %q", code, got, want)
+func TestCountryFollowsTheFormThatHasTheCallingCode(t *testing.T) {
+	for _, c := range []struct {
+		ton                  byte
+		digits, sentAs, want string
+	}{
+		{ton: smpp.TONNational, digits: "2125550100", sentAs: "12125550100", want: "US"},
+		{ton: smpp.TONInternational, digits: "6465550100", sentAs: "16465550100", want: "US"},
+		{ton: smpp.TONInternational, digits: "16465550100", sentAs: "6465550100", want: "US"},
+		{ton: smpp.TONInternational, digits: "447700900123", sentAs: "07700900123", want: "GB"},
+		{ton: smpp.TONInternational, digits: "447700900123", sentAs: "9901447700900123", want: "GB"},
+		{digits: "07700900123", sentAs: "+447700900123", want: "GB"},
+		{ton: smpp.TONNational, digits: "447700900123", want: "GB"},
+		{ton: smpp.TONNational, digits: "2025550123"},
+		{digits: "2125550100"},
+		{digits: "22123456"},
+	} {
+		if got := Country(timeline.Address{TON: c.ton, Addr: c.digits}, c.sentAs); got != c.want {
+			t.Errorf("%+v gives %q", c, got)
 		}
 	}
 }
 
-func BenchmarkOf(b *testing.B) {
+func BenchmarkCountry(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
-		Of("447700900123")
+		Country(international("447700900123"), "")
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
@@ -40,7 +41,10 @@ func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.
 	if p.Template && len(drafts) > 0 {
 		m := original()
 		words, _ := m.Text(content.Decode)
-		drafts = filled(drafts, strings.NewReplacer(textPlaceholder, cmp.Or(words, "(no text)"), "{to}", m.To.String(), "{from}", m.From.String()))
+		quote := func(write func(timeline.Address) string) *strings.Replacer {
+			return strings.NewReplacer(textPlaceholder, cmp.Or(words, "(no text)"), "{to}", write(m.To), "{from}", write(m.From))
+		}
+		drafts = filled(drafts, quote(number.Typed), quote(timeline.Address.String))
 	}
 	left := maxVolume
 	for i := range drafts {
@@ -55,12 +59,14 @@ func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.
 	return due
 }
 
-func filled(templates []Draft, with *strings.Replacer) []Draft {
+func filled(templates []Draft, sender, words *strings.Replacer) []Draft {
 	drafts := slices.Clone(templates)
 	for i := range drafts {
 		d := &drafts[i]
-		d.From, d.Text = with.Replace(d.From), with.Replace(d.Text)
-		d.OnNoResponse, d.OnPartialResponse = filled(d.OnNoResponse, with), filled(d.OnPartialResponse, with)
+		d.From = sender.Replace(d.From)
+		d.Text = words.Replace(d.Text)
+		d.OnNoResponse = filled(d.OnNoResponse, sender, words)
+		d.OnPartialResponse = filled(d.OnPartialResponse, sender, words)
 	}
 	return drafts
 }

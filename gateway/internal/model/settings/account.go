@@ -8,6 +8,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 )
 
 // Patterns is a list of numbers or names, or of their beginnings.
@@ -37,6 +38,8 @@ type Account struct {
 	WebhookRetry time.Duration
 
 	Config *config.Account
+
+	handsets *number.Handsets
 }
 
 func newAccount(c *config.Account) *Account {
@@ -52,6 +55,26 @@ func newAccount(c *config.Account) *Account {
 
 // HasCap reports whether the account has a daily or a monthly cap.
 func (a *Account) HasCap() bool { return a.DailyCap > 0 || a.MonthlyCap > 0 }
+
+// Forms returns the forms that a number of the account's may be stored under, beginning with its own.
+func (a *Account) Forms(handset timeline.Address) []string {
+	return a.handsets.Forms(number.Party{Account: a.Name}, handset)
+}
+
+// OptOutForms returns the forms to change so that a handset is opted out, which takes one, or back in, which takes
+// all. The first is the best. carrier is the one that gave the number, or "" if the account did.
+func (a *Account) OptOutForms(carrier string, handset timeline.Address, out bool) []string {
+	party := number.Party{Account: a.Name}
+	if carrier != "" {
+		party = number.Party{Carrier: carrier}
+	}
+	best, shared := a.handsets.Best(party, handset)
+	if out || shared {
+		return []string{best}
+	}
+	handset.Addr = best
+	return a.Forms(handset)
+}
 
 // InboundHook returns where a handset's message to the account goes: to one of its services, to its webhook, or with nil to its binds.
 func (a *Account) InboundHook(m *timeline.Message, words string) *timeline.Hook {

@@ -51,8 +51,8 @@ func keywordOf(text string) string {
 // The closest number wins, and on one number a keyword wins over none.
 func (s *Snapshot) AccountFor(to, text string) *Account {
 	keyword := keywordOf(text)
-	find := func(number config.Pattern) *Account {
-		for _, c := range [...]claim{{number: number, keyword: keyword}, {number: number}} {
+	find := func(own config.Pattern) *Account {
+		for _, c := range [...]claim{{number: own, keyword: keyword}, {number: own}} {
 			if i, ok := s.numbers[c]; ok {
 				return s.Accounts[i]
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 )
 
 // Snapshot is all settings at one moment. Nothing in it may be changed.
@@ -18,6 +19,7 @@ type Snapshot struct {
 	Carriers  []*Carrier
 	Routes    []Route // in order; without any in the configuration, one for all carriers
 	Retention Retention
+	Handsets  *number.Handsets
 
 	// AnyDropsText is set if some account has drop_text.
 	AnyDropsText bool
@@ -41,7 +43,7 @@ type Retention struct {
 // New builds the snapshot of a configuration that has passed its checks.
 func New(c *config.Config) *Snapshot {
 	s := &Snapshot{
-		Routes: newRoutes(c), Config: c,
+		Routes: newRoutes(c), Handsets: number.NewHandsets(c), Config: c,
 		Retention: Retention{
 			History: c.Retention.History.Duration, FinalState: c.Retention.FinalState.Duration,
 			PurgeEvery: c.Retention.PurgeEvery.Duration, ScrubEvery: c.Retention.ScrubEvery.Duration,
@@ -51,6 +53,7 @@ func New(c *config.Config) *Snapshot {
 	}
 	for i := range c.Accounts {
 		a := newAccount(&c.Accounts[i])
+		a.handsets = s.Handsets
 		s.Accounts = append(s.Accounts, a)
 		s.accounts[a.Name] = a
 		s.AnyDropsText = s.AnyDropsText || a.DropText

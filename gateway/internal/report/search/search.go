@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/index/local"
 )
@@ -22,6 +23,8 @@ const remoteTimeout = 3 * time.Second
 type Service struct {
 	Local    *local.Index
 	Exporter *Exporter // nil without Elasticsearch
+	// Settings say which forms of a number are one handset.
+	Settings func() *settings.Snapshot
 }
 
 // Result is a page, and the back end that gave it.
@@ -30,8 +33,8 @@ type Result struct {
 	Source string
 }
 
-// Search asks Elasticsearch if it is configured and well, and otherwise the local store.
-func (s *Service) Search(ctx context.Context, q index.Query) (Result, error) {
+// search asks Elasticsearch if it is configured and well, and otherwise the local store.
+func (s *Service) search(ctx context.Context, q index.Query) (Result, error) {
 	if s.Exporter != nil && s.Exporter.Healthy() {
 		if page, err := s.remote(ctx, q); err == nil {
 			return Result{page, "elasticsearch"}, nil

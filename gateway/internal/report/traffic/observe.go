@@ -26,10 +26,7 @@ func (s *Series) Observe(m *timeline.Message, e *timeline.Event, change db.Chang
 		s.totalsOf(m.Carrier()).Unmatched++
 		return
 	}
-	k := key{account: m.Account, country: number.Of(m.To.Addr)}
-	if k.country == "" { // the application may have written it with "+" or spaces
-		k.country = number.Of(m.To.Key())
-	}
+	k := key{account: m.Account, country: number.Country(m.To, number.SentAs(m))}
 	s.step(m, e, change, k)
 	if k.carrier = m.Carrier(); ended && m.State != timeline.Cancelled && m.State != timeline.Refused {
 		if c := s.cell(e.At, k); m.State == timeline.Delivered {

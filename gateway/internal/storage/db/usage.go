@@ -15,11 +15,12 @@ type bill struct {
 	carrier string
 	parts   int
 	state   timeline.State
+	sentAs  string // which may tell its country
 }
 
 func billOf(m *timeline.Message) bill {
 	if m.Direction == timeline.Outbound && m.Accepted() && m.State != timeline.Refused {
-		return bill{carrier: m.FirstCarrier, parts: m.Units, state: m.State}
+		return bill{carrier: m.FirstCarrier, parts: m.Units, state: m.State, sentAs: number.SentAs(m)}
 	}
 	return bill{state: m.State}
 }
@@ -29,30 +30,30 @@ func (d *DB) countUsage(m *timeline.Message, e *timeline.Event, kind timeline.Ki
 	if d.sequence <= d.counted {
 		return
 	}
-	row := func(at timeline.Time, carrier string, handset timeline.Address) *store.Usage {
-		return d.open.changes.Meter(store.Meter{Slot: store.SlotOf(at), Account: m.Account, Carrier: carrier, Country: number.Of(handset.Addr)})
+	row := func(at timeline.Time, carrier string, handset timeline.Address, sentAs string) *store.Usage {
+		return d.open.changes.Meter(store.Meter{Slot: store.SlotOf(at), Account: m.Account, Carrier: carrier, Country: number.Country(handset, sentAs)})
 	}
 	switch {
 	case kind == timeline.KindAccepted, kind == timeline.KindReceived:
 		d.totals.Accepted++
 	case kind == timeline.KindSent:
-		row(e.At, m.Attempts[e.Attempt].Carrier, m.To)[store.Submitted]++
+		row(e.At, m.Attempts[e.Attempt].Carrier, m.To, m.Attempts[e.Attempt].To)[store.Submitted]++
 	case kind == timeline.KindInDoubt:
-		row(e.At, m.Attempts[e.Attempt].Carrier, m.To)[store.InDoubt]++
+		row(e.At, m.Attempts[e.Attempt].Carrier, m.To, m.Attempts[e.Attempt].To)[store.InDoubt]++
 		d.totals.InDoubt++
 	case kind == timeline.KindSuppressed:
 		d.totals.Suppressed++
 	case kind == timeline.KindClosed && m.State == timeline.Unmatched:
 		d.totals.Unmatched++
 	case kind == timeline.KindRouted && m.Direction == timeline.Inbound:
-		row(m.AcceptedAt, m.Carrier(), m.From)[store.Inbound]++
+		row(m.AcceptedAt, m.Carrier(), m.From, "")[store.Inbound]++
 	}
-	if now := billOf(m); now.carrier != old.carrier || now.parts != old.parts || (now.state != old.state && now.state.Final()) {
+	if now := billOf(m); now.carrier != old.carrier || now.parts != old.parts || now.sentAs != old.sentAs || (now.state != old.state && now.state.Final()) {
 		if old.parts > 0 {
-			old.add(row(m.AcceptedAt, old.carrier, m.To), -1)
+			old.add(row(m.AcceptedAt, old.carrier, m.To, old.sentAs), -1)
 		}
 		if now.parts > 0 {
-			now.add(row(m.AcceptedAt, now.carrier, m.To), +1)
+			now.add(row(m.AcceptedAt, now.carrier, m.To, now.sentAs), +1)
 		}
 	}
 }

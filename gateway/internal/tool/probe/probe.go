@@ -20,6 +20,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/number/plan"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -112,8 +114,9 @@ func (p *probe) compose(r Request) ([]*smpp.SubmitSM, error) {
 	if r.Long {
 		words += filler
 	}
+	numbers := number.Reader{Home: plan.For(p.carrier.Country)}
 	m := &timeline.Message{Envelope: timeline.Envelope{
-		From: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.From)}), To: pdu.ReadAddress(smpp.Address{Addr: strings.TrimSpace(r.To)}),
+		From: numbers.Sender(timeline.Address{Addr: strings.TrimSpace(r.From)}), To: numbers.Recipient(timeline.Address{Addr: strings.TrimSpace(r.To)}),
 		Content: content.Stored(text.New(words)),
 	}}
 	if _, ok := timeline.Dialable(m.To.Addr); !ok {

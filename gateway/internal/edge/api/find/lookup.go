@@ -85,13 +85,15 @@ const maxSelection = 10_000_000
 
 // Collect appends what pick takes from each local message that matches.
 func (l *Lookup) Collect(ctx context.Context, q index.Query, ids []timeline.ID, pick func(*timeline.Message) []timeline.ID) ([]timeline.ID, error) {
-	for m, err := range l.Search.Local.All(ctx, q) {
-		if err != nil {
-			return nil, problem.Internal(ctx, l.Log, err)
-		}
-		ids = append(ids, pick(m)...)
-		if len(ids) > maxSelection {
-			return nil, problem.Invalid("query", "more than ten million messages match; narrow it")
+	for _, one := range l.Search.EachForm(q) {
+		for m, err := range l.Search.Local.All(ctx, one) {
+			if err != nil {
+				return nil, problem.Internal(ctx, l.Log, err)
+			}
+			ids = append(ids, pick(m)...)
+			if len(ids) > maxSelection {
+				return nil, problem.Invalid("query", "more than ten million messages match; narrow it")
+			}
 		}
 	}
 	return ids, nil

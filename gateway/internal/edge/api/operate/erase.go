@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -58,7 +59,7 @@ func (rt *Routes) erase(ctx context.Context, in *struct{ RawBody []byte }) (*end
 	return &endpoint.Output[Erased]{Body: Erased{Erased: stored.Erased, Indexed: indexed, Open: len(stored.Kept)}}, err
 }
 
-// readErasure returns an admin's request, with the number as digits.
+// readErasure returns an admin's request. The number stays as typed, since a + says that it is not national.
 func readErasure(ctx context.Context, body []byte) (Erasure, error) {
 	if err := access.RequireAdmin(ctx); err != nil {
 		return Erasure{}, err
@@ -67,8 +68,8 @@ func readErasure(ctx context.Context, body []byte) (Erasure, error) {
 	if refusal != nil {
 		return Erasure{}, problem.FromRefusal(refusal)
 	}
-	number, ok := timeline.Dialable(strings.TrimSpace(typed.Number))
-	if !ok {
+	number := strings.TrimSpace(typed.Number)
+	if _, ok := timeline.Dialable(number); !ok {
 		return Erasure{}, problem.Invalid("body.number", "this is not a number of up to 15 digits")
 	}
 	return Erasure{Number: number, Force: typed.Force}, nil
@@ -87,7 +88,7 @@ func (rt *Routes) eraseStored(ctx context.Context, erasure Erasure) (stored stor
 	if err != nil {
 		return stored, problem.FromError(ctx, rt.Log, err)
 	}
-	rt.Captures.Forget(number)
+	rt.Captures.Forget(rt.forms(number))
 	if x := rt.Search.Exporter; x != nil {
 		stored.Export = x.Name()
 		if err := x.AwaitWrite(ctx); err != nil {
@@ -98,15 +99,24 @@ func (rt *Routes) eraseStored(ctx context.Context, erasure Erasure) (stored stor
 }
 
 // eraseIndexed returns how many documents it deleted from Elasticsearch.
-func (rt *Routes) eraseIndexed(ctx context.Context, erasure indexedErasure) (int, error) {
+func (rt *Routes) eraseIndexed(ctx context.Context, erasure indexedErasure) (total int, err error) {
 	if rt.Search.Exporter == nil {
 		return 0, nil
 	}
-	deleted, err := rt.Search.Exporter.Erase(ctx, erasure.Number, erasure.Keep)
-	if err != nil {
-		return deleted, rt.stillIndexed(err)
+	var failed error // an index that cannot be cleared must not keep the other forms in the other indices
+	for _, form := range rt.forms(erasure.Number) {
+		deleted, err := rt.Search.Exporter.Erase(ctx, form, erasure.Keep)
+		total += deleted
+		failed = cmp.Or(failed, err)
 	}
-	return deleted, nil
+	if failed != nil {
+		return total, rt.stillIndexed(failed)
+	}
+	return total, nil
+}
+
+func (rt *Routes) forms(typed string) []string {
+	return rt.Engine.Settings().Handsets.CertainForms("", typed)
 }
 
 // stillIndexed tells an outage, which passes, from what an operator must mend.

@@ -13,12 +13,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
-	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/index"
 )
@@ -86,12 +86,17 @@ func (rt *Routes) listOptOuts(ctx context.Context, in *struct {
 	return &endpoint.Output[OptOuts]{Body: list}, nil
 }
 
-func (in *optOutInput) handset(a *config.Account) (string, error) {
-	digits, ok := timeline.Dialable(number.Rewrite(a.Rewrites, timeline.Address{Addr: strings.TrimSpace(in.Number)}).Addr)
-	if !ok {
-		return "", problem.Invalid("path.number", "this is not a number of up to 15 digits")
+// handset reads the number as the account's messages are read.
+func (rt *Routes) handset(account string, in *optOutInput) (*settings.Account, timeline.Address, error) {
+	a := rt.Engine.Settings().Account(account)
+	if a == nil {
+		return nil, timeline.Address{}, huma.Error404NotFound("the account has just been removed")
 	}
-	return digits, nil
+	handset := number.ReaderFor(a.Config).Recipient(timeline.Address{Addr: strings.TrimSpace(in.Number)})
+	if _, ok := timeline.Dialable(handset.Addr); !ok {
+		return nil, handset, problem.Invalid("path.number", "this is not a number of up to 15 digits")
+	}
+	return a, handset, nil
 }
 
 func (rt *Routes) getOptOut(ctx context.Context, in *optOutInput) (*endpoint.Output[OptOut], error) {
@@ -99,15 +104,17 @@ func (rt *Routes) getOptOut(ctx context.Context, in *optOutInput) (*endpoint.Out
 	if err != nil {
 		return nil, err
 	}
-	handset, err := in.handset(reader.Account)
+	a, handset, err := rt.handset(reader.Account.Name, in)
 	if err != nil {
 		return nil, err
 	}
-	m, err := rt.Engine.Messages.Inspect(reader.Account.Name, rt.Engine.Shared.OptOut(reader.Account.Name, handset))
-	if err != nil {
-		return nil, huma.Error404NotFound("this number has not opted out")
+	for _, form := range a.Forms(handset) {
+		if m, err := rt.Engine.Messages.Inspect(a.Name, rt.Engine.Shared.OptOut(a.Name, form)); err == nil {
+			found := OptOut{Number: form, Account: m.Account, Since: m.AcceptedAt.UTC(), Reason: m.Origin.Reason, Message: m.Origin.Other.OrNone()}
+			return &endpoint.Output[OptOut]{Body: found}, nil
+		}
 	}
-	return &endpoint.Output[OptOut]{Body: OptOut{Number: handset, Account: m.Account, Since: m.AcceptedAt.UTC(), Reason: m.Origin.Reason, Message: m.Origin.Other.OrNone()}}, nil
+	return nil, huma.Error404NotFound("this number has not opted out")
 }
 
 func (rt *Routes) setOptOut(ctx context.Context, in *optOutInput, out bool) error {
@@ -115,15 +122,17 @@ func (rt *Routes) setOptOut(ctx context.Context, in *optOutInput, out bool) erro
 	if err != nil {
 		return err
 	}
-	handset, err := in.handset(reader.Account)
+	a, handset, err := rt.handset(reader.Account.Name, in)
 	if err != nil {
 		return err
 	}
-	if out && !reader.Account.OptOut {
+	if out && !a.OptOut {
 		return huma.Error409Conflict("the list would have no effect; the operator must first set opt_out = true for the account")
 	}
-	if err := rt.Engine.Shared.SetOptOut(ctx, reader.Account.Name, handset, out); err != nil {
-		return problem.FromError(ctx, rt.Log, err)
+	for _, form := range a.OptOutForms("", handset, out) {
+		if err := rt.Engine.Shared.SetOptOut(ctx, a.Name, form, out); err != nil {
+			return problem.FromError(ctx, rt.Log, err)
+		}
 	}
 	return nil
 }

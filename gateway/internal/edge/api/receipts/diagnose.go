@@ -33,7 +33,12 @@ func (rt *Routes) diagnose(ctx context.Context, list []rawReceipt) (causes []unm
 				if timeline.AddressKey(number) == "" {
 					return nil
 				}
-				return look.search(ctx, index.Query{To: number, Cursor: receipt.ID})
+				var found []*timeline.Message
+				for _, q := range look.Search.EachForm(index.Query{To: number, Cursor: receipt.ID}) {
+					found = append(found, look.search(ctx, q)...)
+				}
+				slices.SortFunc(found, func(a, b *timeline.Message) int { return cmp.Compare(b.ID, a.ID) })
+				return found
 			},
 		}
 		causes = append(causes, history.Diagnose(receipt, s.Reason))

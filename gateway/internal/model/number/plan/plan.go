@@ -84,3 +84,9 @@ func IsMobile(digits string) bool {
 	p, national := Of(digits)
 	return p != nil && len(digits) > MaxShortCode && p.mobileLengths.has(national)
 }
+
+// BeginsAsMobile is [IsMobile] for numbers whose first digit after the code is one that mobile numbers have. It only breaks ties.
+func BeginsAsMobile(digits string) bool {
+	p, national := Of(digits)
+	return IsMobile(digits) && strings.Contains(p.mobileStarts, national[:1])
+}
