@@ -37,14 +37,14 @@ func TestRouteShowsThatTwoFormsAreOneHandset(t *testing.T) {
 	offer, _ := sendFromOwnNumber(t, r, handset)
 	r.Carrier.Take()
 	r.Carrier.Take()
-	r.Carrier.Inbound(nationalHandset, "15555550100", "STOP")
+	r.Carrier.Inbound(nationalHandset, rig.Number, "STOP")
 	stop := r.AwaitFound("from="+handset, 1)[0]
 	rig.Equal(t, "what the STOP answers", stop.ReplyTo, offer)
 	expectOptedOut(t, r, true)
-	r.Carrier.Inbound(handset, "15555550100", "START")
+	r.Carrier.Inbound(handset, rig.Number, "START")
 	expectOptedOut(t, r, false)
 
-	r.Carrier.Inbound("337700900123", "15555550100", "another handset")
+	r.Carrier.Inbound("337700900123", rig.Number, "another handset")
 	_, err := r.Run("erase", "--force", "+"+handset)
 	rig.Must(t, err)
 	rig.Equal(t, "what is left of the handset", len(r.Search("q="+handset))+len(r.Search("q="+nationalHandset)), 0)
@@ -54,7 +54,7 @@ func TestRouteShowsThatTwoFormsAreOneHandset(t *testing.T) {
 func TestWhatWasStoredBeforeTheCountryWasSetStillCounts(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{Account: "opt_out = true"})
-	r.Carrier.Inbound(nationalHandset, "15555550100", "STOP")
+	r.Carrier.Inbound(nationalHandset, rig.Number, "STOP")
 	r.Stop()
 	r.Configure(rig.Setup{Account: "opt_out = true\ncountry = 'GB'", Carrier: "country = 'GB'"})
 	r.Start()
@@ -72,7 +72,7 @@ func TestWhatWasStoredBeforeTheCountryWasSetStillCounts(t *testing.T) {
 	app.Expect(&smpp.CancelSM{Source: later.Source, Dest: later.Dest}, smpp.StatusOK)
 	r.Await(id, "cancelled")
 
-	r.Carrier.Inbound(nationalHandset, "15555550100", "hello")
+	r.Carrier.Inbound(nationalHandset, rig.Number, "hello")
 	rig.Equal(t, "the new sender", r.AwaitFound("from="+handset, 2)[0].From, handset)
 }
 
@@ -99,7 +99,7 @@ func TestTypeOfNumberIsThePeers(t *testing.T) {
 
 	for _, digits := range []string{"2025550123", "6465550100"} { // the second would pass for a number in New Zealand
 		from := smpp.Address{TON: smpp.TONNational, NPI: smpp.NPIISDN, Addr: digits}
-		r.Carrier.Deliver(&smpp.DeliverSM{Source: from, Dest: smpp.Address{Addr: "15555550100"}, ShortMessage: []byte("hello")})
+		r.Carrier.Deliver(&smpp.DeliverSM{Source: from, Dest: smpp.Address{Addr: rig.Number}, ShortMessage: []byte("hello")})
 		rig.Equal(t, "where the service's reply goes", r.Carrier.Take().Dest, from)
 	}
 }

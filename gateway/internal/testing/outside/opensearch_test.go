@@ -23,6 +23,7 @@ func TestOutsideOpenSearch(t *testing.T) {
 		"search outlives an outage and the index catches up": searchOutlivesAnOutage,
 		"a blocked index holds up only its own day":          blockedIndexHoldsUpOnlyItsOwnDay,
 		"erasure spares the open messages of every journal":  erasureSparesEveryJournalsOpenMessages,
+		"a cluster knows one handset in both its forms":      clusterKnowsOneHandsetInBothForms,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -67,6 +68,30 @@ func erasureSparesEveryJournalsOpenMessages(t *testing.T, cluster string) {
 	rig.Equal(t, "failure", err != nil, true)
 	rig.Contains(t, out, "shared-2025.01.01 (it is closed)", "erase it again")
 	awaitDocuments(t, cluster, "shared", "*", 0)
+}
+
+func clusterKnowsOneHandsetInBothForms(t *testing.T, cluster string) {
+	const national, other = "07700900123", "337700900123"
+	c := rig.StartCluster(t, rig.Setup{
+		Account: "opt_out = true",
+		Rest:    fmt.Sprintf("[elasticsearch]\naddresses = [%q]\nindex = 'forms'\n[[route]]\ncarriers = ['a']\nstrip_prefix = '44'\nadd_prefix = '0'", cluster),
+	})
+	for i, to := range []string{handset, national, other} {
+		c.Nodes[i].Bind().Submit(rig.SMS(to, "Offer"))
+		c.Carrier.Take().Report(smpp.StateDelivered)
+	}
+	c.Carrier.Inbound(national, rig.Number, "STOP")
+	awaitDocuments(t, cluster, "forms", "*", 4)
+	for _, node := range c.Nodes {
+		rig.Equal(t, "the opt-out", node.Do(rig.App, http.MethodGet, "/v1/opt-outs/"+handset, "").Status, http.StatusOK)
+	}
+	found := rig.Decode[find.Results](t, c.Nodes[2].Do(rig.App, http.MethodGet, "/v1/messages?q="+handset, ""))
+	rig.Equal(t, "what is found", fmt.Sprint(len(found.Messages), " in ", found.Source), "3 in elasticsearch")
+
+	_, err := c.Nodes[2].Run("erase", "+"+handset, "--force")
+	rig.Must(t, err)
+	awaitDocuments(t, cluster, "forms", "*", 1)
+	awaitDocuments(t, cluster, "forms", "to:"+other, 1)
 }
 
 func searchOutlivesAnOutage(t *testing.T, cluster string) {
