@@ -15,9 +15,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/smsgw/smsgw/gateway/internal/cluster/mesh"
+	"github.com/smsgw/smsgw/gateway/internal/edge/stall"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
-	"github.com/smsgw/smsgw/gateway/internal/edge/stall"
 )
 
 // The nodes speak HTTP to each other, over NATS. A request's host is the session of a node, and a header names the journal.

@@ -19,7 +19,9 @@ func IsNode(dataDir string) bool {
 }
 
 // NodeFiles returns the entries of a node's data folder that it can get again from the others.
-func NodeFiles() []string { return []string{identityFile, natsFolder, storesFolder, scratchFolder, "format"} }
+func NodeFiles() []string {
+	return []string{identityFile, natsFolder, storesFolder, scratchFolder, "format"}
+}
 
 // RenewIdentity writes to a folder the identity of the node in dataDir as it would be on a new
 // disk. If the old one is unreadable it writes none, and the node takes its id from the configuration.

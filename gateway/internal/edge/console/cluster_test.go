@@ -26,7 +26,7 @@ func TestConsoleShowsTheWholeClusterAndWhatIsAmiss(t *testing.T) {
 	rig.Equal(t, "whether an account is offered the page", strings.Contains(account.get("/messages").Body, "/cluster"), false)
 
 	admin.post("/cluster/ping", url.Values{"node": {"b"}})
-	rig.Contains(t, admin.get("/cluster").Body, "Node b is alive", "Ping node c")
+	rig.Contains(t, admin.get("/cluster").Body, "Node b is alive", "Ping node c", "reads format", "The cluster has data format")
 
 	setup.Account += "\nrate = 5"
 	nodes[1].Configure(setup)

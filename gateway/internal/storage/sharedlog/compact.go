@@ -39,7 +39,8 @@ func (l *Log) Compact(ctx context.Context, appliedByAll func(context.Context) (u
 	var group []message
 	changes, size := 0, 0
 	_, err = l.scan(ctx, 0, end, func(m message) error {
-		if m.position > end || (len(c.inForce(m)) == len(m.changes) && !(joins && m.small())) {
+		replaces := len(c.inForce(m)) < len(m.changes) || (joins && m.small())
+		if m.position > end || !replaces {
 			return nil
 		}
 		group = append(group, m)
