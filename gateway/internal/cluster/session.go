@@ -24,7 +24,7 @@ const (
 	natsTimeout = 2 * time.Second
 	// formingWait is how long the first nodes of a new cluster wait for the rest. Those decide
 	// the format, and a journal that was already open would have to close again to change it.
-	formingWait = 5 * time.Second
+	formingWait = 15 * time.Second
 )
 
 var errLapsed = errors.New("it could not renew its lease; it was paused or cut off, or the cluster has no quorum")
