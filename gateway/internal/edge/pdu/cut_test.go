@@ -297,6 +297,26 @@ func TestSegmentsAreNeverJoinedAcrossAGap(t *testing.T) {
 	}
 }
 
+func TestIncompleteInboundMessageReachesAnApplicationInOneCodingWithItsGap(t *testing.T) {
+	for first, want := range map[string]string{
+		strings.Repeat("x", 100):             "0:1/3:100 0:3/3:6",
+		strings.Repeat("x", 99) + "\x1b\x65": "8:1/4:134 8:2/4:66 8:4/4:12",
+	} {
+		r := &relay{t: t}
+		read := func(seq byte, data string) *timeline.Envelope {
+			return pdu.ReadDeliver((*smpp.DeliverSM)(segment(0, 3, seq, data)), pdu.Alphabets{})
+		}
+		r.record(timeline.Event{Kind: timeline.KindReceived, Envelope: read(1, first), Due: 1})
+		r.record(timeline.Event{Kind: timeline.KindSegment, Envelope: read(3, "00 now"), Due: 1})
+		for _, sm := range pdu.Notice(&r.message, &timeline.Notice{Kind: timeline.InboundNotice}, pdu.Peer{Style: text.Style{Zero: text.Latin1}}) {
+			r.sent = append(r.sent, (*smpp.SubmitSM)(sm))
+		}
+		if got := r.shapes(); got != want {
+			t.Errorf("the application gets %q, want %q", got, want)
+		}
+	}
+}
+
 func TestSegmentLongerThanAnSMSIsRefused(t *testing.T) {
 	bySAR := new(smpp.SubmitSM)
 	text.New(strings.Repeat("я", 71)).Write(bySAR, text.Style{Method: text.SAR}, text.Segment{Total: 2, Seq: 1})

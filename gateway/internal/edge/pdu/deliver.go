@@ -69,7 +69,8 @@ func Notice(m *timeline.Message, n *timeline.Notice, peer Peer) []*smpp.DeliverS
 }
 
 func inbound(m *timeline.Message, peer Peer) (pdus []*smpp.DeliverSM) {
-	add := func(c text.Content, style text.Style, segment text.Segment) {
+	parts, style := inboundParts(m, peer.Style)
+	for _, part := range parts {
 		sm := &smpp.SubmitSM{
 			ServiceType: m.ServiceType, Source: smpp.Address(m.From), Dest: smpp.Address(m.To),
 			ESMClass: m.ESMClass &^ smpp.ESMModeMask, ProtocolID: m.ProtocolID,
@@ -78,34 +79,49 @@ func inbound(m *timeline.Message, peer Peer) (pdus []*smpp.DeliverSM) {
 			// Some applications take any message with this tag for a receipt.
 			sm.TLVs = slices.DeleteFunc(smpp.DecodeTLVs(m.TLVs), func(t smpp.TLV) bool { return t.Tag == smpp.TagReceiptedMessageID })
 		}
-		c.Write(sm, style, segment)
+		part.Write(sm, style, text.Segment{Reference: reference(m), Total: part.total, Seq: part.seq})
 		pdus = append(pdus, (*smpp.DeliverSM)(sm))
 	}
+	return pdus
+}
 
-	contents := m.Contents()
-	parts, err := content.Join(contents).Convert(peer.Style).Split(peer.Style.Method)
-	switch {
-	case err == nil && len(contents) >= len(m.Segments):
-		for i, c := range parts {
-			add(c, peer.Style, text.Segment{Reference: reference(m), Total: byte(len(parts)), Seq: byte(i + 1)})
-		}
-	case m.Segments == nil: // too long to split, so it came in message_payload and leaves in it
-		add(content.Text(m.Content), peer.Style, text.Segment{})
-	default: // the parts go as they came, so the application can see that some are missing
-		style := peer.Style
-		style.Method = methodFor(converted(content.Parts(contents), style), style.Method)
-		for i, own := range segmentsOf(m) {
-			if !m.Segments[i].Present {
-				continue
-			}
-			c, _, fits := asSegment(own, style)
-			if !fits && len(c.Data) > MaxTLVs {
-				c = own
-			}
-			add(c, style, text.Segment{Reference: m.Reference, Total: m.Total, Seq: byte(i + 1)})
+// inboundParts cuts a handset's message for an application. One that lacks a part keeps its
+// own cuts and numbers where it can, so that the application sees which are missing.
+func inboundParts(m *timeline.Message, style text.Style) ([]numbered, text.Style) {
+	own := content.Parts(m.Contents())
+	if m.MissingSegments() != nil {
+		sent := converted(own, style)
+		if slices.ContainsFunc(own, isBinary) || (allFit(sent, text.UDH8) && readAlike(own, sent)) {
+			return asTheyCame(m, style)
 		}
 	}
-	return pdus
+	parts, err := recut(m, style)
+	switch {
+	case err == nil:
+		return parts, style
+	case m.Segments == nil: // too long to split, so it came in message_payload and leaves in it
+		return []numbered{{Content: own[0]}}, style
+	default:
+		return asTheyCame(m, style)
+	}
+}
+
+// asTheyCame converts each of a message's segments by itself, whether or not it then fits an SMS.
+func asTheyCame(m *timeline.Message, style text.Style) ([]numbered, text.Style) {
+	segments := segmentsOf(m)
+	style.Method = methodFor(converted(segments, style), style.Method)
+	var parts []numbered
+	for i, own := range segments {
+		if !m.Segments[i].Present {
+			continue
+		}
+		c, _, fits := asSegment(own, style)
+		if !fits && len(c.Data) > MaxTLVs {
+			c = own
+		}
+		parts = append(parts, numbered{Content: c, total: m.Total, seq: byte(i + 1)})
+	}
+	return parts, style
 }
 
 // reference is the same each time that an inbound message is offered, so that repeated parts still join.

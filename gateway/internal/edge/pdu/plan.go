@@ -59,7 +59,7 @@ func Plan(m *timeline.Message, carrier *config.Carrier) (timeline.Plan, error) {
 		return asCut, nil
 	case m.JoinBy != 0:
 		return timeline.Plan{}, link.ErrNotWhole
-	case fit && oneCoding(parts) && text.Join(parts).String() == text.Join(own).String():
+	case fit && readAlike(own, parts):
 		return asCut, nil
 	case slices.ContainsFunc(own, isBinary) && !oneCoding(own): // there is no text to join
 		return PlanAsCut(m, carrier)
@@ -87,6 +87,11 @@ func PlanAsCut(m *timeline.Message, carrier *config.Carrier) (timeline.Plan, err
 // That is not so of Latin-1 and ASCII, where one letter that GSM lacks turns the whole text into UCS-2.
 func untouched(own, sent text.Content) bool {
 	return own.Alphabet == sent.Alphabet && own.Alphabet != text.Latin1 && own.Alphabet != text.ASCII && bytes.Equal(own.Data, sent.Data)
+}
+
+// readAlike reports whether parts that were converted one by one have one coding, and still say the same. They do not if a cut went through a character.
+func readAlike(own, sent []text.Content) bool {
+	return oneCoding(sent) && text.Join(sent).String() == text.Join(own).String()
 }
 
 func isBinary(c text.Content) bool { return c.Alphabet == text.Binary }

@@ -13,7 +13,7 @@ import (
 )
 
 // ErrNotWhole says that a message cannot be planned until the rest of its segments have come.
-var ErrNotWhole = errors.New("its text must be converted for the carrier, which takes all of its parts")
+var ErrNotWhole = errors.New("its parts must be converted together for this carrier")
 
 // A Link takes parts to a carrier. Its methods are called in a transaction, so they must neither block nor keep the message.
 type Link interface {
