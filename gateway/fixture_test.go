@@ -113,10 +113,19 @@ func describeAll(t testing.TB, s *store.Store) (all []index.Message) {
 	rig.Must(t, s.Records(0, ^timeline.ID(0), func(id timeline.ID, log []byte) bool {
 		m, err := index.Describe(id, log, content.Decode)
 		rig.Must(t, err)
-		all = append(all, m)
+		all = append(all, withoutGapMarks(m))
 		return true
 	}))
 	return all
+}
+
+// withoutGapMarks shows a message that lacks parts as the first release did, which did not mark them.
+func withoutGapMarks(m index.Message) index.Message {
+	if m.MissingParts != nil {
+		m.Text = strings.ReplaceAll(m.Text, timeline.Gap, "")
+		m.MissingParts = nil
+	}
+	return m
 }
 
 func asJSON[T any](t testing.TB, v T) string {

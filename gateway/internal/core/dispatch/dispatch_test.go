@@ -81,9 +81,13 @@ type bench struct {
 const twoTiers = "[[route]]\ncarriers = [{name = \"a\"}, {name = \"b\", tier = 2}]\n"
 
 func newBench(t *testing.T, tables settingstest.Tables) *bench {
+	return newBenchOn(t, dbtest.New(t), tables)
+}
+
+func newBenchOn(t *testing.T, d *dbtest.DB, tables settingstest.Tables) *bench {
 	tables.Rest = settingstest.Carrier("b", "") + cmp.Or(tables.Rest, "[[route]]\ncarriers = [\"a\"]")
 	s := settingstest.New(t, tables)
-	b := &bench{DB: dbtest.New(t), optOuts: optout.New(), a: new(fakeLink), b: new(fakeLink)}
+	b := &bench{DB: d, optOuts: optout.New(), a: new(fakeLink), b: new(fakeLink)}
 	b.Dispatcher = dispatch.New(dispatch.Options{
 		DB: b.DB.DB, Settings: settings.NewCurrent(s), Routes: route.NewCurrent(s), Carriers: new(dispatch.Carriers), OptOuts: b.optOuts, Pacer: new(pace.Pacer),
 	})

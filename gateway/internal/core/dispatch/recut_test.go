@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings/settingstest"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db/dbtest"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
@@ -40,8 +41,7 @@ func TestSegmentsWaitToBeCutAnewOnlyWhereEveryNodeCanReadThat(t *testing.T) {
 		"in the first format": {format: 1, from: 1, segments: 3, sent: []int{1, 2, 3, 3}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, settingstest.Tables{Rest: settingstest.Carrier("c", "") + "[[route]]\ncarriers = [\"c\"]"})
-			b.DB.Format = c.format
+			b := newBenchOn(t, dbtest.NewInFormat(t, c.format), settingstest.Tables{Rest: settingstest.Carrier("c", "") + "[[route]]\ncarriers = [\"c\"]"})
 			l := &convertingLink{from: c.from}
 			b.Do(func(tx *db.Tx) { b.Carriers.Attach(tx, "c", 0, l) })
 			var id timeline.ID

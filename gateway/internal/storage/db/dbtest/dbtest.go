@@ -51,12 +51,18 @@ type DB struct {
 // New returns an empty database.
 func New(t testing.TB) *DB {
 	t.Helper()
+	return NewInFormat(t, store.Format)
+}
+
+// NewInFormat is [New] for a journal that may be in an earlier format.
+func NewInFormat(t testing.TB, format int) *DB {
+	t.Helper()
 	log := slog.New(slog.DiscardHandler)
 	s, err := store.Open(t.TempDir(), store.Options{Log: log, DiskFull: func() {}})
 	d := &DB{T: t, Now: Start}
 	d.must(err)
 	t.Cleanup(func() { d.must(s.Close()) })
-	d.DB, err = db.Open(t.Context(), db.Options{Journal: new(Journal), Store: s, Logger: log, Clock: func() time.Time { return d.Now }})
+	d.DB, err = db.Open(t.Context(), db.Options{Journal: new(Journal), Store: s, Logger: log, Format: format, Clock: func() time.Time { return d.Now }})
 	d.must(err)
 	return d
 }
