@@ -120,7 +120,7 @@ func (g *Gateway) Addresses() (smpp, http string) {
 // more, waits for what is in flight, unbinds, and stores everything. If a full
 // disk prevents the last, it gives up with an error, and the process should exit.
 func (g *Gateway) Run(ctx context.Context) error {
-	return explainDamage(g.storage.unlessStarved(ctx, drainFor+2*time.Second, g.run))
+	return explainDamage(g.storage.unlessDiskStaysFull(ctx, drainFor+2*time.Second, g.run))
 }
 
 func (g *Gateway) run(ctx context.Context) error {

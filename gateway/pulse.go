@@ -10,7 +10,7 @@ import (
 // Pulse returns when the gateway last made progress, for a watchdog, and one line on how it stands.
 // Carriers have no part in the progress, and waiting for room on the disk or for a cluster counts: a restart would cure none of them.
 func (g *Gateway) Pulse() (progress time.Time, status string) {
-	if g.storage.starved.Load() {
+	if g.storage.awaitingRoom.Load() {
 		return time.Now(), "Refusing messages: the disk is full"
 	}
 	home := g.home()

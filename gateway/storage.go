@@ -38,9 +38,9 @@ type storage struct {
 	table     *correlate.Table
 	sharedLog *sharedlog.Single
 
-	log     *slog.Logger
-	maxSize atomic.Int64
-	starved atomic.Bool // a write to a store is waiting for room
+	log          *slog.Logger
+	maxSize      atomic.Int64
+	awaitingRoom atomic.Bool // a write to a store is waiting for room
 }
 
 func openStorage(ctx context.Context, c *config.Config, log *slog.Logger) (*storage, error) {
@@ -50,7 +50,7 @@ func openStorage(ctx context.Context, c *config.Config, log *slog.Logger) (*stor
 		natsDir = cluster.NATSFolder
 	}
 	s.integrity = integrity.NewMonitor(c.DataDir, filepath.Join(c.DataDir, natsDir), log)
-	return s, s.unlessStarved(ctx, 0, func(ctx context.Context) error {
+	return s, s.unlessDiskStaysFull(ctx, 0, func(ctx context.Context) error {
 		err := s.take(c)
 		if err == nil && c.Cluster == nil {
 			err = s.recover(ctx, c)
@@ -93,7 +93,7 @@ func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.broker, err = broker.Start(filepath.Join(c.DataDir, journal.Folder), s.log, journal.Need(mark.Replay, mark.Whole)); err != nil {
+	if s.broker, err = broker.Start(filepath.Join(c.DataDir, journal.Folder), s.log, journal.Need(mark.Replay, mark.Complete)); err != nil {
 		return err
 	}
 	j, err := s.openJournal(ctx, mark)
@@ -126,7 +126,7 @@ func (s *storage) openJournal(ctx context.Context, mark store.Mark) (*journal.Jo
 		return nil, err
 	}
 	begin := uint64(0)
-	if mark.Whole {
+	if mark.Complete {
 		begin = mark.Replay
 	}
 	j, err := journal.Open(ctx, js, journal.Single(), begin)

@@ -113,7 +113,7 @@ func (n *Node) inspectStore(dataDir string, joined bool) (o importedStore, err e
 	mark, markErr := s.Mark()
 	state, stateErr := s.FormatState()
 	err = errors.Join(markErr, stateErr, s.Close())
-	if err == nil && !mark.Whole && !joined {
+	if err == nil && !mark.Complete && !joined {
 		err = refuse("the gateway in %s was not stopped cleanly, so its journal holds messages that joining a cluster would lose; "+
 			"start it once without [cluster], stop it, and then add [cluster] again", dataDir)
 	}

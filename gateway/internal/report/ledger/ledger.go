@@ -81,7 +81,7 @@ func Recount(ctx context.Context, d *db.DB) (Ledger, error) {
 }
 
 // Usage passes the rows of a time to visit, in order. They have every event that was recorded before the call.
-func Usage(ctx context.Context, d *db.DB, from, until time.Time, visit func(store.Meter, *store.Usage) error) error {
+func Usage(ctx context.Context, d *db.DB, from, until time.Time, visit func(store.UsageKey, *store.Usage) error) error {
 	if err := d.WaitStored(ctx, nil); err != nil {
 		return err
 	}

@@ -46,21 +46,21 @@ type count struct {
 }
 
 type usageRow struct {
-	Meter store.Meter `json:"meter"`
-	Usage store.Usage `json:"usage"`
+	Key   store.UsageKey `json:"meter"`
+	Usage store.Usage    `json:"usage"`
 }
 
-// Write writes a cut as an archive. What it leaves after an error cannot be restored.
-func Write(ctx context.Context, w io.Writer, cut *db.Snapshot) error {
-	h := header{Format: cut.Format, Taken: cut.At.UTC(), LastID: cut.LastID, Totals: cut.Totals}
-	for counter, n := range cut.Counts {
+// Write writes a snapshot as an archive. What it leaves after an error cannot be restored.
+func Write(ctx context.Context, w io.Writer, snapshot *db.Snapshot) error {
+	h := header{Format: snapshot.Format, Taken: snapshot.At.UTC(), LastID: snapshot.LastID, Totals: snapshot.Totals}
+	for counter, n := range snapshot.Counts {
 		h.Counts = append(h.Counts, count{counter.Account, counter.Day, n, counter.State})
 	}
 	return write(w, h, func(visit func(timeline.ID, []byte) error) error {
-		if err := cut.Records(func(id timeline.ID, log []byte) error { return errors.Join(visit(id, log), ctx.Err()) }); err != nil {
+		if err := snapshot.Records(func(id timeline.ID, log []byte) error { return errors.Join(visit(id, log), ctx.Err()) }); err != nil {
 			return err
 		}
-		return cut.Usage(func(m store.Meter, u *store.Usage) error {
+		return snapshot.Usage(func(m store.UsageKey, u *store.Usage) error {
 			row, err := json.Marshal(usageRow{m, *u})
 			return errors.Join(err, visit(0, row), ctx.Err())
 		})

@@ -78,8 +78,8 @@ func (a *reader) chunk() ([]byte, error) {
 	return chunk, err
 }
 
-// messages passes each message to visit, and each row of usage to meter. They are sound only if it returns no error.
-func (a *reader) messages(visit func(m *timeline.Message, log []byte) error, meter func(usageRow) error) (Summary, error) {
+// messages passes each message to visit, and each row of usage to visitUsage. They are sound only if it returns no error.
+func (a *reader) messages(visit func(m *timeline.Message, log []byte) error, visitUsage func(usageRow) error) (Summary, error) {
 	s := Summary{Taken: a.Taken}
 	for last := timeline.ID(0); ; {
 		chunk, err := a.chunk()
@@ -95,7 +95,7 @@ func (a *reader) messages(visit func(m *timeline.Message, log []byte) error, met
 			var row usageRow
 			if err := json.Unmarshal(log, &row); err != nil {
 				return s, damaged(err)
-			} else if err := meter(row); err != nil {
+			} else if err := visitUsage(row); err != nil {
 				return s, err
 			}
 			continue

@@ -118,7 +118,7 @@ func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log
 	}
 	s, err = a.messages(
 		func(m *timeline.Message, log []byte) error { return errors.Join(batch.Put(m, log, 0), grow(len(log))) },
-		func(row usageRow) error { batch.Meter(row.Meter).Add(&row.Usage); return grow(rowBytes) })
+		func(row usageRow) error { batch.UsageRow(row.Key).Add(&row.Usage); return grow(rowBytes) })
 	if err != nil {
 		return s, err
 	}
@@ -128,7 +128,7 @@ func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log
 	}
 	db.SetCounts(batch, counts)
 	// A journal that begins at 1 would pass for all that there ever was, should this store be lost.
-	batch.Mark = store.Mark{Replay: 2, Whole: true, Totals: a.Totals}
+	batch.Mark = store.Mark{Replay: 2, Complete: true, Totals: a.Totals}
 	if batch.Mark.LastID, err = a.lastPossibleID(time.Now()); err != nil {
 		return s, err
 	}

@@ -57,7 +57,7 @@ func TestRestoreKeepsCountsAndLeavesAWholeStore(t *testing.T) {
 	mark, err := db.Mark()
 	must(t, err)
 	backlog, used := db.Counts()[store.Counter{Account: "app"}], db.Counts()[store.Counter{Account: "app", Day: store.DayOf(timeline.At(taken))}]
-	if !mark.Whole || backlog != 3 || used != 40 {
+	if !mark.Complete || backlog != 3 || used != 40 {
 		t.Errorf("mark %+v, backlog %d and usage %d; want a whole store, 3 and 40", mark, backlog, used)
 	}
 }

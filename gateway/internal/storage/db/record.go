@@ -101,15 +101,15 @@ func (d *DB) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []
 		e = e.Redacted()
 	}
 	oldDues, oldLane := r.Dues(), r.Lane(timeline.Send)
-	oldTally, oldBill := store.TallyOf(r.Message), billOf(r.Message)
+	oldContribution, oldBill := store.ContributionOf(r.Message), billOf(r.Message)
 	if kind, err = r.Apply(e); err != nil {
 		return 0, nil, err
 	}
 	encoded = r.append(e)
 	d.memory.changed(r, e, len(encoded), d.sequence)
 	d.countUsage(r.Message, e, kind, oldBill)
-	if tally := store.TallyOf(r.Message); tally != oldTally {
-		d.counts.Move(oldTally, tally)
+	if contribution := store.ContributionOf(r.Message); contribution != oldContribution {
+		d.counts.Move(oldContribution, contribution)
 	}
 	if kind == timeline.KindRedacted {
 		err = d.redact(r)

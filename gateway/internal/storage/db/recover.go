@@ -30,7 +30,7 @@ func Load(o Options) (*DB, error) {
 	d := &DB{
 		Options: o, wake: make(chan struct{}, 1), spare: make(chan *batch, spareBatches), commitRoom: semaphore.NewWeighted(maxUncommittedRecords),
 		lastID: mark.LastID, counts: o.Store.Counts(), totals: mark.Totals, memory: newMemory(), skipping: make(map[timeline.ID]int),
-		sequence: mark.Replay, counted: mark.Counted, open: new(batch), scrubFrom: mark.Tainted, progress: o.Clock(),
+		sequence: mark.Replay, counted: mark.Counted, open: new(batch), scrubFrom: mark.ScrubFrom, progress: o.Clock(),
 	}
 	d.tx.db = d
 	d.sealed.L = &d.mu
@@ -56,7 +56,7 @@ func (d *DB) Lead(ctx context.Context) error {
 	if err := d.checkpoint(ctx); err != nil {
 		return err
 	}
-	lanes, err := d.Store.Lanes()
+	lanes, err := d.Store.QueueFronts()
 	d.progress = d.Clock()
 	d.queues = make(map[timeline.Lane]*Queue)
 	for lane, first := range lanes {

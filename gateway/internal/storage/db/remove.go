@@ -42,8 +42,8 @@ func (d *DB) remove(r *Record) {
 	if r.Accepted() && d.sequence > d.counted {
 		d.totals.Removed++
 	}
-	tally := store.TallyOf(r.Message)
-	d.counts.Move(tally, tally.Removed())
+	contribution := store.ContributionOf(r.Message)
+	d.counts.Move(contribution, contribution.Removed())
 	r.erased = true
 	d.memory.hold(r)
 	d.open.changes.Delete(r.Message)

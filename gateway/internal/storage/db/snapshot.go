@@ -103,7 +103,7 @@ func (s *Snapshot) Records(visit func(id timeline.ID, log []byte) error) error {
 }
 
 // Usage passes each row of usage to visit.
-func (s *Snapshot) Usage(visit func(store.Meter, *store.Usage) error) error {
+func (s *Snapshot) Usage(visit func(store.UsageKey, *store.Usage) error) error {
 	return s.stored.Usage(visit)
 }
 

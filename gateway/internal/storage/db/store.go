@@ -39,7 +39,7 @@ func (d *DB) storeBehind(now timeline.Time) {
 	}
 	m.compactSent(d.queues == nil)
 
-	mark := store.Mark{Replay: d.sequence, LastID: d.lastID, Counted: max(d.counted, d.sequence-1), Totals: d.totals, Tainted: d.scrubFrom}
+	mark := store.Mark{Replay: d.sequence, LastID: d.lastID, Counted: max(d.counted, d.sequence-1), Totals: d.totals, ScrubFrom: d.scrubFrom}
 	if oldest != nil {
 		mark.Replay = oldest.changedIn
 	}

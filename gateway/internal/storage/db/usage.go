@@ -31,7 +31,7 @@ func (d *DB) countUsage(m *timeline.Message, e *timeline.Event, kind timeline.Ki
 		return
 	}
 	row := func(at timeline.Time, carrier string, handset timeline.Address, sentAs string) *store.Usage {
-		return d.open.changes.Meter(store.Meter{Slot: store.SlotOf(at), Account: m.Account, Carrier: carrier, Country: number.Country(handset, sentAs)})
+		return d.open.changes.UsageRow(store.UsageKey{Slot: store.SlotOf(at), Account: m.Account, Carrier: carrier, Country: number.Country(handset, sentAs)})
 	}
 	switch {
 	case kind == timeline.KindAccepted, kind == timeline.KindReceived:

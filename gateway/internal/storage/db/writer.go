@@ -87,7 +87,7 @@ func (d *DB) finish(ctx context.Context) error {
 		return err
 	}
 	d.storeBehind(timeline.At(d.Clock()))
-	d.open.changes.Mark.Whole = true
+	d.open.changes.Mark.Complete = true
 	return d.commitOpen()
 }
 

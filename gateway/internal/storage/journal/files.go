@@ -50,7 +50,7 @@ func Salvage(root string, from uint64, to Salvager) (next uint64, err error) {
 		gapBefore(r.Sequence, r.Time)
 		last = r
 		entries, err := frame.add(r.Sequence, slices.Clone(r.Data)) // a piece is kept until its frame is whole
-		if err != nil || !frame.whole {
+		if err != nil || !frame.complete {
 			return err
 		}
 		return to.Frame(frame.first, entries)

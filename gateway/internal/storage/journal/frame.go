@@ -86,9 +86,9 @@ func (f *Frame) piece(epoch uint64, start, size int) (message []byte, end int) {
 
 // A joiner puts pieces together again.
 type joiner struct {
-	first   uint64 // the sequence of the frame
-	whole   bool   // the last message has ended it
-	pending []byte
+	first    uint64 // the sequence of the frame
+	complete bool   // the last message has ended it
+	pending  []byte
 }
 
 // add takes the next message, and returns the entries of a frame that it ends. They point into it.
@@ -103,7 +103,7 @@ func (j *joiner) add(sequence uint64, message []byte) ([]Entry, error) {
 	} else if j.pending != nil { // otherwise the reader began after the frame's first piece, because it has that frame
 		j.pending = append(j.pending, message[headerLength:]...)
 	}
-	if j.whole = message[0]&notLast == 0; !j.whole {
+	if j.complete = message[0]&notLast == 0; !j.complete {
 		return nil, nil
 	}
 	entries := j.pending

@@ -45,11 +45,11 @@ func (j *Journal) Read(ctx context.Context, from uint64, visit Visitor) (next ui
 		messages, err := j.fetch(ctx, sequence)
 		for i := 0; err == nil && i < len(messages); i++ {
 			var entries []Entry
-			if entries, err = frame.add(sequence, messages[i]); err == nil && frame.whole {
+			if entries, err = frame.add(sequence, messages[i]); err == nil && frame.complete {
 				err = visit(frame.first, entries)
 			}
 			if err == nil {
-				if sequence++; frame.whole {
+				if sequence++; frame.complete {
 					from = sequence
 				}
 			}

@@ -89,7 +89,7 @@ func examine(ctx context.Context, dataDir string) ([]damage.Finding, error) {
 	findings := damage.FindingsOf(err)
 	switch {
 	case findings != nil:
-		mark = store.Mark{Whole: true} // which needs nothing that could be checked
+		mark = store.Mark{Complete: true} // which needs nothing that could be checked
 	case err != nil:
 		return nil, err
 	default:
@@ -97,7 +97,7 @@ func examine(ctx context.Context, dataDir string) ([]damage.Finding, error) {
 			return nil, err
 		}
 	}
-	report, err := broker.CheckFiles(filepath.Join(dataDir, journal.Folder), journal.Need(mark.Replay, mark.Whole))
+	report, err := broker.CheckFiles(filepath.Join(dataDir, journal.Folder), journal.Need(mark.Replay, mark.Complete))
 	return append(findings, report.Damage...), err
 }
 

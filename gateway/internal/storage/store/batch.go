@@ -21,7 +21,7 @@ type Batch struct {
 	ops     []op
 	changed []timeline.ID
 	counts  Counts
-	usage   map[Meter]*Usage
+	usage   map[UsageKey]*Usage
 	recent  [2]row // of those, to save hashing their names for each event
 	scratch [512]byte
 	old     timeline.Message // as the store has the one that is being put
@@ -59,7 +59,7 @@ func derivedKeys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 // Put stores m, whose events are log, of which the store has the first stored
 // bytes already. The batch keeps log until it is committed.
 func (b *Batch) Put(m *timeline.Message, log []byte, stored int) error {
-	first, tally := len(b.ops), Tally{}
+	first, contribution := len(b.ops), Contribution{}
 	if stored > 0 {
 		old := &b.old
 		*old = timeline.Message{ID: m.ID, Attempts: old.Attempts[:0], Notices: old.Notices[:0]}
@@ -67,11 +67,11 @@ func (b *Batch) Put(m *timeline.Message, log []byte, stored int) error {
 			return fmt.Errorf("message %v: %w", m.ID, err)
 		}
 		b.derive(old, true)
-		tally = TallyOf(old)
+		contribution = ContributionOf(old)
 	}
 	removals := len(b.ops)
 	b.derive(m, false)
-	b.counts.Move(tally, TallyOf(m))
+	b.counts.Move(contribution, ContributionOf(m))
 	if removals > first {
 		b.cancelOut(first, removals)
 	}
@@ -97,7 +97,7 @@ func (b *Batch) cancelOut(first, middle int) {
 // Delete removes a message that is stored as m.
 func (b *Batch) Delete(m *timeline.Message) {
 	b.derive(m, true)
-	b.counts.Move(TallyOf(m), TallyOf(m).Removed())
+	b.counts.Move(ContributionOf(m), ContributionOf(m).Removed())
 	b.add(local.RecordKey(b.scratch[:0], m.ID), nil, true)
 }
 

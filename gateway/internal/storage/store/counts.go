@@ -35,8 +35,8 @@ func counterOf(key []byte) Counter {
 // Counts are sums over messages. They change in the same batch as the messages, so the two always agree.
 type Counts map[Counter]int64
 
-// Tally is what one message adds to the counts.
-type Tally struct {
+// Contribution is what one message adds to the counts.
+type Contribution struct {
 	Account    string
 	Day        Day
 	Parts      int
@@ -45,8 +45,8 @@ type Tally struct {
 	State      timeline.State // zero unless it is a message that was accepted
 }
 
-// TallyOf returns what m adds as it stands.
-func TallyOf(m *timeline.Message) (t Tally) {
+// ContributionOf returns what m adds as it stands.
+func ContributionOf(m *timeline.Message) (t Contribution) {
 	if m.Accepted() {
 		t.State = m.State
 	}
@@ -60,17 +60,17 @@ func TallyOf(m *timeline.Message) (t Tally) {
 }
 
 // Removed returns what a message still adds once it is removed: its parts stay under the caps.
-func (t Tally) Removed() Tally {
-	return Tally{Account: t.Account, Day: t.Day, Parts: t.Parts}
+func (t Contribution) Removed() Contribution {
+	return Contribution{Account: t.Account, Day: t.Day, Parts: t.Parts}
 }
 
-// Move replaces one tally of a message with another.
-func (c *Counts) Move(from, to Tally) {
+// Move replaces one contribution of a message with another.
+func (c *Counts) Move(from, to Contribution) {
 	if *c == nil {
 		*c = make(Counts)
 	}
 	for _, side := range [...]struct {
-		*Tally
+		*Contribution
 		sign int64
 	}{{&from, -1}, {&to, 1}} {
 		if side.Parts != 0 && from.Parts != to.Parts {

@@ -114,7 +114,7 @@ func TestQueuesAreReadPastDamage(t *testing.T) {
 		s, err := Open(dir, quietOptions())
 		must(t, err)
 		lane := timeline.Lane{Task: timeline.Send, Account: "a"}
-		lanes, err := s.Lanes()
+		lanes, err := s.QueueFronts()
 		must(t, err)
 		places, _, err := s.Places(lane, Place{}, sampleSize)
 		must(t, err)

@@ -79,8 +79,8 @@ func cutStrings(b []byte, into ...*string) bool {
 	return len(b) == 0
 }
 
-// Lanes returns the first place of each lane that has any. It reads one key for each.
-func (s *Store) Lanes() (map[timeline.Lane]Place, error) {
+// QueueFronts returns the first place of each lane that has any. It reads one key for each.
+func (s *Store) QueueFronts() (map[timeline.Lane]Place, error) {
 	lanes := make(map[timeline.Lane]Place)
 	for from := []byte{lanePrefix}; ; {
 		var lane timeline.Lane

@@ -82,7 +82,7 @@ func ReadMark(dataDir string) (Mark, error) {
 		// Tables that the manifest does not list are of a first flush that was cut off, or else the manifest has lost its end.
 		var tables []string
 		tables, err = tablefile.Paths(s.dir)
-		mark.Whole = len(tables) == 0
+		mark.Complete = len(tables) == 0
 	}
 	return mark, errors.Join(err, s.Close())
 }

@@ -190,8 +190,8 @@ func (v *salvage) add(e tablefile.Entry) error {
 		v.counts[counterOf(key)], _ = binary.Varint(e.Value)
 	case string(key) == markKey:
 		_, err := binary.Decode(e.Value, binary.BigEndian, &v.Mark)
-		v.NeedsNoJournal = v.Mark.Whole
-		v.Mark.Whole = false
+		v.NeedsNoJournal = v.Mark.Complete
+		v.Mark.Complete = false
 		return err
 	case string(key) == formatKey:
 		return checkReadable(int(binary.BigEndian.Uint64(e.Value)), v.into.dataDir)

@@ -43,7 +43,7 @@ type Store struct {
 	db         *pebble.DB
 	lookup     Lookup
 	counts     Counts
-	meters     map[Meter]Usage
+	usageCache map[UsageKey]Usage
 	exporting  bool
 	lastChange uint64
 	endMarkers endMarkers
@@ -111,16 +111,16 @@ func idOf(key []byte) timeline.ID {
 
 // Mark ties the store to the journal.
 type Mark struct {
-	Replay  uint64 // the first frame that the store may lack
-	LastID  timeline.ID
-	Counted uint64 // the last frame whose events are in Totals and in the usage
-	Totals  Totals
-	Tainted timeline.ID // if not zero, files may still hold what was redacted or erased from this id on
-	Whole   bool        // it lacks nothing, so it can do without its journal
+	Replay    uint64 // the first frame that the store may lack
+	LastID    timeline.ID
+	Counted   uint64 // the last frame whose events are in Totals and in the usage
+	Totals    Totals
+	ScrubFrom timeline.ID // if not zero, files may still hold what was redacted or erased from this id on
+	Complete  bool        // it lacks nothing, so it can do without its journal
 }
 
 // firstMark is that of a new store.
-func firstMark() Mark { return Mark{Replay: 1, Whole: true} }
+func firstMark() Mark { return Mark{Replay: 1, Complete: true} }
 
 // Mark returns the mark of the last batch.
 func (s *Store) Mark() (Mark, error) {

@@ -24,8 +24,8 @@ func SlotOf(t timeline.Time) Slot {
 // Time returns when the slot begins.
 func (s Slot) Time() time.Time { return time.Unix(int64(s)*int64(slotLength.Seconds()), 0) }
 
-// Meter names one row of usage. It says nothing of any handset, so it outlives retention and erasure.
-type Meter struct {
+// UsageKey names one row of usage. It says nothing of any handset, so it outlives retention and erasure.
+type UsageKey struct {
 	Slot                      Slot
 	Account, Carrier, Country string
 }
@@ -56,20 +56,20 @@ func (u *Usage) Add(more *Usage) {
 }
 
 type row struct {
-	meter Meter
+	key   UsageKey
 	usage *Usage
 }
 
-// Meter adds to a row when the batch is committed.
-func (b *Batch) Meter(m Meter) *Usage {
+// UsageRow adds to a row when the batch is committed.
+func (b *Batch) UsageRow(m UsageKey) *Usage {
 	recent := &b.recent[min(len(m.Carrier), 1)] // a message moves from a row without a carrier to one with
-	if recent.usage != nil && recent.meter == m {
+	if recent.usage != nil && recent.key == m {
 		return recent.usage
 	}
 	u := b.usage[m]
 	if u == nil {
 		if b.usage == nil {
-			b.usage = make(map[Meter]*Usage)
+			b.usage = make(map[UsageKey]*Usage)
 		}
 		u = new(Usage)
 		b.usage[m] = u
@@ -78,7 +78,7 @@ func (b *Batch) Meter(m Meter) *Usage {
 	return u
 }
 
-func (m Meter) key() []byte {
+func (m UsageKey) encode() []byte {
 	b := binary.BigEndian.AppendUint32([]byte{usagePrefix}, uint32(m.Slot))
 	return appendString(appendString(appendString(b, m.Account), m.Carrier), m.Country)
 }
@@ -98,25 +98,25 @@ func usageOf(value []byte) (u Usage) {
 	return u
 }
 
-// maxCachedMeters bounds the rows that are kept so as not to read them for each batch.
-const maxCachedMeters = 10_000
+// maxCachedUsage bounds the rows that are kept so as not to read them for each batch.
+const maxCachedUsage = 10_000
 
 func (s *Store) addUsage(b *Batch) error {
-	if len(s.meters) > maxCachedMeters || s.meters == nil {
-		s.meters = make(map[Meter]Usage)
+	if len(s.usageCache) > maxCachedUsage || s.usageCache == nil {
+		s.usageCache = make(map[UsageKey]Usage)
 	}
-	for meter, more := range b.usage {
-		sum, cached := s.meters[meter]
+	for key, more := range b.usage {
+		sum, cached := s.usageCache[key]
 		if !cached {
-			value, err := s.get(meter.key())
+			value, err := s.get(key.encode())
 			if err != nil {
 				return err
 			}
 			sum = usageOf(value)
 		}
 		sum.Add(more)
-		s.meters[meter] = sum
-		b.add(meter.key(), sum.value(), false)
+		s.usageCache[key] = sum
+		b.add(key.encode(), sum.value(), false)
 	}
 	clear(b.usage)
 	clear(b.recent[:])
@@ -124,22 +124,22 @@ func (s *Store) addUsage(b *Batch) error {
 }
 
 // Usage passes the rows from one slot up to another to visit, in order of time.
-func (s *Store) Usage(from, until Slot, visit func(Meter, *Usage) error) error {
+func (s *Store) Usage(from, until Slot, visit func(UsageKey, *Usage) error) error {
 	return s.scanUsage(s.db, from, until, visit)
 }
 
 // Usage passes every row to visit.
-func (s *Snapshot) Usage(visit func(Meter, *Usage) error) error {
+func (s *Snapshot) Usage(visit func(UsageKey, *Usage) error) error {
 	return s.store.scanUsage(s.view, 0, math.MaxUint32, visit)
 }
 
-func (s *Store) scanUsage(db pebble.Reader, from, until Slot, visit func(Meter, *Usage) error) error {
-	it, err := db.NewIter(&pebble.IterOptions{LowerBound: Meter{Slot: from}.key(), UpperBound: Meter{Slot: max(from, until)}.key()})
+func (s *Store) scanUsage(db pebble.Reader, from, until Slot, visit func(UsageKey, *Usage) error) error {
+	it, err := db.NewIter(&pebble.IterOptions{LowerBound: UsageKey{Slot: from}.encode(), UpperBound: UsageKey{Slot: max(from, until)}.encode()})
 	if err != nil {
 		return err
 	}
 	for ok := it.First(); ok && err == nil; ok = it.Next() {
-		m := Meter{Slot: Slot(binary.BigEndian.Uint32(it.Key()[1:]))}
+		m := UsageKey{Slot: Slot(binary.BigEndian.Uint32(it.Key()[1:]))}
 		if !cutStrings(it.Key()[5:], &m.Account, &m.Carrier, &m.Country) {
 			err = errors.New("the store holds a malformed usage key")
 		} else {

@@ -132,7 +132,7 @@ func TestUsageDayIsThatOfTheChosenZone(t *testing.T) {
 	for i, at := range []string{"2026-03-08T18:14:59Z", "2026-03-08T18:15:00Z", "2026-03-09T03:59:00Z", "2026-03-09T04:00:00Z"} {
 		when, err := time.Parse(time.RFC3339, at)
 		rig.Must(t, err)
-		batch.Meter(store.Meter{Slot: store.SlotOf(timeline.At(when)), Account: rig.App})[store.Parts] = 1 << i
+		batch.UsageRow(store.UsageKey{Slot: store.SlotOf(timeline.At(when)), Account: rig.App})[store.Parts] = 1 << i
 	}
 	rig.Must(t, db.Commit(batch))
 	rig.Must(t, db.Flush())

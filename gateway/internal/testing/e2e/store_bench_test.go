@@ -60,7 +60,7 @@ func (h history) write(b *testing.B, dataDir string) {
 		m, log := &timeline.Message{ID: h.id(i)}, h.log(i)
 		rig.Must(b, m.Fold(log))
 		rig.Must(b, batch.Put(m, log, 0))
-		if batch.Mark = (store.Mark{Replay: 1, Whole: true, LastID: m.ID, Totals: store.Totals{Accepted: int64(i + 1)}}); i%1000 == 0 || i == *storedMessages-1 {
+		if batch.Mark = (store.Mark{Replay: 1, Complete: true, LastID: m.ID, Totals: store.Totals{Accepted: int64(i + 1)}}); i%1000 == 0 || i == *storedMessages-1 {
 			rig.Must(b, db.Commit(batch))
 		}
 	}

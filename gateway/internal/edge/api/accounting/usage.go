@@ -115,7 +115,7 @@ func (rt *Routes) usage(ctx context.Context, in *usageInput) (Usage, error) {
 	slot := store.Slot(0)
 	day := ""
 	// Some zones skip midnight, so a day's slots are found by their dates, with a day to spare at each end.
-	err = ledger.Usage(ctx, rt.DB, first.AddDate(0, 0, -1), last.AddDate(0, 0, 2), func(m store.Meter, row *store.Usage) error {
+	err = ledger.Usage(ctx, rt.DB, first.AddDate(0, 0, -1), last.AddDate(0, 0, 2), func(m store.UsageKey, row *store.Usage) error {
 		if m.Slot != slot {
 			slot = m.Slot
 			day = m.Slot.Time().In(zone).Format(time.DateOnly)

@@ -8,26 +8,26 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
 
-const starvedPoll = 100 * time.Millisecond
+const roomPoll = 100 * time.Millisecond
 
-var errStarved = errors.New("the disk is full, so the gateway stopped without bringing its store up to date; " +
+var errDiskFull = errors.New("the disk is full, so the gateway stopped without bringing its store up to date; " +
 	"nothing that was acknowledged is lost: make room and start it again")
 
 // awaitRoom holds back a store write that found the disk full. Pebble would give up on some, and retry others in a tight loop.
 func (s *storage) awaitRoom() {
 	s.log.Error("the disk is full; the store waits for room", "data_dir", s.folder.Path)
-	s.starved.Store(true)
-	defer s.starved.Store(false)
+	s.awaitingRoom.Store(true)
+	defer s.awaitingRoom.Store(false)
 	s.folder.Release()
-	for time.Sleep(starvedPoll); s.folder.Room() == disk.None; {
-		time.Sleep(starvedPoll)
+	for time.Sleep(roomPoll); s.folder.Room() == disk.None; {
+		time.Sleep(roomPoll)
 	}
 }
 
-// unlessStarved waits for work, but not for longer than patience after ctx ends
+// unlessDiskStaysFull waits for work, but not for longer than grace after ctx ends
 // if the store is waiting for room. Such a write cannot be called off, so the
 // work is left behind, which to the data is the same as a crash.
-func (s *storage) unlessStarved(ctx context.Context, patience time.Duration, work func(context.Context) error) error {
+func (s *storage) unlessDiskStaysFull(ctx context.Context, grace time.Duration, work func(context.Context) error) error {
 	done := make(chan error, 1)
 	go func() { done <- work(ctx) }()
 	var check <-chan time.Time
@@ -36,12 +36,12 @@ func (s *storage) unlessStarved(ctx context.Context, patience time.Duration, wor
 		case err := <-done:
 			return err
 		case <-ended:
-			ended, check = nil, time.After(patience)
+			ended, check = nil, time.After(grace)
 		case <-check:
-			if s.starved.Load() {
-				return errStarved
+			if s.awaitingRoom.Load() {
+				return errDiskFull
 			}
-			check = time.After(starvedPoll)
+			check = time.After(roomPoll)
 		}
 	}
 }
