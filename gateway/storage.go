@@ -116,6 +116,9 @@ func (s *storage) recover(ctx context.Context, c *config.Config) (err error) {
 	if s.sharedLog, err = sharedlog.OpenSingle(ctx, js); err != nil {
 		return err
 	}
+	if s.sharedLog.Acknowledged, err = s.broker.TrackEnd(sharedlog.SingleStream); err != nil {
+		return err
+	}
 	s.table, err = correlate.OpenTable(ctx, js, max(c.Retention.FinalState.Duration, time.Second), c.Storage.CorrelationKeys)
 	return err
 }

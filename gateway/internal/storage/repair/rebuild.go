@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/broker"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
+	"github.com/smsgw/smsgw/gateway/internal/storage/sharedlog"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/gateway/internal/storage/streamfile"
 )
@@ -95,6 +97,13 @@ func (r *repair) copyOtherStreams(to string, losses *losses) error {
 		lost, err := stream.CopySound(from, to)
 		if err != nil {
 			return err
+		}
+		// A change is acknowledged only once the journal has it too, so the log is not needed. A part of it could undo a later change.
+		if len(lost) > 0 && stream.Name() == sharedlog.SingleStream {
+			lost = nil
+			if err := os.RemoveAll(streamfile.Find(to, stream.Name()).Dir); err != nil {
+				return err
+			}
 		}
 		for _, what := range lost {
 			losses.note("the stream %s: %s", stream.Name(), what)

@@ -40,6 +40,9 @@ type Spec struct {
 
 // Log is safe for concurrent use.
 type Log struct {
+	// Acknowledged, if it is set before the first append, is told the last position each time that one is synced.
+	Acknowledged func(position uint64)
+
 	js     jetstream.JetStream
 	stream jetstream.Stream
 	spec   Spec
@@ -85,6 +88,9 @@ func (l *Log) publish(ctx context.Context, data []byte, options ...jetstream.Pub
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.written = max(l.written, ack.Sequence)
+	if l.Acknowledged != nil {
+		l.Acknowledged(l.written)
+	}
 	return nil
 }
 

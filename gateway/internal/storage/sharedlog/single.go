@@ -14,6 +14,9 @@ import (
 
 const trimEvery = time.Second
 
+// SingleStream is the stream of a [Single].
+const SingleStream = "SHARED"
+
 // Single is the log of a gateway that is no cluster.
 type Single struct {
 	*Log
@@ -22,7 +25,7 @@ type Single struct {
 
 // OpenSingle finds the stream, or creates it.
 func OpenSingle(ctx context.Context, js jetstream.JetStream) (*Single, error) {
-	l, err := Open(ctx, js, Spec{Stream: "SHARED", Subject: "shared", Replicas: 1})
+	l, err := Open(ctx, js, Spec{Stream: SingleStream, Subject: "shared", Replicas: 1})
 	if err != nil {
 		return nil, err
 	}

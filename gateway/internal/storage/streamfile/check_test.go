@@ -165,6 +165,21 @@ func TestWhatTheReaderNeedsMustBeThere(t *testing.T) {
 	}
 }
 
+func TestPurgeThatWasCutOffIsNoDamage(t *testing.T) {
+	w := write(t, jetstream.StreamConfig{})
+	w.setEnd(t, records)
+	withServer(t, w.root, func(js jetstream.JetStream) {
+		stream, err := js.Stream(t.Context(), "S")
+		must(t, err)
+		must(t, stream.Purge(t.Context()))
+	})
+	dir := Find(w.root, "S").Dir
+	must(t, os.Rename(filepath.Join(dir, blocksFolder), filepath.Join(dir, purgedFolder)))
+	if w.damaged(t, Options{}) {
+		t.Error("it is taken for damage")
+	}
+}
+
 func TestServerTakesACopyWithoutItsBadRecordOrItsSettings(t *testing.T) {
 	w, to := write(t, jetstream.StreamConfig{}), t.TempDir()
 	clear(w.block[bytes.Index(w.block, content(2)):][:5])

@@ -21,6 +21,7 @@ import (
 
 const (
 	blocksFolder = "msgs"
+	purgedFolder = "__new_msgs__" // takes its place at the end of a purge
 	blockSuffix  = ".blk"
 )
 
@@ -63,7 +64,15 @@ func readFolder(dir string) ([]fs.DirEntry, error) {
 // Name returns the name of the stream or group.
 func (s Stream) Name() string { return filepath.Base(s.Dir) }
 
-func (s Stream) blocksDir() string { return filepath.Join(s.Dir, blocksFolder) }
+// blocksDir returns the folder whose blocks the server will use. It finishes a purge that was cut off, once that has written a block.
+func (s Stream) blocksDir() string {
+	purged := filepath.Join(s.Dir, purgedFolder)
+	entries, _ := os.ReadDir(purged) // it is nearly always missing
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), blockSuffix) }) {
+		return purged
+	}
+	return filepath.Join(s.Dir, blocksFolder)
+}
 
 // settings are what matters here of a stream's configuration.
 type settings struct {

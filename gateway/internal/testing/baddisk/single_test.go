@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,14 @@ func prepareSingle(t *testing.T) (samples []sample, backup []byte) {
 	stopped := sample{files: readFiles(t, r.DataDir), promises: maps.Clone(p)}
 	r.Start()
 	p.submit(r, 100)
+	// The shared log has these until it is trimmed, a second after the start. Without its end, the opt-out would be lifted.
+	r.Crash()
+	for _, method := range []string{http.MethodDelete, http.MethodPut} {
+		if answer := r.Do(rig.App, method, "/v1/opt-outs/"+optedOut, ""); answer.Status >= http.StatusMultipleChoices {
+			t.Fatalf("%s of the opt-out: %+v", method, answer)
+		}
+	}
+	p.submit(r, 40)
 	r.Kill()
 	killed := sample{files: readFiles(t, r.DataDir), promises: p}
 
