@@ -92,7 +92,7 @@ func FuzzFrame(f *testing.F) {
 				rewritten.Add(e)
 			}
 			var again []Entry
-			for reader, start := new(joiner), 0; err == nil && !reader.whole; {
+			for reader, start := new(joiner), 0; err == nil && !reader.complete; {
 				message, start = rewritten.piece(1, start, int(size)+1)
 				again, err = reader.add(0, message)
 			}
