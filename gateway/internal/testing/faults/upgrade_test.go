@@ -39,7 +39,7 @@ func buildFirstRelease(t *testing.T) string {
 	dir := t.TempDir()
 	run(run(".", "git", "rev-parse", "--show-toplevel"), "git", "archive", "--output", filepath.Join(dir, "source.tar"), firstRelease)
 	run(dir, "tar", "-xf", "source.tar")
-	run(dir, "go", "build", "-trimpath", "-o", "smsgw", "./cmd/smsgw")
+	run(dir, "go", "build", "-o", "smsgw", "./cmd/smsgw")
 	return filepath.Join(dir, "smsgw")
 }
 
