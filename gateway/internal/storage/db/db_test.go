@@ -59,6 +59,7 @@ func TestNothingIsAnsweredWhileTheJournalFails(t *testing.T) {
 	j := new(memoryJournal)
 	d, err := Open(t.Context(), options(t, j))
 	rig.Must(t, err)
+	opening := j.frames.Load() // the frame that sets the format
 	ctx, stop := context.WithCancel(t.Context())
 	ended, answered := make(chan error), make(chan uint64, 1)
 	go func() { ended <- d.Run(ctx, idle) }()
@@ -72,7 +73,7 @@ func TestNothingIsAnsweredWhileTheJournalFails(t *testing.T) {
 	})
 	rig.Eventually(t, "new work to be refused", func() bool { return !writable() })
 	j.broken.Store(false)
-	rig.Equal(t, "frames written before the answer", rig.Receive(t, "the answer", answered), 1)
+	rig.Equal(t, "frames written before the answer", rig.Receive(t, "the answer", answered), opening+1)
 	rig.Equal(t, "whether work is taken again", writable(), true)
 	stop()
 	rig.Must(t, <-ended)
@@ -82,12 +83,13 @@ func TestIllegalEventStopsTheDatabaseBeforeAnythingIsWritten(t *testing.T) {
 	j := new(memoryJournal)
 	d, err := Open(t.Context(), options(t, j))
 	rig.Must(t, err)
+	opening := j.frames.Load()
 	now := timeline.At(time.Now())
 	r := direct(d).New()
 	direct(d).Record(r, accepted(now, 0))
 	direct(d).AfterSync(func() { t.Error("it was answered") })
 	direct(d).Record(r, timeline.Event{Kind: timeline.KindSent, At: now})
-	if err := d.Run(t.Context(), idle); !errors.Is(err, timeline.ErrIllegal) || j.frames.Load() != 0 {
+	if err := d.Run(t.Context(), idle); !errors.Is(err, timeline.ErrIllegal) || j.frames.Load() != opening {
 		t.Errorf("Run gives %v after %d frames", err, j.frames.Load())
 	}
 }
@@ -137,7 +139,9 @@ func TestTimerOfAReplayedMessageThatAwaitsItsReceiptIsNotLost(t *testing.T) {
 		}
 		ids = append(ids, id)
 	}
-	d, err := Open(t.Context(), options(t, j))
+	o := options(t, j)
+	o.Format = 1 // as it is, since a change of format stores everything
+	d, err := Open(t.Context(), o)
 	rig.Must(t, err)
 	timers := d.queue(timeline.Lane{Task: timeline.Timer})
 	rig.Equal(t, "the near timer, straight after the start", peek(timers, Forever).ID, ids[0])

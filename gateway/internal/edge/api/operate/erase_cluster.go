@@ -66,7 +66,7 @@ func eraseInCluster(ctx context.Context, peers *peer.Client, number string, body
 	var older []peer.Target
 	for _, journal := range journals {
 		stored, failure := askToErase[storedErasure](ctx, peers, journal, eraseStoredPath, body)
-		if refusal, ok := errors.AsType[*huma.ErrorModel](failure); ok && refusal.Status == http.StatusNotFound {
+		if refusal, ok := errors.AsType[*problem.Refused](failure); ok && refusal.Status == http.StatusNotFound {
 			older = append(older, journal)
 			continue
 		}
