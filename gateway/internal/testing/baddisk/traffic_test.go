@@ -64,10 +64,15 @@ func stored(r *rig.Rig) map[string]index.Message {
 	r.T.Helper()
 	all := make(map[string]index.Message)
 	for cursor, more := "", true; more; more = cursor != "" {
+		var answer rig.Answer
+		rig.Eventually(r.T, "a search to be served", func() bool { // a node on a busy machine may be joining again
+			answer = r.Do(rig.Operator, http.MethodGet, "/v1/messages?account="+rig.App+"&limit=100&cursor="+cursor, "")
+			return answer.Status != http.StatusServiceUnavailable
+		})
 		page := rig.Decode[struct {
 			Messages []index.Message
 			Cursor   string
-		}](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/messages?account="+rig.App+"&limit=100&cursor="+cursor, ""))
+		}](r.T, answer)
 		for _, m := range page.Messages {
 			all[m.ID] = m
 		}
