@@ -18,7 +18,7 @@ func (s *shard) keepBudget(ctx context.Context) {
 		budget := s.storage.folder.Budget(size, s.storage.maxSize.Load())
 		if size > budget && !pinned {
 			began := time.Now()
-			enough, err := s.shed(ctx, size, budget)
+			enough, err := s.removeOldest(ctx, size, budget)
 			if err != nil && ctx.Err() == nil {
 				s.api.Log.Error("removing history to keep to the disk budget", "error", err)
 			}
@@ -32,8 +32,8 @@ func (s *shard) keepBudget(ctx context.Context) {
 	}
 }
 
-// shed aims a tenth below the budget, so that it is seldom needed. It reports whether there were enough closed messages.
-func (s *shard) shed(ctx context.Context, size, budget int64) (enough bool, err error) {
+// removeOldest aims a tenth below the budget, so that it is seldom needed. It reports whether there were enough closed messages.
+func (s *shard) removeOldest(ctx context.Context, size, budget int64) (enough bool, err error) {
 	stored := 0
 	err = s.db.Store.Records(0, math.MaxUint64, func(timeline.ID, []byte) bool { stored++; return ctx.Err() == nil })
 	if err != nil {

@@ -89,10 +89,10 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 func (g *Gateway) openSingle(c *config.Config) error {
 	s := g.newShard(g.storage.db, g.storage.table, g.storage.sharedLog, nil)
 	g.single = s
-	g.apps = smppin.New(c.SMPP, smppin.Direct{Desk: s.desk}, g.gate, g.captures, g.options.Log)
+	g.apps = smppin.New(c.SMPP, smppin.Direct{Inquiries: s.inquiries}, g.gate, g.captures, g.options.Log)
 	g.carriers = smppout.New(smppout.Direct{Engine: s.engine}, func() bool { return true }, g.captures, g.options.Log)
 	g.carriers.Hold(func(string, int) bool { return true })
-	return g.equip(s)
+	return g.addHandlers(s)
 }
 
 // home returns the shard that takes submits. A node of a cluster may have none.

@@ -17,12 +17,12 @@ import (
 const inquiryPath = "/smpp"
 
 // Inquire asks the journal that an id names. Without an id it asks all, and succeeds if any does.
-func (f front) Inquire(ctx context.Context, q smppin.Inquiry, done func(smppin.Answer)) {
+func (f clusterCore) Inquire(ctx context.Context, q smppin.Inquiry, done func(smppin.Answer)) {
 	journals, _ := f.node.Journals()
 	if id, _, _ := timeline.ParseID(q.MessageID()); q.Cancel == nil || q.MessageID() != "" {
 		if s := f.home(); s != nil && s.db.Number == id.Journal() && s.users.TryRLock() {
 			defer s.users.RUnlock()
-			s.desk.Inquire(ctx, q, done)
+			s.inquiries.Inquire(ctx, q, done)
 			return
 		}
 		journals = []uint16{id.Journal()}
@@ -41,7 +41,7 @@ func (f front) Inquire(ctx context.Context, q smppin.Inquiry, done func(smppin.A
 	}()
 }
 
-func (f front) inquireAt(ctx context.Context, journal uint16, q smppin.Inquiry) (answer smppin.Answer) {
+func (f clusterCore) inquireAt(ctx context.Context, journal uint16, q smppin.Inquiry) (answer smppin.Answer) {
 	var body bytes.Buffer
 	var response *http.Response
 	err := gob.NewEncoder(&body).Encode(q)
@@ -67,6 +67,6 @@ func (s *shard) serveInquiry(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	answered := make(chan smppin.Answer, 1)
-	s.desk.Inquire(r.Context(), q, func(a smppin.Answer) { answered <- a })
+	s.inquiries.Inquire(r.Context(), q, func(a smppin.Answer) { answered <- a })
 	_ = gob.NewEncoder(w).Encode(<-answered) // the caller has gone
 }

@@ -30,24 +30,24 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 		Folder: g.storage.folder, Log: log, Version: g.options.Version, OpenStore: g.storage.openStore,
 		Serve: func(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) (cluster.Service, error) {
 			s := g.newShard(b, table, sharedLog, peers)
-			return s, g.equip(s)
+			return s, g.addHandlers(s)
 		},
 	})
 	if err != nil {
 		return err
 	}
-	g.apps = smppin.New(c.SMPP, front{g.node.Relay, g}, g.gate, g.captures, log)
+	g.apps = smppin.New(c.SMPP, clusterCore{Server: g.node.Relay, Gateway: g}, g.gate, g.captures, log)
 	g.carriers = smppout.New(g.node.Relay, g.node.Leased, g.captures, log)
 	return nil
 }
 
-// A front stands for the whole cluster to the applications' binds.
-type front struct {
+// A clusterCore stands for the whole cluster to the applications' binds.
+type clusterCore struct {
 	*relay.Server
 	*Gateway
 }
 
-func (f front) Submit(account string, request []admit.Message, done func(error)) {
+func (f clusterCore) Submit(account string, request []admit.Message, done func(error)) {
 	if s := f.home(); s != nil {
 		s.engine.Intake.Submit(account, request, done)
 	} else {

@@ -25,19 +25,19 @@ import (
 	"github.com/smsgw/smsgw/index/local"
 )
 
-// lastWords is how long a request has to finish its answer once its journal has left the node.
-const lastWords = time.Second
+// answerGrace is how long a request has to finish its answer once its journal has left the node.
+const answerGrace = time.Second
 
 // A shard is one journal at work: its engine, and the handlers that serve it.
 // A gateway has one. A node of a cluster has its own, and those that it has taken over.
 type shard struct {
 	*Gateway
-	db      *db.DB
-	engine  *engine.Engine
-	local   *local.Index
-	desk    smppin.Desk
-	api     *api.API
-	traffic traffic.Series
+	db        *db.DB
+	engine    *engine.Engine
+	local     *local.Index
+	inquiries smppin.Inquiries
+	api       *api.API
+	traffic   traffic.Series
 
 	network, control, peers http.Handler
 
@@ -46,7 +46,7 @@ type shard struct {
 	users sync.RWMutex // each holds it for reading, so that the store is not closed under one
 }
 
-// newShard and equip are apart because a single gateway's edges need the engine, and its handlers the edges.
+// newShard and addHandlers are apart because a single gateway's edges need the engine, and its handlers the edges.
 func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) *shard {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -55,7 +55,7 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 		DB: b, Table: table, Room: g.storage.folder.Room, SharedLog: sharedLog, Peers: peers, Observe: s.traffic.Observe,
 		Call: new(webhook.Caller).Call, ReadReceipt: pdu.ReadRaw, RefusalStatus: func(code refusal.Code) uint32 { return uint32(pdu.Status(code)) },
 	}, g.settings)
-	s.desk = smppin.Desk{Engine: s.engine, Local: s.local}
+	s.inquiries = smppin.Inquiries{Engine: s.engine, Local: s.local}
 	s.ended, s.end = context.WithCancel(context.Background())
 	if g.shards[s] = struct{}{}; g.stopping {
 		s.engine.Drain()
@@ -63,7 +63,7 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 	return s
 }
 
-func (g *Gateway) equip(s *shard) (err error) {
+func (g *Gateway) addHandlers(s *shard) (err error) {
 	log := s.db.Logger
 	s.api = &api.API{
 		Engine: s.engine, DB: s.db, Traffic: &s.traffic, Search: &search.Service{Local: s.local, Settings: s.engine.Settings}, Journal: s.db.Number,
@@ -119,7 +119,7 @@ func (s *shard) serve(handler http.Handler, w http.ResponseWriter, r *http.Reque
 	stop := context.AfterFunc(s.ended, func() {
 		defer close(cut)
 		cancel()
-		control, last := http.NewResponseController(w), time.Now().Add(lastWords)
+		control, last := http.NewResponseController(w), time.Now().Add(answerGrace)
 		_, _ = control.SetReadDeadline(last), control.SetWriteDeadline(last) // they fail only if the caller has gone
 	})
 	defer func() {

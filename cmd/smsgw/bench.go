@@ -42,7 +42,7 @@ func (cmd *benchCmd) Run(ctx context.Context, c *console) (err error) {
 	defer stop()
 	go func() { _ = (&sim.Carrier{Delay: cmd.ReceiptDelay}).Serve(simulating, carrier) }() // if it fails, the load stalls and says so
 
-	load := &load{messages: cmd.Messages, rate: cmd.Rate, password: rand.Text()[:8], patience: cmd.ReceiptDelay + time.Minute}
+	load := &load{messages: cmd.Messages, rate: cmd.Rate, password: rand.Text()[:8], timeout: cmd.ReceiptDelay + time.Minute}
 	g, err := startBenchGateway(ctx, dir, carrier.Addr().String(), cmd.Elasticsearch, load.password)
 	if err != nil {
 		return err

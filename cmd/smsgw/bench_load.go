@@ -18,7 +18,7 @@ const benchBinds, benchWindow = 4, 250
 type load struct {
 	address, password string
 	messages, rate    int
-	patience          time.Duration // without a receipt
+	timeout           time.Duration // without a receipt
 
 	next, receipts atomic.Int64
 	latencies      []uint32 // of each submit, in microseconds
@@ -60,7 +60,7 @@ func (l *load) run(ctx context.Context, c *console) error {
 		}
 		if now := l.receipts.Load(); now > seen {
 			seen, seenAt = now, time.Now()
-		} else if time.Since(seenAt) > l.patience {
+		} else if time.Since(seenAt) > l.timeout {
 			end(errors.New("the receipts have stopped coming"))
 		}
 		c.warnf("%4.0fs  %d submitted, %d of %d delivered\n", time.Since(l.began).Seconds(), min(l.next.Load(), int64(l.messages)), seen, l.messages)

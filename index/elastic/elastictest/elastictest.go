@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	version  = "3.5.0"
-	nobody   = 65534 // OpenSearch refuses to run as root
-	patience = 5 * time.Minute
+	version = "3.5.0"
+	nobody  = 65534 // OpenSearch refuses to run as root
+	timeout = 5 * time.Minute
 )
 
 // Start returns the URL of an empty server on loopback, which ends with the
@@ -77,7 +77,7 @@ func install(prefix, home string) error {
 // await waits until the server has recovered its state and said which port it took.
 func await(t testing.TB, dir string, ended <-chan struct{}) string {
 	t.Helper()
-	for late := time.After(patience); ; {
+	for late := time.After(timeout); ; {
 		address, _ := os.ReadFile(dir + "/logs/http.ports")
 		output, _ := os.ReadFile(dir + "/output")
 		if len(address) > 0 && strings.Contains(string(output), "indices into cluster_state") {

@@ -59,7 +59,7 @@ func (m *Matcher) putDueRows(ctx context.Context, rows []correlate.Row) []correl
 		if err != nil {
 			m.Stats.TableErrors++
 		} else {
-			m.Stats.Filed += uint64(len(rows))
+			m.Stats.BucketPuts += uint64(len(rows))
 		}
 	})
 	return rows

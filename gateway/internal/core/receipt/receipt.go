@@ -63,7 +63,7 @@ type Options struct {
 // Stats count what has happened since the start.
 type Stats struct {
 	Matches     [sources]uint64
-	Filed       uint64 // parts put into the correlation bucket
+	BucketPuts  uint64 // parts put into the correlation bucket
 	TableErrors uint64
 }
 

@@ -31,9 +31,9 @@ type chart struct {
 }
 
 type stroke struct {
-	Colour           int
-	Settled, Filling string // paths; the last stretch of time is not over
-	Dots             string // the points that no line reaches
+	Colour            int
+	Complete, Filling string // paths; the last stretch of time is not over
+	Dots              string // the points that no line reaches
 }
 
 // A column shows the values of one stretch under the pointer.
@@ -125,9 +125,9 @@ func connect(spots []string, colour int) stroke {
 		case joined && i == last:
 			s.Filling = "M" + spots[i-1] + "L" + spot
 		case joined:
-			s.Settled += "L" + spot
+			s.Complete += "L" + spot
 		case i < last && spots[i+1] != "":
-			s.Settled += "M" + spot
+			s.Complete += "M" + spot
 		default:
 			s.Dots += "M" + spot + "h0"
 		}

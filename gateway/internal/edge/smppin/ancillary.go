@@ -47,19 +47,19 @@ type Answer struct {
 	State  *smpp.QuerySMResp
 }
 
-// Desk answers inquiries about the messages of one journal.
-type Desk struct {
+// Inquiries answers those about the messages of one journal.
+type Inquiries struct {
 	Engine *engine.Engine
 	Local  index.Searcher // finds the messages that a cancel_sm without an id means
 }
 
 type inquiry struct {
-	Desk
+	Inquiries
 	Inquiry
 }
 
 // Inquire calls done once any change is on the disk.
-func (d Desk) Inquire(ctx context.Context, about Inquiry, done func(Answer)) {
+func (d Inquiries) Inquire(ctx context.Context, about Inquiry, done func(Answer)) {
 	switch q := (inquiry{d, about}); {
 	case q.Query != nil:
 		done(q.query(q.Query))

@@ -6,7 +6,7 @@ import (
 )
 
 // Direct is the [Core] that one engine makes.
-type Direct struct{ Desk }
+type Direct struct{ Inquiries }
 
 // Submit implements [Core].
 func (d Direct) Submit(account string, messages []admit.Message, done func(error)) {

@@ -24,7 +24,7 @@ import (
 type Core interface {
 	Submit(account string, request []admit.Message, done func(error))
 	Listen(account string, sender pdu.Sender, tlvs bool) (detach func())
-	// Inquire has the [Desk] of the message's journal answer.
+	// Inquire has the [Inquiries] of the message's journal answer.
 	Inquire(ctx context.Context, q Inquiry, done func(Answer))
 }
 

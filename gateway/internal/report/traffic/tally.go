@@ -75,7 +75,7 @@ func (k key) name(by string) string {
 // holds the lock for a minute's cells at a time, because the engine waits for it.
 func (s *Series) scan(start, end timeline.Time, visit func(timeline.Time, key, *cell)) timeline.Time {
 	s.mu.Lock()
-	minutes, since := slices.Clone(s.minutes), max(s.began, s.shed)
+	minutes, since := slices.Clone(s.minutes), max(s.began, s.droppedUntil)
 	s.mu.Unlock()
 	for _, m := range minutes {
 		if m.start >= start && m.start < end {

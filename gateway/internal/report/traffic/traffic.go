@@ -24,12 +24,12 @@ const (
 
 // Series holds the counts. Its zero value is ready, and it is safe for concurrent use.
 type Series struct {
-	mu      sync.Mutex
-	minutes []minute // oldest first; only those with traffic
-	cells   int
-	began   timeline.Time // of the first event
-	shed    timeline.Time // what came before this was let go to keep within maxCells
-	totals  map[string]*Totals
+	mu           sync.Mutex
+	minutes      []minute // oldest first; only those with traffic
+	cells        int
+	began        timeline.Time // of the first event
+	droppedUntil timeline.Time // what came before this was let go to keep within maxCells
+	totals       map[string]*Totals
 
 	// Events come in runs, so the next is likely to be for the same cell.
 	last    *cell
@@ -94,7 +94,7 @@ func (s *Series) cell(at timeline.Time, k key) *cell {
 
 func (s *Series) trim(now timeline.Time) {
 	for len(s.minutes) > 1 && (s.cells > maxCells || s.minutes[0].start < now.Add(-Span-time.Minute)) {
-		s.cells, s.shed = s.cells-len(s.minutes[0].cells), s.minutes[0].start+minuteLength
+		s.cells, s.droppedUntil = s.cells-len(s.minutes[0].cells), s.minutes[0].start+minuteLength
 		s.minutes[0] = minute{}
 		s.minutes = s.minutes[1:]
 	}

@@ -1,4 +1,4 @@
-// Package access settles who calls the API, and what that caller may see and do.
+// Package access decides who calls the API, and what that caller may see and do.
 //
 // A [Guard] puts the user into the request's context. Each route then checks for itself, with the functions
 // here, whose errors are answers for the caller. A context without a user is refused.

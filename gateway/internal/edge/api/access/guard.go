@@ -20,7 +20,7 @@ type Guard struct {
 // ControlOperator is the name of whoever can open the control socket.
 const ControlOperator = "control socket"
 
-// Handlers settles who calls the routes, on the network and on the control socket.
+// Handlers decides who calls the routes, on the network and on the control socket.
 func (g *Guard) Handlers(routes http.Handler) (network, control *http.ServeMux) {
 	network = http.NewServeMux()
 	control = http.NewServeMux()

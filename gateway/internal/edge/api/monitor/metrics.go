@@ -90,7 +90,7 @@ func (rt *Routes) collectAll(out scrape) {
 	}
 	counter("refused_total", "Submits refused by a check or a limit.", float64(refused))
 	counter("store_locked_reads_total", "Reads of the store that held up other work, because they were not made ahead.", float64(s.LockedReads))
-	counter("correlation_puts_total", "Parts put into the correlation bucket.", float64(s.Filed))
+	counter("correlation_puts_total", "Parts put into the correlation bucket.", float64(s.BucketPuts))
 	counter("correlation_errors_total", "Failed uses of the correlation bucket.", float64(s.TableErrors))
 	counter("purged_total", "Messages removed from history.", float64(s.Purged))
 	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", ledger.Running(rt.DB).OldestWaiting.Seconds())
