@@ -36,8 +36,8 @@ func TestFollowUpsAreReservedAndThenSentWhateverElseIsTried(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 7"})
 	ticket, _ := b.sendOrder(b.order(escalating))
 	rig.Equal(t, "a second such request", b.send(escalating), refusal.CapReached)
-	rig.Equal(t, "the one part that is left", b.send(simple(handset)), "")
-	rig.Equal(t, "a part that is reserved", b.send(simple(handset)), refusal.CapReached)
+	rig.Equal(t, "the one part that is left", b.send(simple), "")
+	rig.Equal(t, "a part that is reserved", b.send(simple), refusal.CapReached)
 
 	group := ticket.IDs[0]
 	for _, want := range []admit.Use{{Today: 5, Reserved: 2}, {Today: 7}} {
@@ -64,15 +64,15 @@ const quoting = "[[escalation]]\nname = \"page\"\nrespond_by = \"1m\"\non_no_res
 
 func TestPolicyReservesForTheTextThatItQuotes(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 100\nescalation = \"page\"", Rest: quoting})
-	b.submit(handset, func(m *timeline.Envelope) { m.Content.Data, m.Units = bytes.Repeat([]byte("a"), 400), 3 })
+	b.submit(func(m *timeline.Envelope) { m.Content.Data, m.Units = bytes.Repeat([]byte("a"), 400), 3 })
 	rig.Equal(t, "reserved for two copies of three parts", b.use().Reserved, 6)
-	b.send(simple(handset))
+	b.send(simple)
 	rig.Equal(t, "and for two of one part", b.use().Reserved, 8)
 }
 
 func TestFollowUpThatHasOutgrownItsReservationMeetsTheCap(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 5\nescalation = \"page\"", Rest: quoting})
-	id := b.submit(handset).ID
+	id := b.submit().ID
 	b.Do(func(tx *db.Tx) {
 		rig.Equal(t, "the replacement's refusal", b.gate.Replace(tx, tx.Message(id), func(m *timeline.Envelope) *refusal.Refusal {
 			m.Content.Data, m.Units = bytes.Repeat([]byte("a"), 400), 3
@@ -85,7 +85,7 @@ func TestFollowUpThatHasOutgrownItsReservationMeetsTheCap(t *testing.T) {
 func TestCapCountsTheOtherJournalsButNotTheirYesterday(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 5"})
 	b.gate.Caps.Hear(2, map[string]admit.Use{"app": {Day: b.use().Day, Today: 3, Reserved: 2}})
-	rig.Equal(t, "today", b.send(simple(handset)), refusal.CapReached)
+	rig.Equal(t, "today", b.send(simple), refusal.CapReached)
 	b.Pass(24 * time.Hour)
-	rig.Equal(t, "tomorrow", b.send(simple(handset)), "")
+	rig.Equal(t, "tomorrow", b.send(simple), "")
 }

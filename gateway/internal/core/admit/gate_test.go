@@ -50,7 +50,7 @@ func (b *bench) order(body string) *request.Order {
 	return o
 }
 
-func simple(to string) string { return fmt.Sprintf(`{"to": %q, "text": "Hello"}`, to) }
+const simple = `{"to": "` + handset + `", "text": "Hello"}`
 
 func (b *bench) sendOrder(o *request.Order) (ticket admit.Ticket, refused *refusal.Refusal) {
 	b.T.Helper()
@@ -75,8 +75,8 @@ func (b *bench) send(body string) refusal.Code {
 	return refusal.Code(b.Message(ticket.IDs[0]).Refusal)
 }
 
-func (b *bench) submit(to string, edits ...func(*timeline.Envelope)) admit.Message {
-	messages := []admit.Message{{Envelope: b.Accepted(to, edits...).Envelope}}
+func (b *bench) submit(edits ...func(*timeline.Envelope)) admit.Message {
+	messages := []admit.Message{{Envelope: b.Accepted(handset, edits...).Envelope}}
 	b.gate.Submit("app", messages, func(err error) { rig.Must(b.T, err) })
 	b.Sync()
 	return messages[0]
@@ -97,10 +97,10 @@ func codeOf(r *refusal.Refusal) refusal.Code {
 
 func TestEveryWayInMeetsTheSamePolicies(t *testing.T) {
 	ways := map[string]func(*bench) refusal.Code{
-		"SMPP": func(b *bench) refusal.Code { return codeOf(b.submit(handset).Refusal) },
-		"HTTP": func(b *bench) refusal.Code { return b.send(simple(handset)) },
+		"SMPP": func(b *bench) refusal.Code { return codeOf(b.submit().Refusal) },
+		"HTTP": func(b *bench) refusal.Code { return b.send(simple) },
 		"a dry run": func(b *bench) refusal.Code {
-			previews, refused := b.gate.DryRun(b.order(simple(handset)))
+			previews, refused := b.gate.DryRun(b.order(simple))
 			if refused != nil {
 				return refused.Code
 			}
@@ -108,7 +108,7 @@ func TestEveryWayInMeetsTheSamePolicies(t *testing.T) {
 		},
 		"a service's reply": func(b *bench) refusal.Code {
 			var id timeline.ID
-			b.Do(func(tx *db.Tx) { id = b.gate.Reply(tx, b.account, b.order(simple(handset))) })
+			b.Do(func(tx *db.Tx) { id = b.gate.Reply(tx, b.account, b.order(simple)) })
 			return refusal.Code(b.Message(id).Refusal)
 		},
 	}
@@ -135,12 +135,12 @@ func TestEveryWayInMeetsTheSamePolicies(t *testing.T) {
 func TestRateAndBacklogSlowApplicationsButLoseNoReply(t *testing.T) {
 	for keys, want := range map[string]refusal.Code{"rate = 1": refusal.RateExceeded, "max_backlog = 1": refusal.BacklogFull} {
 		b := newBench(t, settingstest.Tables{Account: keys})
-		previews, _ := b.gate.DryRun(b.order(simple(handset)))
+		previews, _ := b.gate.DryRun(b.order(simple))
 		rig.Equal(t, "the dry run's refusal", previews[0].Refusal, nil)
-		rig.Equal(t, "the first, which the dry run has not used up", b.send(simple(handset)), "")
-		rig.Equal(t, "the second", b.send(simple(handset)), want)
+		rig.Equal(t, "the first, which the dry run has not used up", b.send(simple), "")
+		rig.Equal(t, "the second", b.send(simple), want)
 		b.Do(func(tx *db.Tx) {
-			rig.Equal(t, "a reply", tx.Message(b.gate.Reply(tx, b.account, b.order(simple(handset)))).State, timeline.Queued)
+			rig.Equal(t, "a reply", tx.Message(b.gate.Reply(tx, b.account, b.order(simple))).State, timeline.Queued)
 			rig.Equal(t, "the counts", b.gate.Refusals(), map[refusal.Code]uint64{want: 1})
 		})
 	}
@@ -168,7 +168,7 @@ func TestOrderIsTakenWholeExceptForThoseWhoOptedOut(t *testing.T) {
 func TestRepeatedKeySendsNothingEvenWhileTheGateIsClosed(t *testing.T) {
 	b := newBench(t, settingstest.Tables{})
 	keyed := func(digest uint64) *request.Order {
-		o := b.order(simple(handset))
+		o := b.order(simple)
 		o.Message.RequestKey, o.Message.RequestDigest = "k", digest
 		return o
 	}
@@ -181,7 +181,7 @@ func TestRepeatedKeySendsNothingEvenWhileTheGateIsClosed(t *testing.T) {
 		_, refused := b.sendOrder(keyed(2))
 		rig.Equal(t, "another request with the key", refused.Code, refusal.KeyReused)
 	})
-	rig.Equal(t, "a new request", b.send(simple(handset)), refusal.Unavailable)
+	rig.Equal(t, "a new request", b.send(simple), refusal.Unavailable)
 }
 
 func TestSegmentsJoinAStoredMessageAndCountOnceInTheBacklog(t *testing.T) {
@@ -189,15 +189,15 @@ func TestSegmentsJoinAStoredMessageAndCountOnceInTheBacklog(t *testing.T) {
 	segment := func(seq byte) func(*timeline.Envelope) {
 		return func(m *timeline.Envelope) { m.Reference, m.Total, m.Seq = 7, 2, seq }
 	}
-	first := b.submit(handset, segment(1))
+	first := b.submit(segment(1))
 	b.Evict()
-	b.WithoutLockedReads(func() { rig.Equal(t, "the second segment's id", b.submit(handset, segment(2)).ID, first.ID) })
+	b.WithoutLockedReads(func() { rig.Equal(t, "the second segment's id", b.submit(segment(2)).ID, first.ID) })
 	rig.Equal(t, "the timeline", b.Timeline(first.ID), "accepted segment")
 }
 
 func TestReplacementCountsOnlyWhatItAdds(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 3"})
-	id := b.submit(handset).ID
+	id := b.submit().ID
 	for _, step := range []struct {
 		parts int
 		want  refusal.Code

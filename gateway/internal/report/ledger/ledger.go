@@ -29,10 +29,12 @@ func Running(d *db.DB) (l Ledger) {
 			l.States[state] = tx.Count(store.Counter{State: state})
 		}
 		for q := range tx.Queues() {
-			if q.Task == timeline.Send {
+			switch q.Task {
+			case timeline.Send:
 				l.OldestWaiting = max(l.OldestWaiting, ageOfFirst(tx, q))
-			} else if q.Task == timeline.Notify {
+			case timeline.Notify:
 				l.OldestOwed = max(l.OldestOwed, ageOfFirst(tx, q))
+			default:
 			}
 		}
 	})

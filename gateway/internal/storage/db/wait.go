@@ -59,15 +59,17 @@ func (d *DB) CommitEach(ctx context.Context, ids []timeline.ID, act func(*Tx, *R
 		for _, id := range some {
 			p.Load(id)
 		}
-		change := func(tx *Tx) error {
-			for _, id := range some {
-				if r := tx.Message(id); r != nil && act(tx, r) {
-					acted++
+		err := Wait(ctx, func(done func(error)) {
+			p.Commit(func(tx *Tx) error {
+				for _, id := range some {
+					if r := tx.Message(id); r != nil && act(tx, r) {
+						acted++
+					}
 				}
-			}
-			return nil
-		}
-		if err := Wait(ctx, func(done func(error)) { p.Commit(change, done) }); err != nil {
+				return nil
+			}, done)
+		})
+		if err != nil {
 			return acted, err
 		}
 	}

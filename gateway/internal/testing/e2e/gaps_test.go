@@ -40,7 +40,7 @@ service = [{keywords = ["kannel"], get_url = "%s/?text=%%a"}, {keywords = ["jasm
 	rig.Equal(t, "the missing parts", shown.MissingParts, []int{2})
 	rig.Equal(t, "the text that a search finds", r.AwaitFound("q=pay", 1)[0].Text, marked)
 	rig.Equal(t, "what a search across the gap finds", len(r.Search("q=1000")), 0)
-	rig.Contains(t, string(r.Do(rig.App, http.MethodGet, "/v1/messages.csv", "").Body), marked)
+	rig.Contains(t, r.Do(rig.App, http.MethodGet, "/v1/messages.csv", "").Body, marked)
 
 	deliver("\x03\x25\x01\x06", "\x2f\x42")
 	rig.Equal(t, "text in the Hindi table", hook.next(http.StatusOK).Data.Text, "नम")

@@ -52,7 +52,7 @@ func blockedIndexHoldsUpOnlyItsOwnDay(t *testing.T, cluster string) {
 		rig.Must(t, s.Commit(&batch))
 	}
 
-	x, stop := start()
+	_, stop := start()
 	defer func() { stop() }()
 	storeOneForEachDay(0)
 	awaitDocuments(t, cluster, "blocked", "*", 3)
@@ -63,7 +63,7 @@ func blockedIndexHoldsUpOnlyItsOwnDay(t *testing.T, cluster string) {
 	awaitDocuments(t, cluster, "blocked", "*", 3+1)
 
 	stop() // what is held must outlive the exporter
-	x, stop = start()
+	x, stop := start()
 	rig.Eventually(t, "two held changes for each of two indices", func() bool {
 		var held string
 		for _, h := range x.Held() {
