@@ -19,6 +19,8 @@ const (
 	binds   = 3
 	window  = 10
 	senders = 10 // on each node
+	// markNumber gets the messages of [trial.mark], and no others.
+	markNumber = "12025550100"
 	// inFlight is the most that one fault may repeat: each journal has a window on each bind.
 	inFlight = 3 * binds * window
 )
@@ -99,7 +101,7 @@ func (tr *trial) mark(r *rig.Rig, seconds int) (n int) {
 	defer app.Close()
 	rig.Eventually(tr.t, "node "+r.Node+" to accept a message", func() bool {
 		n = tr.ledger.Next()
-		m := rig.SMS("12025550100", strconv.Itoa(n))
+		m := rig.SMS(markNumber, strconv.Itoa(n))
 		if m.RegisteredDelivery = 0; seconds > 0 {
 			m.ScheduleDeliveryTime = fmt.Sprintf("0000000000%02d000R", seconds)
 		}

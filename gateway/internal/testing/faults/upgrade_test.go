@@ -64,7 +64,7 @@ func TestUpgradeNodeByNodeUnderLoad(t *testing.T) {
 	t.Log("== one node is upgraded, goes back, and is upgraded again with an empty disk, so it copies its stores from old nodes")
 	tr.underLoad(func() {
 		tr.setOptOut(b, kept, true)
-		replace(c, c.Stop, released) // a handover has its journal trimmed, so a store can no longer be made from that alone
+		tr.trimJournals()
 		replace(a, a.Stop, current)
 		replace(a, a.Stop, released)
 		replace(a, a.Wipe, current)
@@ -119,6 +119,25 @@ func TestUpgradeNodeByNodeUnderLoad(t *testing.T) {
 
 func view(r *rig.Rig) nodes.View {
 	return rig.Decode[nodes.View](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/cluster", ""))
+}
+
+// trimJournals has every journal lose its first frames, so that an empty node must copy a store. An erasure
+// brings that about: the journal begins a new file, and the first goes once no copy needs it.
+func (tr *trial) trimJournals() {
+	tr.t.Helper()
+	for _, r := range tr.Nodes {
+		tr.awaitSent(tr.mark(r, 0))
+	}
+	r := tr.Nodes[0]
+	firstFiles, err := filepath.Glob(filepath.Join(r.DataDir, "nats/jetstream/*/streams/*_journal_*/msgs/*.blk"))
+	rig.Must(tr.t, err)
+	rig.Equal(tr.t, "the journals' files", len(firstFiles), len(tr.Nodes))
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	rig.Contains(tr.t, r.Do(rig.Operator, http.MethodPost, "/v1/erase", `{"number": "`+markNumber+`", "force": true}`).Body, `"erased"`)
+	rig.Eventually(tr.t, "every journal to be trimmed", func() bool { return !slices.ContainsFunc(firstFiles, exists) })
 }
 
 // awaitCopies is what an operator waits for between two nodes.
