@@ -27,7 +27,7 @@ type Message struct {
 
 	Reference     string  `json:"reference,omitempty" doc:"The application's own reference."`
 	ReplyCode     string  `json:"reply_code,omitempty" doc:"The code in its text that a reply may quote."`
-	EscalatedFrom string  `json:"escalated_from,omitempty" doc:"On a follow-up: the group whose deadline passed."`
+	EscalatedFrom string  `json:"escalated_from,omitempty" doc:"On a follow-up: the group whose outcome sent it."`
 	Replies       []Reply `json:"replies,omitempty" doc:"The inbound messages that answer it, oldest first."`
 
 	Carrier    string   `json:"carrier,omitempty"`

@@ -35,13 +35,23 @@ func (cmd *groupCmd) Run(ctx context.Context, c *console) error {
 	if g.Outcome != "" {
 		c.printf(", to be answered by %s: %s", localTime(g.RespondBy), g.Outcome)
 	}
+	if g.TakenBy != "" {
+		c.printf(" by %s", plain(g.TakenBy))
+	}
 	c.printf("\n")
 	rows := [][]string{{"MESSAGE", "TO", "STATE", "ANSWER", "REPLY"}}
 	for _, r := range g.Recipients {
-		rows = append(rows, []string{r.Message, r.To, r.State, r.Answer, r.Reply})
+		answer := r.Answer
+		if r.OptedOut {
+			answer += ", opted out"
+		}
+		rows = append(rows, []string{r.Message, r.To, r.State, answer, r.Reply})
 	}
 	if c.table(rows); g.EscalatedFrom != "" {
 		c.printf("It follows group %s.\n", g.EscalatedFrom)
+	}
+	if g.OptOutWords != nil {
+		c.printf("These replies opt a handset out: %s\n", plain(strings.Join(g.OptOutWords, ", ")))
 	}
 	if g.FollowUps != nil {
 		c.printf("Its follow-ups: %s\n", strings.Join(g.FollowUps, ", "))

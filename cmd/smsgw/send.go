@@ -24,19 +24,24 @@ import (
 
 type sendCmd struct {
 	configFlag
-	Text       string   `arg:"" optional:"" help:"The text, or - to read it from standard input."`
-	To         []string `help:"A recipient, as typed. Repeat it, or use commas."`
-	From       string   `help:"The sender. The default is the account's."`
-	At         string   `help:"Send it later: in 2h, at 09:14, or at 2027-01-05 09:14."`
-	Validity   string   `help:"How long it may take, such as 10m."`
-	Priority   int      `help:"From 0 to 3."`
-	Reference  string   `help:"Your own reference."`
-	Carrier    string   `help:"The carrier, if the account may choose one."`
-	Node       string   `help:"The node of the cluster that must send it, if the account may choose one."`
-	Escalation string   `help:"An escalation policy from the configuration."`
-	TLV        []string `name:"tlv" sep:"none" placeholder:"TAG=TEXT" help:"An optional parameter for the carrier, such as 0x1400=1101234567. Repeat it for more."`
-	TLVHex     []string `name:"tlv-hex" sep:"none" placeholder:"TAG=HEX" help:"The same, with the value as hexadecimal octets."`
-	Request    string   `placeholder:"FILE" help:"Send the JSON body in this file, or - for standard input, in place of the flags above."`
+	Text          string   `arg:"" optional:"" help:"The text, or - to read it from standard input."`
+	To            []string `help:"A recipient, as typed. Repeat it, or use commas."`
+	From          string   `help:"The sender. The default is the account's."`
+	At            string   `help:"Send it later: in 2h, at 09:14, or at 2027-01-05 09:14."`
+	Validity      string   `help:"How long it may take, such as 10m."`
+	Priority      int      `help:"From 0 to 3."`
+	Reference     string   `help:"Your own reference."`
+	Carrier       string   `help:"The carrier, if the account may choose one."`
+	Node          string   `help:"The node of the cluster that must send it, if the account may choose one."`
+	RespondBy     string   `help:"How long the recipients have to answer, such as 10m."`
+	Accept        []string `help:"With --respond-by: the words that accept. The default is any reply that does not decline."`
+	Decline       []string `help:"With --respond-by: the words that decline."`
+	FirstToAccept bool     `help:"With --respond-by: the first recipient to accept takes it."`
+	TextToOthers  string   `help:"With --first-to-accept: what the others are then sent. {taker} stands for who took it."`
+	Escalation    string   `help:"An escalation policy from the configuration."`
+	TLV           []string `name:"tlv" sep:"none" placeholder:"TAG=TEXT" help:"An optional parameter for the carrier, such as 0x1400=1101234567. Repeat it for more."`
+	TLVHex        []string `name:"tlv-hex" sep:"none" placeholder:"TAG=HEX" help:"The same, with the value as hexadecimal octets."`
+	Request       string   `placeholder:"FILE" help:"Send the JSON body in this file, or - for standard input, in place of the flags above."`
 
 	Account string `help:"The account that sends it, if there are several."`
 	Wait    string `placeholder:"sent|final|reply" help:"Wait until then. The command fails if the time runs out or a message fails."`
@@ -76,6 +81,7 @@ func (cmd *sendCmd) body(c *console) ([]byte, error) {
 	d := gateway.Draft{
 		From: cmd.From, To: cmd.To, Text: cmd.Text, TLVs: tlvs, Validity: cmd.Validity, Priority: cmd.Priority,
 		Reference: cmd.Reference, Carrier: cmd.Carrier, Node: cmd.Node, Escalation: cmd.Escalation,
+		RespondBy: cmd.RespondBy, Accept: cmd.Accept, Decline: cmd.Decline, FirstToAccept: cmd.FirstToAccept, TextToOthers: cmd.TextToOthers,
 	}
 	switch {
 	case cmd.Request != "" && (cmd.At != "" || !reflect.DeepEqual(d, gateway.Draft{})):
@@ -91,7 +97,7 @@ func (cmd *sendCmd) body(c *console) ([]byte, error) {
 		}
 		d.Text = strings.TrimRight(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
 	}
-	if !utf8.ValidString(d.Text + d.From) {
+	if !utf8.ValidString(d.Text + d.From + d.TextToOthers) {
 		return nil, errors.New("the text is not UTF-8; convert it, as with iconv")
 	}
 	if cmd.At != "" {

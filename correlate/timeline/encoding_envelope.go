@@ -44,7 +44,7 @@ func (e *Envelope) append(w writer, at Time) writer {
 		w = w.uint(95, uint64(h.Style)+1).string(96, h.URL).string(97, h.Lane).string(98, h.Detail)
 	}
 	if q := e.Question; q != nil {
-		w = w.uint(99, uint64(q.Handsets)+1).bytes(100, q.FollowUps).uint(105, uint64(q.Reserved))
+		w = w.uint(99, uint64(q.Handsets)+1).bytes(100, q.FollowUps).uint(105, uint64(q.Reserved)).flag(122, q.FirstToAccept)
 		for _, word := range q.Accept {
 			w = w.string(101, word)
 		}
@@ -157,6 +157,8 @@ func (e *Envelope) setExchange(f field, at Time) {
 		q.FollowUps = f.bytes
 	case n == 105 && q != nil:
 		q.Reserved = int(f.uint)
+	case n == 122 && q != nil:
+		q.FirstToAccept = f.uint != 0
 	case n == 101 && q != nil:
 		q.Accept = append(q.Accept, string(f.bytes))
 	case n == 102 && q != nil:

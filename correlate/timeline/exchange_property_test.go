@@ -107,3 +107,37 @@ func TestRedactedLogSaysNothingAndFoldsAlike(t *testing.T) {
 		}
 	})
 }
+
+func TestFirstToAcceptTakesItWhateverFollows(t *testing.T) {
+	const deadline = start + 1000
+	rapid.Check(t, func(t *rapid.T) {
+		w := &timeline.Message{ID: someID.Watch()}
+		asked := &timeline.Envelope{RespondBy: deadline, Question: &timeline.Question{Handsets: 3, FirstToAccept: true}}
+		log := (&timeline.Event{Kind: timeline.KindAsked, At: start, Envelope: asked}).Append(nil, w.ID)
+		if err := w.Fold(log); err != nil {
+			t.Fatal(err)
+		}
+		taker, takenAt := 0, timeline.Time(0)
+		for step := range timeline.Time(rapid.IntRange(0, 8).Draw(t, "answers")) {
+			e := &timeline.Event{
+				Kind: timeline.KindAnswered, At: start + step, Part: rapid.IntRange(0, 2).Draw(t, "handset"),
+				Verdict: rapid.SampledFrom([]timeline.Verdict{timeline.Accepts, timeline.Declines, timeline.Unreachable, timeline.Withdrawn}).Draw(t, "verdict"),
+			}
+			if _, err := w.Apply(e); err != nil {
+				continue // a repeat
+			}
+			log = e.Append(log, w.ID)
+			if taker == 0 && e.Verdict == timeline.Accepts {
+				taker, takenAt = e.Part+1, e.At
+			}
+		}
+		bare, err := timeline.AppendRedacted(nil, w.ID, log)
+		again := &timeline.Message{ID: w.ID}
+		if err != nil || again.Fold(bare) != nil || again.Tally.TakenBy != taker || w.Tally.TakenBy != taker {
+			t.Fatalf("%v is taken by %d, want %d (%v)", w.Tally.Answers, w.Tally.TakenBy, taker, err)
+		}
+		if taken := w.Tally.Result() == timeline.FirstAccepted; taken != (taker != 0) || (taken && w.Entry(timeline.Timer).Due != takenAt) {
+			t.Fatalf("with %v it is %v and due at %v", w.Tally.Answers, w.Tally.Result(), w.Entry(timeline.Timer).Due)
+		}
+	})
+}

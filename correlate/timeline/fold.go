@@ -17,7 +17,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	m.Events++
 	kind := e.Kind
 	switch kind {
-	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited, KindProbed:
+	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited, KindProbed, KindAnnounced:
 		if m.Events == 1 {
 			m.begin(e)
 		}
@@ -62,7 +62,9 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	case KindReplied:
 		m.Replies = append(m.Replies, e.Other)
 	case KindAnswered:
-		m.Tally.answer(e)
+		m.countAnswer(e)
+	case KindStopWord:
+		m.Announcements = append(m.Announcements, e.Others...)
 	case KindConcluded:
 		m.conclude(e)
 	}
@@ -96,6 +98,9 @@ func (m *Message) begin(e *Event) {
 		return
 	case KindOptedOut:
 		m.Direction, m.State, m.Origin = OptOut, OptedOut, new(*e)
+		return
+	case KindAnnounced:
+		m.announce(e)
 		return
 	case KindReceived:
 		m.Direction, m.State, m.Origin = Inbound, Received, new(*e)

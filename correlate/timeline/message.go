@@ -77,7 +77,9 @@ type Message struct {
 
 	Origin  *Event // its first event, unless it is outbound or a watch
 	Replies []ID   // the inbound messages that answer it
-	Tally   *Tally // only on a watch
+	// Announcements are the records that tell webhooks what an inbound message's stop word did.
+	Announcements []ID
+	Tally         *Tally // only on a watch
 }
 
 // Accepted reports whether m is a message that the gateway took, from an application or a handset.

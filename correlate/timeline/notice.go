@@ -10,6 +10,7 @@ const (
 	InboundNotice                   // the inbound message itself
 	OutcomeNotice                   // how a watch ended
 	RepeatNotice                    // an earlier one again, because an operator asked
+	OptOutNotice                    // a handset has opted out, or back in
 )
 
 // Notice is something owed to the application. A message's notices go out in order.
@@ -44,6 +45,16 @@ func (m *Message) Replayable() (notices []int) {
 		}
 	}
 	return notices
+}
+
+// announce begins a record that has nothing but a notice of a handset's opt-out. That goes to a webhook, while the
+// handset's message may go to a bind or to another account, so neither must wait for the other.
+func (m *Message) announce(e *Event) {
+	m.Direction = OptOut
+	m.State = Closed
+	m.FinalAt = e.At
+	m.Origin = new(*e)
+	m.owe(Notice{Kind: OptOutNotice, State: e.State, At: e.At})
 }
 
 func (m *Message) owe(n Notice) { m.Notices = append(m.Notices, n) }

@@ -3,7 +3,7 @@ package timeline
 // allows is the transition table: each side may act only on what it holds.
 func (m *Message) allows(e *Event) bool {
 	first := e.Kind == KindAccepted || e.Kind == KindRefused || e.Kind == KindReceived || e.Kind == KindParked || e.Kind == KindAsked || e.Kind == KindOptedOut ||
-		e.Kind == KindHeld || e.Kind == KindProbed || (e.Kind == KindAudited && m.Direction != Audit)
+		e.Kind == KindHeld || e.Kind == KindProbed || e.Kind == KindAnnounced || (e.Kind == KindAudited && m.Direction != Audit)
 	if first || m.Events == 0 {
 		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.canBegin(e.Kind)
 	}
@@ -43,10 +43,12 @@ func (m *Message) allows(e *Event) bool {
 		return m.Redactable() || m.RedactableEarly()
 	case KindReplied:
 		return m.Direction == Outbound
+	case KindStopWord:
+		return m.Direction == Inbound
 	case KindAnswered:
 		return m.Tally.Takes(e.Part+1, e.Verdict)
 	case KindConcluded:
-		return m.State == Awaiting && e.Outcome != Pending && e.Outcome < outcomes
+		return m.State == Awaiting && e.Outcome != Pending && e.Outcome < outcomes && (e.Outcome != FirstAccepted || m.Tally.TakenBy != 0)
 	case KindNotified, KindUnnotified, KindGivenUp:
 		return m.Notified < len(m.Notices)
 	case KindRetried, KindMatched:
@@ -57,6 +59,9 @@ func (m *Message) allows(e *Event) bool {
 }
 
 func (e *Envelope) canBegin(k Kind) bool {
+	if k == KindAnnounced {
+		return e.Hook != nil
+	}
 	if k == KindAsked {
 		return e.Question != nil && e.Question.Handsets > 0 && e.Question.Handsets <= maxHandsets && e.RespondBy != 0
 	}

@@ -16,6 +16,7 @@ type Question struct {
 	Accept, Decline []string // in upper case; without Accept, any reply that does not decline accepts
 	FollowUps       []byte   // what to send when it escalates; the timeline does not read it
 	Reserved        int      // the parts of those that count against the account's caps until it ends; from format 2
+	FirstToAccept   bool     // the first acceptance ends it; from format 2
 }
 
 // Verdict is where one handset stands on a question. Its values are stored and never change.
@@ -54,11 +55,12 @@ const (
 	NoResponse
 	Acknowledged // through the API
 	CalledOff
+	FirstAccepted // from format 2
 	outcomes
 )
 
 func (o Outcome) String() string {
-	return [outcomes]string{"pending", "answered", "partial_response", "no_response", "acknowledged", "cancelled"}[o]
+	return [outcomes]string{"pending", "answered", "partial_response", "no_response", "acknowledged", "cancelled", "taken"}[o]
 }
 
 // Tally is the state of a watch.
@@ -66,6 +68,7 @@ type Tally struct {
 	Answers   []Answer // by a message's Place, less one
 	Outcome   Outcome
 	FollowUps []ID // the groups that its outcome started
+	TakenBy   int  // the place of the first to accept, if that is what the question waits for
 
 	count     [verdicts]int
 	decidedAt Time // since then, waiting longer is of no use
@@ -84,6 +87,8 @@ func (t *Tally) Takes(place int, v Verdict) bool {
 // Result returns the outcome that the answers so far amount to.
 func (t *Tally) Result() Outcome {
 	switch asked := len(t.Answers) - t.count[Withdrawn]; {
+	case t.TakenBy != 0:
+		return FirstAccepted
 	case asked == 0:
 		return CalledOff
 	case t.count[Accepts] == asked:
@@ -95,13 +100,29 @@ func (t *Tally) Result() Outcome {
 	}
 }
 
-func (t *Tally) answer(e *Event) {
+// Taker returns the handset that was the first to accept, if that ended the watch.
+func (t *Tally) Taker() string {
+	if t.Outcome != FirstAccepted {
+		return ""
+	}
+	return t.Answers[t.TakenBy-1].Handset
+}
+
+func (m *Message) countAnswer(e *Event) {
+	t := m.Tally
 	a := &t.Answers[e.Part]
 	t.count[a.Verdict]--
 	t.count[e.Verdict]++
-	*a, t.decidedAt = Answer{e.Verdict, e.Name, e.Other, e.At}, 0
-	if t.count[Silent] == 0 && t.Result() != PartialResponse {
+	*a = Answer{Verdict: e.Verdict, Handset: e.Name, Reply: e.Other, At: e.At}
+	switch {
+	case t.TakenBy != 0:
+	case m.Question.FirstToAccept && e.Verdict == Accepts && m.State == Awaiting:
+		t.TakenBy = e.Part + 1
 		t.decidedAt = e.At
+	case t.count[Silent] == 0 && t.Result() != PartialResponse:
+		t.decidedAt = e.At
+	default:
+		t.decidedAt = 0
 	}
 }
 

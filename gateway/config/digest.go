@@ -29,7 +29,7 @@ func (c *Config) Digests() Digests {
 	}
 	accounts := slices.Clone(c.Accounts)
 	for i := range accounts { // here alone, no list means another thing than an empty one
-		accounts[i].WebhookEvents = slices.DeleteFunc([]string{StatusEvents, InboundEvents, GroupEvents},
+		accounts[i].WebhookEvents = slices.DeleteFunc(slices.Clone(allEvents),
 			func(events string) bool { return !c.Accounts[i].Hooks(events) })
 	}
 	return Digests{

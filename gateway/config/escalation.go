@@ -23,6 +23,8 @@ type Escalation struct {
 	RespondBy         Duration   `toml:"respond_by" required:"true" min:"1ms" max:"30d" doc:"How long the recipients have to answer."`
 	Accept            []string   `toml:"accept" doc:"The words that answer. The default is any reply that does not decline."`
 	Decline           []string   `toml:"decline" doc:"The words that decline."`
+	FirstToAccept     bool       `toml:"first_to_accept" doc:"Whether the first recipient to accept takes it, and the group ends."`
+	TextToOthers      string     `toml:"text_to_others" doc:"With first_to_accept: what the other recipients are then sent. {taker} stands for who took it, and {text}, {to} and {from} for the original's."`
 	OnNoResponse      []FollowUp `toml:"on_no_response" doc:"A message that is sent if nobody answers."`
 	OnPartialResponse []FollowUp `toml:"on_partial_response" doc:"A message that is sent if only some answer."`
 }
@@ -85,6 +87,12 @@ func (l *loader) checkEscalations(c *Config, accounts map[string]bool) {
 		l.checkName(e.Name, names, at)
 		l.checkPhrases(e.Accept, at.key("accept"))
 		l.checkPhrases(e.Decline, at.key("decline"))
+		if e.TextToOthers != "" && !e.FirstToAccept {
+			l.fault(at.key("text_to_others"), "text_to_others is sent when somebody takes it; add first_to_accept = true")
+		}
+		if e.FirstToAccept && len(e.OnPartialResponse) > 0 {
+			l.fault(at.key("first_to_accept"), "with first_to_accept one acceptance is enough, so on_partial_response is never sent; remove one of them")
+		}
 		for _, name := range e.Accounts {
 			if !accounts[name] {
 				l.fault(at.key("accounts"), fmt.Sprintf("there is no account %q; add it or correct the name", name))

@@ -14,7 +14,7 @@ type Exchange struct {
 	Sender string `toml:"sender" doc:"The sender of an HTTP request that names none. The default is the first of its numbers."`
 
 	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
-	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound and group go to the webhook. The default is all. Inbound messages otherwise go to its SMPP binds."`
+	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group and opt_out go to the webhook. The default is the first three. Inbound messages otherwise go to its SMPP binds."`
 	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
 	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
 	WebhookPreviousSecret     Secret   `toml:"webhook_previous_secret" doc:"The key before that one. While it is set, webhooks are signed with both."`
@@ -23,11 +23,12 @@ type Exchange struct {
 	WebhookRetry              Duration `toml:"webhook_retry" default:"3d" min:"1ms" max:"30d" doc:"How long a webhook or callback that fails is tried again."`
 	CallbackAllow             []Reach  `toml:"callback_allow" doc:"Where a URL in a request may lead: addresses, networks, host names, and the word public. The default is public, and loopback while HTTP listens only on loopback."`
 
-	Replies    bool     `toml:"replies" default:"true" doc:"Whether a reply to one of its messages comes to it, whoever has the number. An answer to a question always does."`
-	Escalation string   `toml:"escalation" doc:"The escalation policy for each of its messages that names none."`
-	OptOut     bool     `toml:"opt_out" doc:"Whether a handset that sends a stop word gets no more of its messages."`
-	StopWords  []string `toml:"stop_words" doc:"Replaces the stop words: STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, OPTOUT, OPT OUT, REVOKE and ARRET."`
-	StartWords []string `toml:"start_words" doc:"Replaces the words that lift an opt-out: START, UNSTOP and SUBSCRIBE."`
+	Replies      bool     `toml:"replies" default:"true" doc:"Whether a reply to one of its messages comes to it, whoever has the number. An answer to a question always does."`
+	Escalation   string   `toml:"escalation" doc:"The escalation policy for each of its messages that names none."`
+	OptOut       bool     `toml:"opt_out" doc:"Whether a handset that sends a stop word gets no more of its messages."`
+	StopWords    []string `toml:"stop_words" doc:"Replaces the stop words: STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, OPTOUT, OPT OUT, REVOKE and ARRET."`
+	DeclineWords []string `toml:"decline_words" doc:"Words, such as CANCEL and END, that only decline when they answer an open question, and then opt nobody out. STOP cannot be one."`
+	StartWords   []string `toml:"start_words" doc:"Replaces the words that lift an opt-out: START, UNSTOP and SUBSCRIBE."`
 
 	Sendsms  Sendsms   `toml:"sendsms" doc:"Settings for Kannel's interface, which every account may use without them."`
 	Services []Service `toml:"service" doc:"Takes some of the account's inbound messages, as Kannel's sms-service does, before its webhook or its binds."`
@@ -38,11 +39,17 @@ const (
 	StatusEvents  = "status"
 	InboundEvents = "inbound"
 	GroupEvents   = "group"
+	OptOutEvents  = "opt_out"
 )
+
+var allEvents = []string{StatusEvents, InboundEvents, GroupEvents, OptOutEvents}
 
 // Hooks reports whether the account's webhook takes a kind of event.
 func (x *Exchange) Hooks(events string) bool {
-	return x.Webhook != "" && (x.WebhookEvents == nil || slices.Contains(x.WebhookEvents, events))
+	if x.WebhookEvents == nil {
+		return x.Webhook != "" && events != OptOutEvents // a receiver that was written before those may refuse them
+	}
+	return x.Webhook != "" && slices.Contains(x.WebhookEvents, events)
 }
 
 // IsCallable reports whether text is an absolute HTTP or HTTPS URL.
@@ -67,8 +74,8 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 		l.fault(at.key("webhook_secret"), `webhooks are signed with webhook_secret; make one with: echo "whsec_$(head -c 32 /dev/urandom | base64)"`)
 	}
 	for i, typed := range a.WebhookEvents {
-		if a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains([]string{StatusEvents, InboundEvents, GroupEvents}, a.WebhookEvents[i]) {
-			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound or group", typed))
+		if a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains(allEvents, a.WebhookEvents[i]) {
+			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound, group or opt_out", typed))
 		}
 	}
 	a.ValiditySet = l.has(at.key("validity"))
@@ -89,6 +96,10 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 	l.checkPhrases(a.StopWords, at.key("stop_words"))
 	l.checkPhrases(a.StartWords, at.key("start_words"))
+	l.checkPhrases(a.DeclineWords, at.key("decline_words"))
+	if slices.Contains(a.DeclineWords, "STOP") {
+		l.fault(at.key("decline_words"), "STOP always opts a handset out; remove it from decline_words")
+	}
 	l.checkSendsms(&a.Sendsms, at.key("sendsms"))
 	for i := range a.Services {
 		l.checkService(&a.Services[i], at.item("service", i, a.Services[i].Name))

@@ -68,6 +68,7 @@ func New(o Options) *Gate {
 	g := &Gate{Options: o, Caps: new(Caps), Rates: new(Rates), refusals: newRefusals(o.Status)}
 	// In order. Those that refuse single messages come first, so that the limits count only what is left.
 	g.policies = []Policy{
+		formatInForce{},
 		routing{routes: o.Routes},
 		targetNode{nodes: o.Nodes},
 		maxParts{},

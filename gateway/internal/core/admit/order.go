@@ -32,8 +32,9 @@ func (g *Gate) expand(o *request.Order, a *settings.Account, origin Origin, cloc
 	x := &order{Order: o, request: expandRecipients(o, a)}
 	x.request.Origin = origin
 	x.request.allOrNothing = origin == Application
+	x.request.firstToAccept = origin == Application && o.AsksFirstToAccept()
 	if len(o.To) > 0 {
-		x.question = newQuestion(request.NewReader(g.Settings.Load(), a, clock), a, o.Ask, x.request.Messages[0].Envelope)
+		x.question = newQuestion(request.NewReader(g.Settings.Load(), a, clock), a, o.Ask, x.request.Messages[0].Envelope, len(o.To))
 		x.request.FollowUpParts = x.question.followUpParts()
 	}
 	for _, f := range o.FollowUps {

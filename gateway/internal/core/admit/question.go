@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -21,20 +20,21 @@ const (
 
 // A question collects the messages of a request that asks for an answer. A nil one does nothing.
 type question struct {
-	ask    *request.Ask
-	parts  int            // of its follow-ups
-	places map[string]int // by handset, so that one that is asked twice counts once
-	first  Message
+	ask      *request.Ask
+	parts    int                // of its follow-ups
+	places   map[string]int     // by handset, so that one that is asked twice counts once
+	handsets []timeline.Address // by place, less one
+	first    Message
 }
 
 // newQuestion returns nil for a nil ask. original is what the follow-ups may quote.
-func newQuestion(reader request.Reader, a *settings.Account, ask *request.Ask, original *timeline.Envelope) *question {
+func newQuestion(reader request.Reader, a *settings.Account, ask *request.Ask, original *timeline.Envelope, recipients int) *question {
 	if ask == nil {
 		return nil
 	}
 	q := &question{ask: ask, places: make(map[string]int)}
 	if a.HasCap() {
-		q.parts = reader.FollowUpParts(ask, original, max(a.DailyCap, a.MonthlyCap))
+		q.parts = reader.FollowUpParts(ask, original, recipients, max(a.DailyCap, a.MonthlyCap))
 	}
 	return q
 }
@@ -55,7 +55,10 @@ func (q *question) add(m *Message) {
 		q.first = *m
 	}
 	handset := m.To.Key()
-	q.places[handset] = cmp.Or(q.places[handset], len(q.places)+1)
+	if q.places[handset] == 0 {
+		q.handsets = append(q.handsets, m.To)
+		q.places[handset] = len(q.handsets)
+	}
 	m.Place = q.places[handset]
 	m.RespondBy = q.ask.RespondBy
 }
@@ -65,8 +68,11 @@ func (q *question) record(tx *db.Tx) {
 	if q == nil || len(q.places) == 0 {
 		return
 	}
-	first, asked := q.first, q.ask.Question
-	asked.Handsets = len(q.places)
+	first := q.first
+	asked := q.ask.To(q.handsets)
+	if tx.Format() < firstToAcceptFrom {
+		asked.FirstToAccept = false // it is a policy's, and an alarm that waits for everyone is better than none
+	}
 	if tx.Format() >= reservesFrom {
 		asked.Reserved = q.parts
 	}

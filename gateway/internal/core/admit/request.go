@@ -42,10 +42,11 @@ type Request struct {
 	// Reserved is set for a follow-up whose parts were reserved by the request that asked for it.
 	Reserved bool
 
-	allOrNothing bool
-	path         string           // where it stands in an HTTP request: "" or "on_no_response[0]."
-	fault        *refusal.Refusal // the first refusal of a message that takes the others with it
-	followUps    []*Request       // as they would be if they were due now; they are only checked
+	allOrNothing  bool
+	firstToAccept bool             // the application asks for that itself
+	path          string           // where it stands in an HTTP request: "" or "on_no_response[0]."
+	fault         *refusal.Refusal // the first refusal of a message that takes the others with it
+	followUps     []*Request       // as they would be if they were due now; they are only checked
 }
 
 // Open yields the messages that nothing has refused so far, with their positions.

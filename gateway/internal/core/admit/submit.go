@@ -96,7 +96,7 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 			return refused
 		}
 		if r == nil {
-			s.question = newQuestion(reader, a, ask, m.Envelope)
+			s.question = newQuestion(reader, a, ask, m.Envelope, len(s.messages))
 		}
 	}
 	s.request.FollowUpParts = s.question.followUpParts()

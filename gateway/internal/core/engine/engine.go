@@ -100,7 +100,7 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	e.rematcher = route.NewRematcher(d, e.routes)
 	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, writer: sharing.NewWriter(o.SharedLog)}
 	e.Shared.follower = sharing.NewFollower(sharing.Options{Log: o.SharedLog, Apply: e.Shared.applyAll, Wake: d.Wake, Logger: d.Logger})
-	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, Share: e.Shared.changeWithMessage}
+	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, OptOuts: e.optOuts, Share: e.Shared.changeWithMessage}
 	e.receipts = receipt.New(receipt.Options{
 		DB: d, Settings: e.settings, Table: o.Table, Flights: e.carriers, Failover: e.dispatcher.Outcomes, Inbox: e.inbox, Peers: o.Peers, Read: o.ReadReceipt,
 	})

@@ -30,20 +30,20 @@ type Deadlines struct {
 // OnTimer ends a watch whose time has come.
 func (d *Deadlines) OnTimer(tx *db.Tx, w *db.Record) {
 	event := timeline.Event{Kind: timeline.KindConcluded, Outcome: w.Tally.Result()}
-	if event.Outcome == timeline.NoResponse || event.Outcome == timeline.PartialResponse {
-		event.Others = d.escalate(tx, w, event.Outcome)
+	if event.Outcome != timeline.AllAnswered && event.Outcome != timeline.CalledOff {
+		event.Others = d.escalate(tx, w)
 	}
 	tx.Record(w, event)
 }
 
-// escalate sends the follow-ups for an outcome, and returns their groups.
-func (d *Deadlines) escalate(tx *db.Tx, w *db.Record, outcome timeline.Outcome) []timeline.ID {
+// escalate sends the follow-ups for the watch's outcome, and returns their groups.
+func (d *Deadlines) escalate(tx *db.Tx, w *db.Record) []timeline.ID {
 	s := d.Settings.Load()
 	a := s.Account(w.Account)
 	if a == nil {
 		return nil
 	}
-	due, err := request.NewReader(s, a, tx.Clock()).Due(w.Question.FollowUps, outcome, func() *timeline.Message { return original(tx, w) })
+	due, err := request.NewReader(s, a, tx.Clock()).Due(w.Question.FollowUps, w.Tally, func() *timeline.Message { return original(tx, w) })
 	if err != nil {
 		d.Log.Error("a group cannot escalate", "group", w.Group, "error", err)
 	}

@@ -7,7 +7,6 @@ package inbound
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/join"
@@ -30,6 +29,7 @@ type Questions interface {
 type Inbox struct {
 	Settings  *settings.Current
 	Questions Questions
+	OptOuts   OptOuts
 	// Share makes a change that holds for the whole gateway.
 	Share func(*db.Tx, shared.Change)
 }
@@ -84,8 +84,11 @@ func (in *Inbox) Prefetch(p *db.Prefetch, carrier string, m *timeline.Envelope, 
 	} else {
 		join.Repeated(p, m, timeline.Inbound, carrier)
 	}
-	if original, _ := in.read(p, carrier, m, words, now).original(); original != nil {
+	said := in.read(p, carrier, m, words, now)
+	in.optedOut(p, said.addressee, carrier, m.From)
+	if original, _ := said.original(); original != nil {
 		db.WatchOf(p, original)
+		in.optedOut(p, said.settings.Account(original.Account), carrier, m.From)
 	}
 }
 
@@ -118,12 +121,17 @@ func (in *Inbox) route(tx *db.Tx, r *db.Record) {
 	}
 	tx.Record(r, event)
 
-	// A question may give a word such as CANCEL a meaning of its own, but not STOP.
-	if !named || said.phrase == "STOP" {
+	// A question or its account may give a word such as CANCEL a meaning of its own, but not STOP.
+	open := original != nil && said.isOpen(original)
+	switch {
+	case named && said.phrase != "STOP":
+	case open && slices.Contains(a.DeclineWords, bareWord(said.phrase, original.Code)):
+		verdict = timeline.Declines
+	default:
 		if said.addressee != a {
-			in.applyStopWord(tx, said.addressee, r, said.phrase) // it was said to its number, whoever wrote last
+			in.applyStopWord(tx, said.addressee, r, said.phrase, false) // it was said to its number, whoever wrote last
 		}
-		if in.applyStopWord(tx, a, r, said.phrase) {
+		if in.applyStopWord(tx, a, r, said.phrase, open) {
 			verdict = timeline.Declines
 		}
 	}
@@ -133,20 +141,4 @@ func (in *Inbox) route(tx *db.Tx, r *db.Record) {
 		}
 		in.Questions.Count(tx, original, verdict, r.ID)
 	}
-}
-
-// applyStopWord acts on a message that is just a stop or start word, and reports whether it
-// said to stop. "Stop the pump" is no opt-out. The account may be nil.
-func (in *Inbox) applyStopWord(tx *db.Tx, a *settings.Account, r *db.Record, phrase string) bool {
-	if a == nil || !a.OptOut {
-		return false
-	}
-	phrase = strings.TrimSuffix(strings.TrimPrefix(phrase, "PLEASE "), " PLEASE")
-	stop := slices.Contains(a.StopWords, phrase)
-	if stop || slices.Contains(a.StartWords, phrase) {
-		for _, form := range a.OptOutForms(r.Carrier(), r.From, stop) {
-			in.Share(tx, shared.Change{Subject: shared.Account(a.Name), Handset: form, Out: stop, Message: r.ID, Reason: "the handset sent " + phrase})
-		}
-	}
-	return stop
 }

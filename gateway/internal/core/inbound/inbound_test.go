@@ -7,6 +7,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/escalate"
 	"github.com/smsgw/smsgw/gateway/internal/core/inbound"
+	"github.com/smsgw/smsgw/gateway/internal/core/optout"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings/settingstest"
@@ -31,9 +32,13 @@ type bench struct {
 
 func newBench(t *testing.T, tables settingstest.Tables) *bench {
 	b := &bench{DB: dbtest.New(t)}
+	optOuts := optout.New()
 	b.inbox = &inbound.Inbox{
-		Settings: settings.NewCurrent(settingstest.New(t, tables)), Questions: escalate.Answers{},
-		Share: func(_ *db.Tx, c shared.Change) { b.changes = append(b.changes, c) },
+		Settings: settings.NewCurrent(settingstest.New(t, tables)), Questions: escalate.Answers{}, OptOuts: optOuts,
+		Share: func(tx *db.Tx, c shared.Change) {
+			b.changes = append(b.changes, c)
+			optOuts.Apply(tx, c)
+		},
 	}
 	b.Listen(func(_ *db.Tx, r *db.Record, e *timeline.Event, _ db.Change) {
 		if e.Kind == timeline.KindReceived {

@@ -13,12 +13,22 @@ func (k *Keeper) Erase(ctx context.Context, ids []timeline.ID, force bool) (eras
 	erased, err = k.DB.CommitEach(ctx, ids, func(tx *db.Tx, r *db.Record) bool {
 		w := db.WatchOf(tx, r)
 		complete := db.Complete(tx, r) && (w == nil || db.Complete(tx, w))
+		var announcements []*db.Record // they name the handset too
+		for _, id := range r.Announcements {
+			if a := tx.Message(id); a != nil {
+				announcements = append(announcements, a)
+				complete = complete && db.Complete(tx, a)
+			}
+		}
 		if !complete && !force {
 			left = append(left, r.ID)
 			return false
 		}
 		if w != nil { // it names who answered
 			endWatch(tx, w)
+		}
+		for _, a := range announcements {
+			tx.Erase(a)
 		}
 		tx.Erase(r)
 		k.Erased(r.ID)

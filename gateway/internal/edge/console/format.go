@@ -26,11 +26,11 @@ func functions() template.FuncMap {
 // tone returns the class that colours a state. The state's name is always shown too.
 func tone(state string) string {
 	switch state {
-	case "delivered", "matched", "answered", "accepted", "acknowledged", "ready", "bound", "up":
+	case "delivered", "matched", "answered", "taken", "accepted", "acknowledged", "ready", "bound", "up":
 		return "good"
 	case "undeliverable", "expired", "rejected", "deleted", "refused", "no_response", "declined", "failing", "down":
 		return "bad"
-	case "unknown", "unmatched", "parked", "missing", "partial_response", "slowed", "paused", "draining", "drained", "joining", "retiring":
+	case "unknown", "unmatched", "parked", "missing", "partial_response", "opted_out", "slowed", "paused", "draining", "drained", "joining", "retiring":
 		return "warn"
 	case "scheduled", "queued", "sent", "received", "pending", "busy", "enroute":
 		return "open"

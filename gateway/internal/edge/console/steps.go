@@ -123,6 +123,11 @@ func headline(e index.Event, m index.Message) (title, class string) {
 		return "Found its message", "good"
 	case "replied":
 		return "The handset replied", "good"
+	case "stop_word":
+		if e.State == "opted_out" {
+			return "The handset opted out", "warn"
+		}
+		return "The handset's opt-out was lifted", "good"
 	case "asked":
 		return "The wait for answers began", "plain"
 	case "answered":

@@ -22,7 +22,7 @@ import (
 )
 
 // payload is the body of a webhook; docs/webhooks.md describes it.
-type payload[Data message | group] struct {
+type payload[Data message | group | optOut] struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      Data      `json:"data"`
@@ -57,6 +57,15 @@ type group struct {
 	Asked     int      `json:"asked"`
 	Answers   []answer `json:"answers"`
 	FollowUps []string `json:"follow_ups"`
+	TakenBy   string   `json:"taken_by,omitempty"`
+}
+
+type optOut struct {
+	common
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Reason  string `json:"reason"`
+	ReplyTo string `json:"reply_to,omitempty"`
 }
 
 type answer struct {
@@ -72,7 +81,7 @@ func (n *notice) body() ([]byte, error) {
 	data := message{common: head, From: m.From.String(), To: m.To.String(), Carrier: m.Carrier()}
 	switch n.Kind {
 	case timeline.OutcomeNotice:
-		g := group{head, m.Tally.Outcome.String(), len(m.Tally.Answers), []answer{}, []string{}}
+		g := group{head, m.Tally.Outcome.String(), len(m.Tally.Answers), []answer{}, []string{}, m.Tally.Taker()}
 		g.ID = m.Group.String()
 		for _, a := range m.Tally.Answers {
 			if a.Verdict != timeline.Silent {
@@ -83,6 +92,14 @@ func (n *notice) body() ([]byte, error) {
 			g.FollowUps = append(g.FollowUps, id.String())
 		}
 		return json.Marshal(payload[group]{"group.concluded", n.At.UTC(), g})
+	case timeline.OptOutNotice:
+		o := optOut{common: head, From: data.From, To: data.To, Reason: m.Origin.Reason, ReplyTo: m.ReplyTo.OrNone()}
+		o.ID = m.Origin.Other.String()
+		kind := "handset.opted_in"
+		if n.State == timeline.OptedOut {
+			kind = "handset.opted_out"
+		}
+		return json.Marshal(payload[optOut]{kind, n.At.UTC(), o})
 	case timeline.InboundNotice:
 		words, binary := m.Text(content.Decode)
 		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()

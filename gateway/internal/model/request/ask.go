@@ -42,6 +42,9 @@ func (a *Ask) Quotes() bool {
 type plan struct {
 	None []Draft `json:"none,omitempty"`
 	Some []Draft `json:"some,omitempty"`
+	// Others is what the other Handsets are sent when one takes it. It names no recipients itself.
+	Others   *Draft             `json:"others,omitempty"`
+	Handsets []timeline.Address `json:"handsets,omitempty"` // by place, less one
 	// Template is set for a policy's follow-ups, in which {text}, {to} and {from} stand for the original's.
 	Template bool   `json:"template,omitempty"`
 	Pin      string `json:"pin,omitempty"` // of the first request
@@ -49,10 +52,8 @@ type plan struct {
 
 func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refused *refusal.Refusal) {
 	if d.RespondBy == "" {
-		for i, set := range [...]int{len(d.OnNoResponse), len(d.OnPartialResponse), len(d.Accept), len(d.Decline)} {
-			if set > 0 {
-				return invalid("respond_by", "it is missing, and "+[...]string{"on_no_response", "on_partial_response", "accept", "decline"}[i]+" needs it")
-			}
+		if field := d.needsDeadline(); field != "" {
+			return invalid("respond_by", "it is missing, and "+field+" needs it")
 		}
 		if !followUp || d.Escalation != "" { // the account's own policy would never end
 			o.Ask, refused = r.Policy(d.Escalation, o.Message.SendAt)
@@ -64,6 +65,26 @@ func (r Reader) readAsk(o *Order, d *Draft, followUp bool) (refused *refusal.Ref
 		o.Ask.Hook = o.Message.Hook
 	}
 	return refused
+}
+
+// needsDeadline returns the first field that is given and means nothing without respond_by, if any.
+func (d *Draft) needsDeadline() string {
+	switch {
+	case len(d.OnNoResponse) > 0:
+		return "on_no_response"
+	case len(d.OnPartialResponse) > 0:
+		return "on_partial_response"
+	case len(d.Accept) > 0:
+		return "accept"
+	case len(d.Decline) > 0:
+		return "decline"
+	case d.FirstToAccept:
+		return "first_to_accept"
+	case d.TextToOthers != "":
+		return "text_to_others"
+	default:
+		return ""
+	}
 }
 
 func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *refusal.Refusal) {
@@ -81,22 +102,40 @@ func (r Reader) ask(d *Draft, sendAt timeline.Time, followUp bool) (*Ask, *refus
 	}
 	accept, badAccept := phrases(d.Accept, nil)
 	decline, badDecline := phrases(d.Decline, accept)
-	if refused := cmp.Or(badAccept.In("accept"), badDecline.In("decline")); refused != nil {
+	if refused := cmp.Or(badAccept.In("accept"), badDecline.In("decline"), d.checkFirstToAccept()); refused != nil {
 		return nil, refused
 	}
 	if (len(d.From)+len(d.CallbackURL))*(len(d.OnNoResponse)+len(d.OnPartialResponse)) > maxVolume {
 		return nil, invalid("callback_url", "it and the sender, times the follow-ups that take them over, are over 16 MiB")
 	}
-	return r.newAsk(timeline.At(deadline), accept, decline, plan{None: d.inherited(d.OnNoResponse), Some: d.inherited(d.OnPartialResponse)}), nil
+	q := timeline.Question{Accept: accept, Decline: decline, FirstToAccept: d.FirstToAccept}
+	p := plan{None: d.inherited(d.OnNoResponse), Some: d.inherited(d.OnPartialResponse)}
+	if d.TextToOthers != "" {
+		p.Others = &Draft{From: d.From, Text: d.TextToOthers, Priority: d.Priority, CallbackURL: d.CallbackURL}
+	}
+	return r.newAsk(timeline.At(deadline), q, p), nil
 }
 
-func (r Reader) newAsk(deadline timeline.Time, accept, decline []string, p plan) *Ask {
+func (r Reader) newAsk(deadline timeline.Time, q timeline.Question, p plan) *Ask {
 	p.Pin = r.Pin
+	q.FollowUps = p.stored()
+	return &Ask{RespondBy: deadline, Question: q, Hook: settings.Webhook(r.Account, config.GroupEvents), plan: p}
+}
+
+func (p plan) stored() []byte {
 	stored, _ := json.Marshal(p) // it has only strings, numbers and lists
-	return &Ask{
-		RespondBy: deadline, Question: timeline.Question{Accept: accept, Decline: decline, FollowUps: stored},
-		Hook: settings.Webhook(r.Account, config.GroupEvents), plan: p,
+	return stored
+}
+
+// To returns the question as it is put to these handsets, which are in the order of their places.
+func (a *Ask) To(handsets []timeline.Address) timeline.Question {
+	q := a.Question
+	q.Handsets = len(handsets)
+	if p := a.plan; p.Others != nil {
+		p.Handsets = handsets
+		q.FollowUps = p.stored()
 	}
+	return q
 }
 
 func phrases(typed, taken []string) (normal []string, refused *refusal.Refusal) {
@@ -159,7 +198,11 @@ func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *refusal.Refusa
 		return nil, invalid("escalation", "the account has no escalation policy of that name")
 	}
 	deadline := max(timeline.At(r.Now), sendAt).Add(e.RespondBy.Duration)
-	return r.newAsk(deadline, e.Accept, e.Decline, plan{None: r.drafts(e.OnNoResponse), Some: r.drafts(e.OnPartialResponse), Template: true}), nil
+	p := plan{None: r.drafts(e.OnNoResponse), Some: r.drafts(e.OnPartialResponse), Template: true}
+	if e.TextToOthers != "" {
+		p.Others = &Draft{From: "{from}", Text: e.TextToOthers}
+	}
+	return r.newAsk(deadline, timeline.Question{Accept: e.Accept, Decline: e.Decline, FirstToAccept: e.FirstToAccept}, p), nil
 }
 
 // drafts spells out the whole chain, so that a later change of the configuration cannot break it.
@@ -171,6 +214,8 @@ func (r Reader) drafts(followUps []config.FollowUp) (drafts []Draft) {
 		}
 		if next := r.Config.Policy(f.Escalation); next != nil {
 			d.RespondBy, d.Accept, d.Decline = next.RespondBy.String(), next.Accept, next.Decline
+			d.FirstToAccept = next.FirstToAccept
+			d.TextToOthers = next.TextToOthers
 			d.OnNoResponse, d.OnPartialResponse = r.drafts(next.OnNoResponse), r.drafts(next.OnPartialResponse)
 		}
 		drafts = append(drafts, d)

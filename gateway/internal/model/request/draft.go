@@ -45,6 +45,8 @@ type Draft struct {
 	RespondBy         string   `json:"respond_by,omitempty" example:"10m" doc:"How long the recipients have to answer, from send_at or now; or the time by which they must."`
 	Accept            []string `json:"accept,omitempty" doc:"The words that answer. The default is any reply that does not decline."`
 	Decline           []string `json:"decline,omitempty" doc:"The words that decline."`
+	FirstToAccept     bool     `json:"first_to_accept,omitempty" doc:"The first recipient to accept takes it, and the group ends as taken."`
+	TextToOthers      string   `json:"text_to_others,omitempty" doc:"With first_to_accept: what the other recipients are then sent. {taker} stands for who took it."`
 	OnNoResponse      []Draft  `json:"on_no_response,omitempty" doc:"Sent if nobody answers."`
 	OnPartialResponse []Draft  `json:"on_partial_response,omitempty" doc:"Sent if some answer, but not all."`
 	Escalation        string   `json:"escalation,omitempty" doc:"A policy from the configuration in place of respond_by, or none to turn the account's off."`

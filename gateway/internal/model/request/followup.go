@@ -23,13 +23,16 @@ type FollowUp struct {
 	Refusal *refusal.Refusal
 }
 
-// Due returns the follow-ups for an outcome. original returns the group's first message, and is called only if they may quote it.
-func (r Reader) Due(stored []byte, outcome timeline.Outcome, original func() *timeline.Message) ([]FollowUp, error) {
+// Due returns the follow-ups for the outcome that a tally amounts to. original returns the group's first message, and is called only if they may quote it.
+func (r Reader) Due(stored []byte, tally *timeline.Tally, original func() *timeline.Message) ([]FollowUp, error) {
 	var p plan
 	if err := json.Unmarshal(stored, &p); err != nil {
 		return nil, fmt.Errorf("reading stored follow-ups: %w", err)
 	}
-	return r.due(p, outcome, original), nil
+	if tally.Result() == timeline.FirstAccepted {
+		return r.tellOthers(p, tally, original), nil
+	}
+	return r.due(p, tally.Result(), original), nil
 }
 
 func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.Message) (due []FollowUp) {
@@ -39,12 +42,7 @@ func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.
 		drafts = p.Some
 	}
 	if p.Template && len(drafts) > 0 {
-		m := original()
-		words, _ := m.Text(content.Decode)
-		quote := func(write func(timeline.Address) string) *strings.Replacer {
-			return strings.NewReplacer(textPlaceholder, cmp.Or(words, "(no text)"), "{to}", write(m.To), "{from}", write(m.From))
-		}
-		drafts = filled(drafts, quote(number.Typed), quote(timeline.Address.String))
+		drafts = quoting(drafts, original())
 	}
 	left := maxVolume
 	for i := range drafts {
@@ -59,21 +57,32 @@ func (r Reader) due(p plan, outcome timeline.Outcome, original func() *timeline.
 	return due
 }
 
+// quoting fills a policy's follow-ups in from the original. more are further placeholders, each followed by what it stands for.
+func quoting(templates []Draft, original *timeline.Message, more ...string) []Draft {
+	words, _ := original.Text(content.Decode)
+	quote := func(write func(timeline.Address) string) *strings.Replacer {
+		pairs := []string{textPlaceholder, cmp.Or(words, "(no text)"), "{to}", write(original.To), "{from}", write(original.From)}
+		return strings.NewReplacer(append(pairs, more...)...)
+	}
+	return filled(templates, quote(number.Typed), quote(timeline.Address.String))
+}
+
 func filled(templates []Draft, sender, words *strings.Replacer) []Draft {
 	drafts := slices.Clone(templates)
 	for i := range drafts {
 		d := &drafts[i]
 		d.From = sender.Replace(d.From)
 		d.Text = words.Replace(d.Text)
+		d.TextToOthers = words.Replace(d.TextToOthers)
 		d.OnNoResponse = filled(d.OnNoResponse, sender, words)
 		d.OnPartialResponse = filled(d.OnPartialResponse, sender, words)
 	}
 	return drafts
 }
 
-// FollowUpParts returns the parts that may follow an ask, at every depth and for both outcomes. It stops counting once they are past limit.
+// FollowUpParts returns the parts that may follow an ask, at every depth and for every outcome. It stops counting once they are past limit.
 // original is the group's first message. If that is one segment of several, the others are taken to be like it.
-func (r Reader) FollowUpParts(ask *Ask, original *timeline.Envelope, limit int) (parts int) {
+func (r Reader) FollowUpParts(ask *Ask, original *timeline.Envelope, recipients, limit int) (parts int) {
 	if ask == nil {
 		return 0
 	}
@@ -81,6 +90,9 @@ func (r Reader) FollowUpParts(ask *Ask, original *timeline.Envelope, limit int) 
 		m := &timeline.Message{Envelope: *original}
 		m.Content.Data = bytes.Repeat(m.Content.Data, max(int(m.Total), 1))
 		return m
+	}
+	if others := r.othersOrder(ask.plan, longestTaker, []timeline.Address{original.To}, quoted); others != nil && others.Refusal == nil {
+		parts = (recipients - 1) * others.Message.Units
 	}
 	for _, outcome := range [...]timeline.Outcome{timeline.NoResponse, timeline.PartialResponse} {
 		for _, f := range r.due(ask.plan, outcome, quoted) {
@@ -92,7 +104,7 @@ func (r Reader) FollowUpParts(ask *Ask, original *timeline.Envelope, limit int) 
 			}
 			if len(f.To) > 0 {
 				f.Message.To = f.To[0]
-				parts += r.FollowUpParts(f.Ask, &f.Message, limit-parts)
+				parts += r.FollowUpParts(f.Ask, &f.Message, len(f.To), limit-parts)
 			}
 		}
 	}

@@ -3,7 +3,9 @@ package settings
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -33,6 +35,7 @@ type Account struct {
 	HasKeywords           bool
 	Replies, OptOut       bool
 	StopWords, StartWords []string
+	DeclineWords          []string
 
 	Window       int
 	WebhookRetry time.Duration
@@ -49,7 +52,7 @@ func newAccount(c *config.Account) *Account {
 		Rate:       Rate{PerSecond: c.Rate, Burst: cmp.Or(c.Burst, int(math.Ceil(c.Rate)))},
 		MaxBacklog: c.MaxBacklog, DailyCap: c.DailyCap, MonthlyCap: c.MonthlyCap,
 		HasKeywords: len(c.Keywords) > 0, Replies: c.Replies, OptOut: c.OptOut, StopWords: c.StopWords, StartWords: c.StartWords,
-		Window: c.Window, WebhookRetry: c.WebhookRetry.Duration, Config: c,
+		DeclineWords: c.DeclineWords, Window: c.Window, WebhookRetry: c.WebhookRetry.Duration, Config: c,
 	}
 }
 
@@ -76,6 +79,18 @@ func (a *Account) OptOutForms(carrier string, handset timeline.Address, out bool
 	return a.Forms(handset)
 }
 
+// OptOutWords returns the replies to an open question that would opt a handset out, and do not only answer it.
+func (a *Account) OptOutWords(q *timeline.Question) []string {
+	if !a.OptOut {
+		return nil
+	}
+	answers := slices.Concat(q.Accept, q.Decline)
+	return slices.DeleteFunc(slices.Clone(a.StopWords), func(word string) bool {
+		named := slices.ContainsFunc(answers, func(answer string) bool { return strings.HasPrefix(word+" ", answer+" ") })
+		return word != "STOP" && (named || slices.Contains(a.DeclineWords, word))
+	})
+}
+
 // InboundHook returns where a handset's message to the account goes: to one of its services, to its webhook, or with nil to its binds.
 func (a *Account) InboundHook(m *timeline.Message, words string) *timeline.Hook {
 	if i := a.Config.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: words}); i >= 0 {
@@ -83,6 +98,9 @@ func (a *Account) InboundHook(m *timeline.Message, words string) *timeline.Hook 
 	}
 	return Webhook(a.Config, config.InboundEvents)
 }
+
+// OptOutHook returns where a handset's opt-out is told, or nil.
+func (a *Account) OptOutHook() *timeline.Hook { return Webhook(a.Config, config.OptOutEvents) }
 
 // Webhook returns the hook for a kind of event that an account's webhook takes, and otherwise nil.
 func Webhook(a *config.Account, events string) *timeline.Hook {

@@ -37,6 +37,11 @@ func inbound(m *index.Message) []string {
 	if m.ReplyTo != "" {
 		words = append(words, "It answers message "+m.ReplyTo+".")
 	}
+	if word := last(m, "stop_word"); word.State == "opted_out" {
+		words = append(words, "It opted the handset out.")
+	} else if word.Event != "" {
+		words = append(words, "It lifted the handset's opt-out.")
+	}
 	if count(m, "incomplete") > 0 {
 		words = append(words, "Not all of its parts came, so it counts as neither an answer nor a stop word.")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -23,7 +24,10 @@ type Group struct {
 	Account       string      `json:"account"`
 	EscalatedFrom string      `json:"escalated_from,omitempty"`
 	RespondBy     time.Time   `json:"respond_by,omitzero"`
-	Outcome       string      `json:"outcome,omitempty" enum:"pending,answered,partial_response,no_response,acknowledged,cancelled" doc:"If it has a deadline."`
+	Outcome       string      `json:"outcome,omitempty" enum:"pending,answered,partial_response,no_response,acknowledged,cancelled,taken" doc:"If it has a deadline."`
+	FirstToAccept bool        `json:"first_to_accept,omitempty" doc:"The first recipient to accept takes it."`
+	TakenBy       string      `json:"taken_by,omitempty" doc:"Who did."`
+	OptOutWords   []string    `json:"opt_out_words,omitempty" doc:"While it waits: the replies that would opt a handset out, and not only decline."`
 	ConcludedAt   time.Time   `json:"concluded_at,omitzero"`
 	Recipients    []Recipient `json:"recipients" nullable:"false"`
 	FollowUps     []string    `json:"follow_ups,omitempty" doc:"The groups that its outcome started."`
@@ -39,6 +43,7 @@ type Recipient struct {
 	Answer     string    `json:"answer" enum:"none,accepted,declined,undeliverable,withdrawn" doc:"Without a deadline, any reply counts as accepted."`
 	AnsweredAt time.Time `json:"answered_at,omitzero" doc:"It may be after the group's end, which it then did not change."`
 	Reply      string    `json:"reply,omitempty" doc:"The inbound message with the answer."`
+	OptedOut   bool      `json:"opted_out,omitempty" doc:"The handset gets no more of the account's messages."`
 }
 
 type groupInput struct {
@@ -88,6 +93,11 @@ func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Gr
 		g.EscalatedFrom = watch.EscalatedFrom.OrNone()
 		g.RespondBy = watch.RespondBy.UTC()
 		g.Outcome = watch.Tally.Outcome.String()
+		g.FirstToAccept = watch.Question.FirstToAccept
+		g.TakenBy = watch.Tally.Taker()
+		if a := rt.Engine.Settings().Account(watch.Account); a != nil && watch.State == timeline.Awaiting {
+			g.OptOutWords = a.OptOutWords(watch.Question)
+		}
 		g.ConcludedAt = watch.FinalAt.UTC()
 		for _, followUp := range watch.Tally.FollowUps {
 			g.FollowUps = append(g.FollowUps, followUp.String())
@@ -102,13 +112,23 @@ func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Gr
 		if m, err := rt.Engine.Messages.Inspect(account, each); err == nil { // it may have been purged meanwhile
 			g.Account = m.Account
 			g.EscalatedFrom = m.EscalatedFrom.OrNone()
-			g.Recipients = append(g.Recipients, recipient(m, watch.Tally))
+			shown := recipient(m, watch.Tally)
+			shown.OptedOut = rt.optedOut(m)
+			g.Recipients = append(g.Recipients, shown)
 		}
 	}
 	if err == nil && g.Account == "" {
 		err = engine.ErrNotFound
 	}
 	return g, err
+}
+
+func (rt *Routes) optedOut(m *timeline.Message) bool {
+	a := rt.Engine.Settings().Account(m.Account)
+	if a == nil || !a.OptOut {
+		return false
+	}
+	return slices.ContainsFunc(a.Forms(m.To), func(form string) bool { return rt.Engine.Shared.OptOut(a.Name, form) != 0 })
 }
 
 func recipient(m *timeline.Message, tally *timeline.Tally) Recipient {
