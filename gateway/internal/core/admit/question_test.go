@@ -15,13 +15,13 @@ func TestTextToTheOthersIsReservedUnderTheCap(t *testing.T) {
 	rig.Equal(t, "with room for four", newBench(t, settingstest.Tables{Account: "daily_cap = 4"}).send(firstToAccept), refusal.CapReached)
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 5"})
 	rig.Equal(t, "with room for five", b.send(firstToAccept), "")
-	rig.Equal(t, "a message beside it", b.send(simple(handset)), refusal.CapReached)
+	rig.Equal(t, "a message beside it", b.send(simple), refusal.CapReached)
 }
 
 func TestOnlyAValidityThatSomebodyChoseIsPassedOn(t *testing.T) {
 	for keys, want := range map[string]bool{"": false, `validity = "2m"`: true, `validity = "3d"`: true} {
 		b := newBench(t, settingstest.Tables{Account: keys})
-		rig.Equal(t, "with "+keys, b.Message(b.submit(handset).ID).ValidityChosen(), want)
+		rig.Equal(t, "with "+keys, b.Message(b.submit().ID).ValidityChosen(), want)
 	}
 }
 
@@ -31,7 +31,7 @@ func TestWatchCopiesOnlyATextThatAFollowUpQuotes(t *testing.T) {
 			Account: `escalation = "p"`,
 			Rest:    "[[escalation]]\nname = \"p\"\nrespond_by = \"1m\"\non_no_response = [{to = [\"447700900009\"], text = \"" + text + "\"}]",
 		})
-		watch := b.Message(b.submit(handset).ID.Watch())
+		watch := b.Message(b.submit().ID.Watch())
 		rig.Equal(t, "the copy for "+text, string(watch.Content.Data), want)
 	}
 }
