@@ -116,7 +116,7 @@ func (d *Dispatcher) plan(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached
 
 func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached, plan timeline.Plan) {
 	plan.Bind = l.bind
-	plan.From, plan.To = rule.Rewrite(r.To.Addr)
+	plan.From, plan.To = rewrite(r.To, rule, l.carrier.Carrier)
 	if plan.Recut {
 		plan.Reference = d.references.nextBut(r.To.Addr, r.Reference) // the handset may have parts under the sender's
 	} else if plan.Parts > 1 && r.Segments == nil {

@@ -33,7 +33,7 @@ func FuzzRead(f *testing.F) {
 		if refusal != nil || o.Ask == nil {
 			return
 		}
-		due, err := reader.Due(o.Ask.Question.FollowUps, timeline.NoResponse, func() *timeline.Message { return new(timeline.Message) })
+		due, err := reader.Due(o.Ask.Question.FollowUps, &timeline.Tally{Answers: make([]timeline.Answer, 1)}, func() *timeline.Message { return new(timeline.Message) })
 		if err != nil || len(due) != len(d.OnNoResponse) {
 			t.Fatalf("%d of %d follow-ups are due: %v", len(due), len(d.OnNoResponse), err)
 		}

@@ -74,7 +74,7 @@ func TestPolicysFollowUpHasItsTLVs(t *testing.T) {
 	if refused != nil {
 		t.Fatal(refused)
 	}
-	due, err := reader.Due(ask.Question.FollowUps, timeline.NoResponse, func() *timeline.Message { return new(timeline.Message) })
+	due, err := reader.Due(ask.Question.FollowUps, &timeline.Tally{Answers: make([]timeline.Answer, 1)}, func() *timeline.Message { return new(timeline.Message) })
 	if err != nil {
 		t.Fatal(err)
 	}

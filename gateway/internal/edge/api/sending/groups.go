@@ -94,7 +94,6 @@ func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Gr
 		g.RespondBy = watch.RespondBy.UTC()
 		g.Outcome = watch.Tally.Outcome.String()
 		g.FirstToAccept = watch.Question.FirstToAccept
-		g.TakenBy = watch.Tally.Taker()
 		if a := rt.Engine.Settings().Account(watch.Account); a != nil && watch.State == timeline.Awaiting {
 			g.OptOutWords = a.OptOutWords(watch.Question)
 		}
@@ -112,6 +111,9 @@ func (rt *Routes) group(ctx context.Context, account string, id timeline.ID) (Gr
 		if m, err := rt.Engine.Messages.Inspect(account, each); err == nil { // it may have been purged meanwhile
 			g.Account = m.Account
 			g.EscalatedFrom = m.EscalatedFrom.OrNone()
+			if watch.Tally != nil && m.Place == watch.Tally.TakenBy { // the watch names nobody once its text is dropped
+				g.TakenBy = m.To.String()
+			}
 			shown := recipient(m, watch.Tally)
 			shown.OptedOut = rt.optedOut(m)
 			g.Recipients = append(g.Recipients, shown)
