@@ -13,6 +13,8 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings/settingstest"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
@@ -72,7 +74,12 @@ func blockedIndexHoldsUpOnlyItsOwnDay(t *testing.T, cluster string) {
 		return held == fmt.Sprintln(name(2), 2)+fmt.Sprintln(name(1), 2) && x.Horizon().After(day(1))
 	})
 	rig.Contains(t, logged.String(), "index="+name(1), "cluster_block_exception", "index="+name(2), "index_closed_exception")
-	service := search.Service{Local: &local.Index{DB: s.Reader(), Source: storeAlone{Store: s}, Decode: content.Decode}, Exporter: x}
+	snapshot := settingstest.New(t, settingstest.Tables{})
+	service := search.Service{
+		Local:    &local.Index{DB: s.Reader(), Source: storeAlone{Store: s}, Decode: content.Decode},
+		Exporter: x,
+		Settings: func() *settings.Snapshot { return snapshot },
+	}
 	found, err := service.Search(t.Context(), index.Query{To: handset})
 	rig.Must(t, err)
 	rig.Equal(t, "the search", fmt.Sprint(len(found.Messages), " from ", found.Source), "9 from elasticsearch")
