@@ -87,7 +87,10 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 }
 
 func (g *Gateway) openSingle(c *config.Config) error {
-	s := g.newShard(g.storage.db, g.storage.table, g.storage.sharedLog, nil)
+	s, err := g.newShard(g.storage.db, g.storage.table, g.storage.sharedLog, nil)
+	if err != nil {
+		return err
+	}
 	g.single = s
 	g.apps = smppin.New(c.SMPP, smppin.Direct{Inquiries: s.inquiries}, g.gate, g.captures, g.options.Log)
 	g.carriers = smppout.New(smppout.Direct{Engine: s.engine}, func() bool { return true }, g.captures, g.options.Log)

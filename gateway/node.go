@@ -29,7 +29,10 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	g.node, err = cluster.Open(ctx, c, cluster.Options{
 		Folder: g.storage.folder, Log: log, Version: g.options.Version, OpenStore: g.storage.openStore,
 		Serve: func(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) (cluster.Service, error) {
-			s := g.newShard(b, table, sharedLog, peers)
+			s, err := g.newShard(b, table, sharedLog, peers)
+			if err != nil {
+				return nil, err
+			}
 			return s, g.addHandlers(s)
 		},
 	})

@@ -19,6 +19,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/webhook"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -47,12 +48,17 @@ type shard struct {
 }
 
 // newShard and addHandlers are apart because a single gateway's edges need the engine, and its handlers the edges.
-func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) *shard {
+func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.Log, peers engine.Peers) (*shard, error) {
+	documents, err := sharing.LoadDocuments(context.Background(), b)
+	if err != nil {
+		return nil, err
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	s := &shard{Gateway: g, db: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: content.Decode}}
 	s.engine = engine.New(engine.Options{
 		DB: b, Table: table, Room: g.storage.folder.Room, SharedLog: sharedLog, Peers: peers, Observe: s.traffic.Observe,
+		Documents: documents, DocumentsChanged: func(*shared.Documents) {},
 		Call: new(webhook.Caller).Call, ReadReceipt: pdu.ReadRaw, RefusalStatus: func(code refusal.Code) uint32 { return uint32(pdu.Status(code)) },
 	}, g.settings)
 	s.inquiries = smppin.Inquiries{Engine: s.engine, Local: s.local}
@@ -60,7 +66,7 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 	if g.shards[s] = struct{}{}; g.stopping {
 		s.engine.Drain()
 	}
-	return s
+	return s, nil
 }
 
 func (g *Gateway) addHandlers(s *shard) (err error) {

@@ -43,6 +43,7 @@ const (
 	KindJoining                    // no more of it is sent until its segments have all come, or are given up on: Carrier, Reason
 	KindStopWord                   // from format 2: a handset's message opted it out, if State is OptedOut, or back in: Reason; Others announce it
 	KindAnnounced                  // from format 2: a webhook is to be told of that: Envelope, State, Reason; Other is the handset's message
+	KindDocument                   // from format 2: a version of a document of the whole gateway is in force: Envelope, Name, Raw
 	kindEnd
 )
 
@@ -53,7 +54,7 @@ func (k Kind) String() string {
 		"replaced", "closed", "notified", "not_notified", "parked", "retried", "matched",
 		"given_up", "replied", "asked", "answered", "concluded", "opted_out", "held", "audited", "replayed", "text_dropped", "probed",
 		"joining",
-		"stop_word", "announced",
+		"stop_word", "announced", "document",
 	}[k]
 }
 

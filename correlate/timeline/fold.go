@@ -17,7 +17,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	m.Events++
 	kind := e.Kind
 	switch kind {
-	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited, KindProbed, KindAnnounced:
+	case KindAccepted, KindRefused, KindReceived, KindParked, KindAsked, KindOptedOut, KindHeld, KindAudited, KindProbed, KindAnnounced, KindDocument:
 		if m.Events == 1 {
 			m.begin(e)
 		}
@@ -89,6 +89,9 @@ func (m *Message) begin(e *Event) {
 		return
 	case KindHeld:
 		m.Direction, m.State, m.Origin = Hold, Holding, new(*e)
+		return
+	case KindDocument:
+		m.Direction, m.State, m.Origin = Document, InForce, new(*e)
 		return
 	case KindAudited:
 		m.Direction, m.State, m.FinalAt, m.Origin = Audit, Audited, e.At, new(*e)

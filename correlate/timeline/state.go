@@ -33,12 +33,13 @@ const (
 	OptedOut // an opt-out in force
 	Holding  // a hold in force
 	Probing  // a probe in the queue
+	InForce  // a document
 )
 
 var stateNames = [...]string{
 	"", "scheduled", "queued", "sent", "received", "parked", "enroute", "accepted",
 	"delivered", "undeliverable", "expired", "rejected", "deleted", "unknown", "cancelled", "refused", "matched", "unmatched",
-	"closed", "audited", "awaiting", "opted_out", "holding", "probing",
+	"closed", "audited", "awaiting", "opted_out", "holding", "probing", "in_force",
 }
 
 // Final reports whether s is an outcome.
@@ -54,10 +55,13 @@ func (s State) String() string {
 	return stateNames[s]
 }
 
-// ParseState reads the name that String gives.
+// ParseState reads the name that String gives. It does not read [InForce], so that no search can ask for documents, which hold secrets.
 func ParseState(name string) (State, bool) {
 	i := slices.Index(stateNames[:], name)
-	return State(max(i, 0)), i > 0
+	if i <= 0 || State(i) == InForce {
+		return 0, false
+	}
+	return State(i), true
 }
 
 // Direction tells the kinds of record apart.
@@ -73,13 +77,14 @@ const (
 	Hold                      // a carrier or an account that is paused
 	Audit                     // what an operator did
 	Probe                     // a test of the journal and the queue, which no carrier gets
+	Document                  // something that holds for the whole gateway, such as an account made at run time
 )
 
 // IsTraffic reports whether such a record is a message or a receipt, which searches find.
 func (d Direction) IsTraffic() bool { return d <= Stray }
 
 func (d Direction) String() string {
-	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe"}[d]
+	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe", "document"}[d]
 }
 
 // Owner is who must act next on a message.

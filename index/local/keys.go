@@ -74,7 +74,7 @@ func Keys(m *timeline.Message, scratch []byte, add func(key []byte)) {
 		term(byHandle, handle)
 	}
 	if !m.Direction.IsTraffic() {
-		if m.State == timeline.OptedOut || m.State == timeline.Audited {
+		if m.State == timeline.OptedOut || m.State == timeline.Audited || m.State == timeline.InForce {
 			term(byState, m.State.String())
 		}
 		return

@@ -39,6 +39,10 @@ type Options struct {
 	Table     receipt.Table
 	Room      func() disk.Room
 	SharedLog sharing.Log
+	// Documents are those that DB holds. DocumentsChanged is called, outside any transaction, each time that others have come into force.
+	// Whoever waits for the change waits for it too, so it must not catch up with the log or edit documents.
+	Documents        *sharing.Documents
+	DocumentsChanged func(*shared.Documents)
 	// Peers are the other journals of a cluster. It is nil for a single gateway.
 	Peers Peers
 
@@ -98,8 +102,11 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	})
 	e.dispatcher = dispatch.New(dispatch.Options{DB: d, Settings: e.settings, Routes: e.routes, Carriers: e.carriers, OptOuts: e.optOuts, Pacer: e.pacer})
 	e.rematcher = route.NewRematcher(d, e.routes)
-	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, writer: sharing.NewWriter(o.SharedLog)}
-	e.Shared.follower = sharing.NewFollower(sharing.Options{Log: o.SharedLog, Apply: e.Shared.applyAll, Wake: d.Wake, Logger: d.Logger})
+	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, documents: o.Documents, writer: sharing.NewWriter(o.SharedLog)}
+	e.Shared.follower = sharing.NewFollower(sharing.Options{
+		Log: o.SharedLog, Apply: e.Shared.applyAll, CaughtUp: func() { o.Documents.Publish(o.DocumentsChanged) }, Wake: d.Wake, Logger: d.Logger,
+	})
+	e.Shared.editor = sharing.NewEditor(e.Shared.follower, o.Documents)
 	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, OptOuts: e.optOuts, Share: e.Shared.changeWithMessage}
 	e.receipts = receipt.New(receipt.Options{
 		DB: d, Settings: e.settings, Table: o.Table, Flights: e.carriers, Failover: e.dispatcher.Outcomes, Inbox: e.inbox, Peers: o.Peers, Read: o.ReadReceipt,

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
@@ -11,13 +12,15 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
-// Shared makes and applies the changes that hold for the whole gateway: opt-outs and holds.
+// Shared makes and applies the changes that hold for the whole gateway: opt-outs, holds and documents.
 type Shared struct {
-	db       *db.DB
-	optOuts  *optout.List
-	holds    *dispatch.Holds
-	writer   *sharing.Writer
-	follower *sharing.Follower
+	db        *db.DB
+	optOuts   *optout.List
+	holds     *dispatch.Holds
+	documents *sharing.Documents
+	editor    *sharing.Editor
+	writer    *sharing.Writer
+	follower  *sharing.Follower
 
 	unannounced bool // a handset's word has made a change since the last answer
 }
@@ -42,6 +45,14 @@ func (s *Shared) OptOut(account, handset string) (id timeline.ID) {
 		}
 	})
 	return id
+}
+
+// Documents returns the documents that are in force. It may be called in a transaction.
+func (s *Shared) Documents() *shared.Documents { return s.documents.InForce() }
+
+// Edit is [sharing.Editor.Edit].
+func (s *Shared) Edit(ctx context.Context, decide sharing.Decision) error {
+	return s.editor.Edit(ctx, decide)
 }
 
 // CatchUp applies the changes that are in the log by now, and returns once they are on the disk.
@@ -99,6 +110,9 @@ func (s *Shared) applyAll(ctx context.Context, changes []shared.Change) error {
 	}
 	return db.Wait(ctx, func(done func(error)) {
 		err := p.Update(func(tx *db.Tx) error {
+			if tx.Format() < shared.DocumentsFrom && slices.ContainsFunc(changes, func(c shared.Change) bool { return c.Document != nil }) {
+				return shared.ErrOldFormat // until this journal has followed the others
+			}
 			for _, c := range changes {
 				s.apply(tx, c)
 			}
@@ -117,6 +131,8 @@ func (s *Shared) prefetch(p *db.Prefetch, c shared.Change) {
 		s.optOuts.Find(p, c.Name, c.Handset)
 	case shared.KindHold:
 		dispatch.FindHold(p, c.Subject)
+	case shared.KindDocument:
+		s.documents.Prefetch(p, *c.Document)
 	}
 }
 
@@ -127,6 +143,8 @@ func (s *Shared) apply(tx *db.Tx, c shared.Change) {
 		s.optOuts.Apply(tx, c)
 	case shared.KindHold:
 		s.holds.Set(tx, c.Subject, c.Hold)
+	case shared.KindDocument:
+		s.documents.Apply(tx, *c.Document)
 	}
 }
 
@@ -137,6 +155,9 @@ func (s *Shared) InForce(ctx context.Context) (changes []shared.Change, err erro
 			return nil, err
 		}
 		changes = append(changes, c)
+	}
+	for d := range s.Documents().All() {
+		changes = append(changes, shared.Change{Document: &d})
 	}
 	s.db.Do(func(*db.Tx) {
 		for subject, hold := range s.holds.All() {

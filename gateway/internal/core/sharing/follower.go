@@ -23,6 +23,8 @@ type Options struct {
 	Log Log
 	// Apply returns nil once the journal has the changes on its disk.
 	Apply func(context.Context, []shared.Change) error
+	// CaughtUp is called after each catch-up that succeeds, before the next can begin.
+	CaughtUp func()
 	// Wake is called when the journal may send again.
 	Wake   func()
 	Logger *slog.Logger
@@ -53,11 +55,17 @@ func (f *Follower) Behind() bool { return !f.current.Load() }
 
 // CatchUp applies the changes that are in the log by now.
 func (f *Follower) CatchUp(ctx context.Context) error {
+	_, err := f.catchUp(ctx)
+	return err
+}
+
+// catchUp also returns the position at which the log ended.
+func (f *Follower) catchUp(ctx context.Context) (uint64, error) {
 	select {
 	case f.reading <- struct{}{}:
 		defer func() { <-f.reading }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return 0, ctx.Err()
 	}
 	err := f.options.Log.Read(ctx, f.position, func(changes []shared.Change, position uint64) error {
 		// Leaving out what is replaced anyway keeps an opt-out from being lifted for a moment.
@@ -72,13 +80,14 @@ func (f *Follower) CatchUp(ctx context.Context) error {
 		if time.Since(f.succeeded) > maxLag && f.current.Swap(false) {
 			f.options.Logger.Error("nothing is sent until the shared log can be applied, since an opt-out or a pause may be missing", "error", err)
 		}
-		return err
+		return 0, err
 	}
 	f.succeeded = time.Now()
+	f.options.CaughtUp()
 	if !f.current.Swap(true) {
 		f.options.Wake()
 	}
-	return nil
+	return f.position, nil
 }
 
 // Announce calls done once what has been written so far is in force here, and the other journals have been told of it.

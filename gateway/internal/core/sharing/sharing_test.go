@@ -56,6 +56,16 @@ func (l *memoryLog) Append(_ context.Context, changes []shared.Change) error {
 	return nil
 }
 
+func (l *memoryLog) AppendAt(_ context.Context, changes []shared.Change, position uint64) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if position != uint64(len(l.changes)) {
+		return shared.ErrOvertaken
+	}
+	l.changes = append(l.changes, changes...)
+	return nil
+}
+
 func (l *memoryLog) Read(_ context.Context, after uint64, visit func([]shared.Change, uint64) error) error {
 	l.mu.Lock()
 	changes, fail := slices.Clone(l.changes), l.failRead
@@ -68,7 +78,10 @@ func (l *memoryLog) Read(_ context.Context, after uint64, visit func([]shared.Ch
 	return visit(changes[after:], uint64(len(changes)))
 }
 
-func (l *memoryLog) Applied() uint64              { return l.applied }
+func (l *memoryLog) Applied() (position uint64) {
+	l.with(func() { position = l.applied })
+	return position
+}
 func (l *memoryLog) SetApplied(position uint64)   { l.with(func() { l.applied = position }) }
 func (l *memoryLog) NotifyOthers(context.Context) { l.step("notify") }
 
@@ -85,7 +98,7 @@ func (l *memoryLog) apply(_ context.Context, changes []shared.Change) error {
 }
 
 func (l *memoryLog) follower() *sharing.Follower {
-	return sharing.NewFollower(sharing.Options{Log: l, Apply: l.apply, Wake: func() {}, Logger: slog.New(slog.DiscardHandler)})
+	return sharing.NewFollower(sharing.Options{Log: l, Apply: l.apply, CaughtUp: func() {}, Wake: func() {}, Logger: slog.New(slog.DiscardHandler)})
 }
 
 func word(handset, reason string) shared.Change {

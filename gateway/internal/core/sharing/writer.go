@@ -21,6 +21,8 @@ import (
 type Log interface {
 	// Append returns nil once the changes are synced. After an error they may be in the log all the same.
 	Append(context.Context, []shared.Change) error
+	// AppendAt is Append in one piece, if the log still ends at the position. Otherwise it returns [shared.ErrOvertaken].
+	AppendAt(ctx context.Context, changes []shared.Change, position uint64) error
 	// Read passes on the changes after a position, some at a time, each time with the position that they lead to. It has one caller at a time.
 	Read(ctx context.Context, after uint64, visit func(changes []shared.Change, position uint64) error) error
 	// Applied returns a position up to which the journal has stored the changes, and SetApplied records a later one.

@@ -4,8 +4,7 @@
 // keeps only the last of each key, and may move it to its end. So a change must do no
 // harm when it is applied again, and must not depend on the order of those with other keys.
 //
-// To add a kind, give [Change] a pointer to a struct of its own, and add a case to Key and Removes and
-// to the engine's apply and InForce. It needs a new data format, since a node stops at a field that it does not know.
+// Whatever is not an opt-out or a hold is a [Document], so a new feature needs only a [Collection] of its own.
 package shared
 
 import (
@@ -14,7 +13,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 )
 
-// Change is an opt-out, or else a hold. It is stored as JSON.
+// Change is a document, an opt-out, or else a hold. It is stored as JSON.
 type Change struct {
 	Subject
 	At timeline.Time `json:"at"`
@@ -25,6 +24,8 @@ type Change struct {
 	Reason  string      `json:"reason,omitempty"`
 
 	Hold Hold `json:"hold,omitempty"`
+
+	Document *Document `json:"document,omitempty"`
 }
 
 // Kind is what a change is about.
@@ -32,8 +33,9 @@ type Kind string
 
 // The kinds.
 const (
-	KindOptOut Kind = "opt-out"
-	KindHold   Kind = "hold"
+	KindOptOut   Kind = "opt-out"
+	KindHold     Kind = "hold"
+	KindDocument Kind = "document"
 )
 
 // Key names the thing that a change sets.
@@ -45,6 +47,9 @@ type Key struct {
 
 // Key returns what c sets.
 func (c Change) Key() Key {
+	if c.Document != nil {
+		return Key{Kind: KindDocument, Item: c.Document.Path()}
+	}
 	if c.Handset != "" {
 		return Key{Kind: KindOptOut, Subject: c.Subject, Item: c.Handset}
 	}
@@ -53,10 +58,14 @@ func (c Change) Key() Key {
 
 // Removes reports whether c leaves its key as if it had never been set.
 func (c Change) Removes() bool {
-	if c.Key().Kind == KindOptOut {
+	switch c.Key().Kind {
+	case KindDocument:
+		return c.Document.Removes()
+	case KindOptOut:
 		return !c.Out
+	default:
+		return c.Hold == NoHold
 	}
-	return c.Hold == NoHold
 }
 
 // Latest returns the last change of each key, in their order.

@@ -23,9 +23,14 @@ func (tx *Tx) Purge(r *Record) bool {
 	if r.slot != 0 || !Complete(tx, r) {
 		return false
 	}
+	tx.Discard(r)
+	return true
+}
+
+// Discard removes a record in any state. It stays in the store's files until they are next rewritten.
+func (tx *Tx) Discard(r *Record) {
 	tx.db.remove(r)
 	tx.db.open.frame.Add(journal.Entry{Message: r.ID, Position: removal})
-	return true
 }
 
 // Erase removes a message in any state, and has [DB.Scrub] clear it from the files.

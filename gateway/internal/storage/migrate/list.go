@@ -11,7 +11,7 @@ func All() []Migration {
 			// Nothing that is stored already changes. An earlier version would
 			// miscount the reserved parts, and stop at a gap in the shared log.
 			To:      2,
-			Purpose: "follow-ups reserve their parts, and the shared log is compacted",
+			Purpose: "follow-ups reserve their parts, and the shared log is compacted and has documents",
 		},
 	}
 }

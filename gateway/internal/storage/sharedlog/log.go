@@ -78,6 +78,19 @@ func (l *Log) Append(ctx context.Context, changes []shared.Change) error {
 	return nil
 }
 
+// AppendAt writes the changes as one message, and only if the log ends at that position. Otherwise it returns [shared.ErrOvertaken].
+func (l *Log) AppendAt(ctx context.Context, changes []shared.Change, position uint64) error {
+	data, taken, err := encodeSome(changes)
+	if err != nil || taken < len(changes) {
+		return shared.ErrTooLarge
+	}
+	err = l.publish(ctx, data, jetstream.WithExpectLastSequence(position))
+	if isConflict(err) {
+		return shared.ErrOvertaken
+	}
+	return err
+}
+
 func (l *Log) publish(ctx context.Context, data []byte, options ...jetstream.PublishOpt) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
