@@ -22,7 +22,7 @@ var mayImport = [][]string{
 	{"systemd", "systemd"},
 	{"correlate", "correlate", "smpp"},
 	{"index", "index", "correlate/timeline"},
-	{"gateway/config", "smpp", "correlate", internal + "model/number/plan"},
+	{"gateway/config", "smpp", "correlate", internal + "model/number/plan", internal + "model/price"},
 	{"gateway", "gateway", "smpp", "correlate", "index"},
 	{"cmd", "cmd", "gateway", "smpp", "correlate", "index", "systemd"},
 }

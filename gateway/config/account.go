@@ -42,6 +42,8 @@ type Account struct {
 	Node          string  `toml:"node" doc:"If set, only this node of the cluster sends its messages."`
 	DropText      bool    `toml:"drop_text" doc:"Whether the text of its messages is dropped as soon as they can no longer be sent, and that of inbound ones once it has them."`
 
+	PriceList string `toml:"price_list" doc:"The price list that it pays by. The default is none, and its messages then have no price."`
+
 	Exchange
 
 	// ValiditySet is whether the table has the key validity, as opposed to its default.

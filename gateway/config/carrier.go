@@ -18,6 +18,8 @@ type Carrier struct {
 
 	Country string `toml:"country" doc:"The country whose national numbers it gives in inbound messages. The default is the gateway's."`
 
+	PriceList string `toml:"price_list" doc:"The price list of what it charges. The default is none, and its messages then have no cost."`
+
 	Rate         float64  `toml:"rate" min:"0" doc:"The parts a second that it takes, over all binds. The default is no limit."`
 	Burst        int      `toml:"burst" min:"1" doc:"The parts that may leave at once after a pause. The default is a twentieth of a second's worth, and at least 2."`
 	Temporary    []Status `toml:"temporary" doc:"Statuses to retry, beside 0x08, 0x14, 0x58 and 0x64."`

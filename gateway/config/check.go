@@ -19,6 +19,7 @@ func (l *loader) check(c *Config) {
 	l.checkListeners(c)
 	l.checkPasswords(c)
 	l.checkCountries(c)
+	l.checkPrices(c)
 	l.checkRewrites(c.Rewrites, top)
 	if c.Elasticsearch != nil {
 		l.checkElasticsearch(c.Elasticsearch, top.key("elasticsearch"))

@@ -10,6 +10,8 @@ type Config struct {
 	DataDir string `toml:"data_dir" required:"true" path:"true" doc:"The folder for messages and everything else that is stored. It is created if it is missing."`
 	Country string `toml:"country" doc:"The country whose national numbers accounts and carriers give, as two letters such as GB. Such numbers are made international. The default is to leave them as they are."`
 
+	Currency string `toml:"currency" doc:"The currency of all prices and credit, as three letters such as EUR. A price sheet that names another is refused."`
+
 	SMPP          SMPP           `toml:"smpp" doc:"Where applications bind."`
 	HTTP          HTTP           `toml:"http" doc:"Where the API, the metrics and the health check are served."`
 	Retention     Retention      `toml:"retention" doc:"How long closed messages are kept. Open ones are never dropped."`
@@ -22,6 +24,8 @@ type Config struct {
 	Routes        []Route        `toml:"route" doc:"A rule that chooses carriers. The first rule that matches is used. Without any, all carriers share all traffic."`
 	Rewrites      []Rewrite      `toml:"rewrite" doc:"A rule that changes the beginning of a handset's number before anything else reads it: a recipient, or the sender of an inbound message. The first rule that fits is used."`
 	Escalations   []Escalation   `toml:"escalation" doc:"A policy for messages that must be answered in time."`
+
+	PriceLists []PriceList `toml:"price_list" doc:"What accounts pay, or what a carrier charges, for one part."`
 
 	// Warnings are about settings that work but may surprise.
 	Warnings []string `toml:"-"`

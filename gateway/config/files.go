@@ -25,8 +25,8 @@ const serviceCredentials = "/run/credentials/smsgw.service"
 // unread stands for a secret whose file gave none, so that it is not also reported as missing.
 const unread = "unread"
 
-// readText reads a file as UTF-8, whichever byte order mark an editor gave it.
-func readText(file string) ([]byte, error) {
+// readFile reads a file of up to [MaxFileSize].
+func readFile(file string) ([]byte, error) {
 	f, err := os.Open(file)
 	var text []byte
 	if err == nil {
@@ -37,6 +37,15 @@ func readText(file string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "cannot read", Path: file, Err: failure.Err}
 	} else if len(text) > MaxFileSize {
 		return nil, fmt.Errorf("%s is larger than 16 MiB; is it the right file?", file)
+	}
+	return text, nil
+}
+
+// readText reads a file as UTF-8, whichever byte order mark an editor gave it.
+func readText(file string) ([]byte, error) {
+	text, err := readFile(file)
+	if err != nil {
+		return nil, err
 	}
 	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil || slices.Contains(text, 0) {
 		return nil, fmt.Errorf("%s is not text, or is UTF-16 without a byte order mark; save it as UTF-8", file)

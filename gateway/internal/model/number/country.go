@@ -22,18 +22,24 @@ func Of(digits string) string {
 }
 
 // Country returns a handset's country, or "" if its number is not in international form.
-// sentAs is the number that its carrier was given instead, if any. Of two international forms, the longer has the calling code.
+// sentAs is the number that its carrier was given instead, if any.
 func Country(handset timeline.Address, sentAs string) string {
+	return Of(International(handset, sentAs))
+}
+
+// International returns the digits that tell a handset's country, given the same as [Country], or "" if it has none.
+// Of two international forms, the longer has the calling code.
+func International(handset timeline.Address, sentAs string) string {
 	digits, _ := timeline.Number(handset.Addr)
 	sentAs = strings.TrimPrefix(strings.TrimPrefix(sentAs, "+"), "00")
 	possible := plan.IsPossible(digits)
 	switch {
 	case plan.IsPossible(sentAs) && (!possible || len(sentAs) >= len(digits)):
-		return Of(sentAs)
-	case handset.TON == smpp.TONInternational:
-		return Of(digits)
+		return sentAs
+	case handset.TON == smpp.TONInternational && len(digits) >= minDigits:
+		return digits
 	case possible && (handset.TON != smpp.TONNational || plan.IsMobile(digits)): // Kannel calls every number without a + national
-		return Of(digits)
+		return digits
 	default:
 		return ""
 	}

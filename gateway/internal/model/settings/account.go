@@ -11,6 +11,7 @@ import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 )
 
 // Patterns is a list of numbers or names, or of their beginnings.
@@ -39,6 +40,9 @@ type Account struct {
 
 	Window       int
 	WebhookRetry time.Duration
+
+	// Prices is what it pays, or nil if it has no price list.
+	Prices *price.List
 
 	Config *config.Account
 

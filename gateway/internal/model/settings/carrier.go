@@ -7,6 +7,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 )
 
 // Carrier is a supplier that takes messages. docs/configuration.md describes the fields.
@@ -21,6 +22,9 @@ type Carrier struct {
 	ReceiptTimeout, JoinTimeout time.Duration
 	Rewrites                    []config.Rewrite
 	Dialect                     *correlate.Dialect
+
+	// Prices is what it charges, or nil if it has no price list.
+	Prices *price.List
 
 	Config *config.Carrier
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 )
 
 // Snapshot is all settings at one moment. Nothing in it may be changed.
@@ -26,11 +27,18 @@ type Snapshot struct {
 	// Capped are the accounts with a cap or a bounded backlog.
 	Capped []*Account
 
+	// Currency may be empty.
+	Currency string
+	// Priced is set if some account or carrier has a price list.
+	Priced bool
+
 	Config *config.Config
 
 	accounts map[string]*Account
 	carriers map[string]*Carrier
 	numbers  numbers
+
+	priceLists map[string]*price.List
 }
 
 // Retention says how long closed messages are kept.
@@ -67,6 +75,7 @@ func New(c *config.Config) *Snapshot {
 		s.carriers[carrier.Name] = carrier
 	}
 	s.numbers = indexNumbers(c.Accounts)
+	s.addPrices()
 	return s
 }
 

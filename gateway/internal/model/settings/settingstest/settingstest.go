@@ -3,6 +3,8 @@ package settingstest
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/config"
@@ -23,6 +25,16 @@ func Account(name, keys string) string {
 // Carrier returns the table of a further carrier.
 func Carrier(name, keys string) string {
 	return fmt.Sprintf("[[carrier]]\nname = %q\naddress = \"127.0.0.1:2776\"\nsystem_id = \"gw\"\n%s\n", name, keys)
+}
+
+// PriceList writes a sheet to a file, and returns the table that names it.
+func PriceList(t testing.TB, name, sheet string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), name+".csv")
+	if err := os.WriteFile(file, []byte(sheet), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprintf("[[price_list]]\nname = %q\nfile = %q\n", name, file)
 }
 
 // New returns the snapshot of those tables.
