@@ -38,6 +38,7 @@ type Account struct {
 	MaxParts      int     `toml:"max_parts" min:"0" max:"255" doc:"The most parts that one of its messages may take. A longer one is refused, never cut. A part that the application cut itself counts as one. The default is 255, which is all that SMS allows."`
 	MaxPriority   int     `toml:"max_priority" default:"3" min:"0" max:"3" doc:"A higher priority is lowered to this."`
 	ChooseCarrier bool    `toml:"choose_carrier" doc:"Whether it may name a message's carrier."`
+	HideCarriers  bool    `toml:"hide_carriers" doc:"Whether carriers' names, ids and own words are kept out of all that it can see or ask. It then cannot name a carrier, whatever choose_carrier says."`
 	ChooseNode    bool    `toml:"choose_node" doc:"Whether it may name the node of a cluster that must send a message."`
 	Node          string  `toml:"node" doc:"If set, only this node of the cluster sends its messages."`
 	DropText      bool    `toml:"drop_text" doc:"Whether the text of its messages is dropped as soon as they can no longer be sent, and that of inbound ones once it has them."`
@@ -56,6 +57,9 @@ type Account struct {
 func (a *Account) Admits(from netip.Addr) bool {
 	return len(a.AllowFrom) == 0 || slices.ContainsFunc(a.AllowFrom, func(n Network) bool { return n.Contains(from.Unmap().WithZone("")) })
 }
+
+// MayChooseCarrier reports whether the account may name a message's carrier. The answer to that would tell which names exist.
+func (a *Account) MayChooseCarrier() bool { return a.ChooseCarrier && !a.HideCarriers }
 
 // Pattern is a number or a name in the form of [timeline.AddressKey], or a beginning of one.
 type Pattern struct {

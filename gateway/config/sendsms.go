@@ -62,7 +62,7 @@ func (t NamedTLV) Decode(value []byte) string {
 
 // CarrierFor returns the carrier that Kannel's smsc parameter names, or "" to follow the routes.
 func (a *Account) CarrierFor(smsc string) string {
-	if !a.ChooseCarrier {
+	if !a.MayChooseCarrier() {
 		return ""
 	}
 	return a.Sendsms.SMSCs[smsc]

@@ -144,5 +144,8 @@ func newRouter() (*http.ServeMux, huma.API) {
 	settings.RejectUnknownQueryParameters = true // a mistyped filter must not match everything
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}}
 	settings.Security = []map[string][]string{{"basic": {}}}
-	return routes, humago.New(routes, settings)
+	settings.Transformers = []huma.Transformer{concealAnswers}
+	described := humago.New(routes, settings)
+	described.UseMiddleware(concealQuestions(described))
+	return routes, described
 }

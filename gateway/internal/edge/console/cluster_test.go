@@ -20,7 +20,8 @@ func TestConsoleShowsTheWholeClusterAndWhatIsAmiss(t *testing.T) {
 			rig.Eventually(t, path+" to show "+piece, func() bool { return strings.Contains(admin.get(path).Body, piece) })
 		}
 	}
-	await("/", `href="/cluster"`, "on node a", "on node b", "on node c")
+	await("/binds", `href="/cluster"`)
+	await("/", "on node a", "on node b", "on node c")
 	account := logIn(nodes[0], rig.App)
 	rig.Equal(t, "an account's status", account.get("/cluster").Status, http.StatusForbidden)
 	rig.Equal(t, "whether an account is offered the page", strings.Contains(account.get("/messages").Body, "/cluster"), false)

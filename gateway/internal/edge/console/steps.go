@@ -67,13 +67,14 @@ func steps(events []index.Event, m index.Message, g *sending.Group, zone *time.L
 }
 
 func headline(e index.Event, m index.Message) (title, class string) {
+	carrier := cmp.Or(e.Carrier, "the carrier") // it may be hidden
 	switch e.Event {
 	case "accepted":
 		return "Accepted from " + m.Account + " and stored", "plain"
 	case "refused":
 		return "Turned away by the gateway", "bad"
 	case "received":
-		return "Received from " + e.Carrier + " and stored", "plain"
+		return "Received from " + carrier + " and stored", "plain"
 	case "segment":
 		return "Another part came", "plain"
 	case "joining":
@@ -88,21 +89,21 @@ func headline(e index.Event, m index.Message) (title, class string) {
 		}
 		return "Given another route", "plain"
 	case "assigned":
-		return "Assigned to " + e.Carrier, "plain"
+		return "Assigned to " + carrier, "plain"
 	case "dispatched":
-		return "Submitted to " + e.Carrier, "plain"
+		return "Submitted to " + carrier, "plain"
 	case "sent":
-		return "Taken by " + e.Carrier, "open"
+		return "Taken by " + carrier, "open"
 	case "deferred":
 		return "Put off, to be submitted again", "warn"
 	case "in_doubt":
-		return "No answer from " + e.Carrier + ": in doubt", "warn"
+		return "No answer from " + carrier + ": in doubt", "warn"
 	case "failed":
-		return "Refused by " + e.Carrier, "bad"
+		return "Refused by " + carrier, "bad"
 	case "rerouted":
 		return "Moved to another carrier", "warn"
 	case "receipt", "parked":
-		return "Receipt from " + e.Carrier + ": " + cmp.Or(e.State, "unreadable"), tone(e.State)
+		return "Receipt from " + carrier + ": " + cmp.Or(e.State, "unreadable"), tone(e.State)
 	case "suppressed":
 		return "A further receipt, not passed on: " + cmp.Or(e.State, "unreadable"), "warn"
 	case "acknowledged":

@@ -178,7 +178,7 @@ func TestOutsideAdminActsOnlyAfterConfirming(t *testing.T) {
 	b.follow("main", "Drop")
 	b.follow("main", "Drop the bind")
 	rig.Receive(t, "the application's bind to end", app.Context().Done())
-	b.follow("header", "Audit")
+	b.follow(".pages", "Audit")
 	b.expect("tbody", rig.Operator, "/v1/carriers/a/drain", "/v1/accounts/app/pause", "/v1/messages/cancel", "/v1/messages/replay", "/v1/erase", "/drop")
 }
 
@@ -198,6 +198,6 @@ func TestOutsideOperatorGivesACarrierProof(t *testing.T) {
 	if shown := b.text("main") + pcap; strings.Contains(shown, "hunter2") || strings.Contains(shown, fmt.Sprintf("%x", "hunter2")) || strings.Contains(shown, "Drop") {
 		t.Errorf("a viewer is shown the password or an action:\n%s", shown)
 	}
-	b.follow("header", "Unmatched")
+	b.follow(".pages", "Unmatched")
 	b.expect(".stray", "Likely cause", "stat:DELIVRD", handset)
 }

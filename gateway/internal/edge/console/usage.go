@@ -25,10 +25,18 @@ type usagePage struct {
 // Split reports whether the rows are split by a dimension.
 func (p usagePage) Split(dimension string) bool { return slices.Contains(p.By, dimension) }
 
+// Dimensions are what the user may split usage by.
+func (v *visit) Dimensions() []string {
+	if !v.SeesCarriers() {
+		return []string{"day", "account", "country"}
+	}
+	return []string{"day", "account", "carrier", "country"}
+}
+
 func usage(v *visit) (err error) {
 	p, query := usagePage{By: v.r.Form["by"]}, v.params("from", "to", "account")
 	if p.By == nil {
-		p.By = []string{"day", "account", "carrier"}
+		p.By = slices.DeleteFunc(v.Dimensions(), func(by string) bool { return by == "country" })
 	}
 	query.Set("by", strings.Join(p.By, ","))
 	query.Set("zone", cmp.Or(v.Param("zone"), v.Zone()))

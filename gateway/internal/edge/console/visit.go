@@ -90,9 +90,6 @@ func address(path string, query url.Values) string {
 // Path is this page's, without its parameters.
 func (v *visit) Path() string { return v.r.URL.EscapedPath() }
 
-// Under reports whether this page is at or below a path.
-func (v *visit) Under(path string) bool { return strings.HasPrefix(v.r.URL.Path+"/", path+"/") }
-
 // Name is the user's, or empty before the login.
 func (v *visit) Name() string {
 	switch {
@@ -114,6 +111,9 @@ func (v *visit) Role() string {
 
 // Operator reports whether the operators' pages are offered.
 func (v *visit) Operator() bool { return v.user.Operator != nil }
+
+// SeesCarriers reports whether pages have columns and filters for carriers.
+func (v *visit) SeesCarriers() bool { return v.user.Account == nil || !v.user.Account.HideCarriers }
 
 // Admin reports whether actions are offered.
 func (v *visit) Admin() bool { return v.Role() == "admin" }

@@ -9,6 +9,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/report/conceal"
 	"github.com/smsgw/smsgw/smpp"
 	"github.com/smsgw/smsgw/smpp/text"
 )
@@ -35,6 +36,10 @@ func (r *receiver) Prepare(m *timeline.Message, n *timeline.Notice, a *settings.
 	peer := pdu.Peer{Style: text.Style{Zero: a.Config.Alphabet, Method: a.Config.LongMessages}, TLVs: r.tlvs}
 	if !r.tlvs && peer.Style.Method > text.UDH16 {
 		peer.Style.Method = text.UDH8
+	}
+	if a.Config.HideCarriers {
+		m = conceal.Record(m)
+		n = new(conceal.Notice(n))
 	}
 	pdus := pdu.Notice(m, n, peer)
 	return &notice{sender: r.sender, pdus: pdus, left: len(pdus), result: link.Result{Outcome: link.Accepted}}, len(pdus)

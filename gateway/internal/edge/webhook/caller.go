@@ -52,6 +52,8 @@ type notice struct {
 	account *config.Account
 	message *timeline.Message
 	cause   timeline.Event // the event that it follows from
+
+	hiddenCarrier string // under hide_carriers, only for choosing a service
 }
 
 // A style makes the request for a notice, and judges the answer. Without a request, it judges at once.
@@ -123,7 +125,11 @@ func recall(call link.Call) (*notice, error) {
 			return nil, err
 		}
 		if len(m.Notices) > call.Notice && m.Hook != nil {
-			return &notice{m.Notices[call.Notice], call.Notice, call.Account.Config, m, *e}, nil
+			n := &notice{Notice: m.Notices[call.Notice], index: call.Notice, account: call.Account.Config, message: m, cause: *e}
+			if n.account.HideCarriers {
+				n.hideCarriers()
+			}
+			return n, nil
 		}
 	}
 	return nil, errors.New("the message owes no such call")

@@ -30,7 +30,7 @@ type service struct {
 func serviceStyle(n *notice) (style, error) {
 	m := n.message
 	words, binary := m.Text(content.Decode)
-	i := n.account.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: content.Opening(m)})
+	i := n.account.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: cmp.Or(n.hiddenCarrier, m.Carrier()), Text: content.Opening(m)})
 	if i < 0 {
 		return style{}, errors.New("the account no longer has a service for this message")
 	}

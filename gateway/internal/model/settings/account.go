@@ -51,7 +51,7 @@ type Account struct {
 
 func newAccount(c *config.Account) *Account {
 	return &Account{
-		Name: c.Name, Senders: c.Senders, MaxPriority: byte(c.MaxPriority), ChooseCarrier: c.ChooseCarrier, ChooseNode: c.ChooseNode,
+		Name: c.Name, Senders: c.Senders, MaxPriority: byte(c.MaxPriority), ChooseCarrier: c.MayChooseCarrier(), ChooseNode: c.ChooseNode,
 		Node: c.Node, MaxParts: c.MaxParts, Validity: c.Validity.Duration, ValiditySet: c.ValiditySet, DropText: c.DropText,
 		Rate:       Rate{PerSecond: c.Rate, Burst: cmp.Or(c.Burst, int(math.Ceil(c.Rate)))},
 		MaxBacklog: c.MaxBacklog, DailyCap: c.DailyCap, MonthlyCap: c.MonthlyCap,

@@ -11,27 +11,27 @@ import (
 
 // outcome says where an outbound message stands, and on whose word.
 func outcome(m *index.Message) string {
-	carrier := "Carrier " + m.Carrier
+	holder := carrierAtStart(m.Carrier)
 	switch decided := decision(m); {
 	case m.State == "scheduled":
 		return "It is stored, and waits for its scheduled time."
 	case m.State == "queued":
 		return waiting(m)
 	case m.State == "sent" && last(m, "sent", "in_doubt").Event == "in_doubt":
-		return carrier + " left a submit unanswered, and may have it. It is not sent again."
+		return holder + " left a submit unanswered, and may have it. It is not sent again."
 	case m.State == "sent":
-		return carrier + " took it " + since(m, last(m, "sent").At) + " after it was accepted, and has not reported an outcome" + progress(m) + "."
+		return holder + " took it " + since(m, last(m, "sent").At) + " after it was accepted, and has not reported an outcome" + progress(m) + "."
 	case m.State == "refused":
 		return "The gateway turned it away" + because(decided.Reason) + "."
 	case m.State == "cancelled":
 		return "It was cancelled before a carrier took it."
 	case decided.Event == "failed":
-		return "Carrier " + decided.Carrier + " refused it. " + decided.Meaning
+		return strings.TrimSpace(carrierAtStart(decided.Carrier) + " refused it. " + decided.Meaning)
 	case decided.Event != "receipt":
 		return "The gateway closed it as " + m.State + because(decided.Reason) + "."
 	default:
-		return strings.TrimSpace(fmt.Sprintf("Carrier %s reported %s, %s after it was accepted. %s",
-			decided.Carrier, reported(m), since(m, decided.At), decided.Meaning))
+		return strings.TrimSpace(fmt.Sprintf("%s reported %s, %s after it was accepted. %s",
+			carrierAtStart(decided.Carrier), reported(m), since(m, decided.At), decided.Meaning))
 	}
 }
 
@@ -83,9 +83,9 @@ func waiting(m *index.Message) string {
 	case slices.ContainsFunc(m.Parts, func(p index.Part) bool { return p.State == "missing" }):
 		return "The application has not yet submitted all of its parts."
 	case try.Event == "deferred" && try.Status != 0:
-		return "Carrier " + try.Carrier + " asked for it to be sent later. " + try.Meaning
+		return carrierAtStart(try.Carrier) + " asked for it to be sent later. " + try.Meaning
 	case try.Event == "dispatched" || try.Event == "sent":
-		return "It is being submitted to carrier " + try.Carrier + "."
+		return "It is being submitted to " + carrier(try.Carrier) + "."
 	case m.Node != "":
 		return "It is stored, and waits for node " + m.Node + ", which it names. No other node sends it."
 	default:
@@ -110,7 +110,7 @@ func troubles(m *index.Message) (words []string) {
 		words = append(words, "Before that, it was moved away from carrier "+strings.Join(left, ", then ")+".")
 	}
 	if doubt := last(m, "in_doubt"); doubt.Event != "" && doubt.State == "" {
-		words = append(words, "Carrier "+doubt.Carrier+" left a submit unanswered; if it took that one too, the handset gets the message twice.")
+		words = append(words, carrierAtStart(doubt.Carrier)+" left a submit unanswered; if it took that one too, the handset gets the message twice.")
 	}
 	return words
 }

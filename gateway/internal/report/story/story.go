@@ -33,7 +33,7 @@ func Tell(m *index.Message) {
 }
 
 func inbound(m *index.Message) []string {
-	words := []string{"A handset sent it through carrier " + m.Carrier + "."}
+	words := []string{"A handset sent it through " + carrier(m.Carrier) + "."}
 	if m.ReplyTo != "" {
 		words = append(words, "It answers message "+m.ReplyTo+".")
 	}
@@ -70,7 +70,7 @@ func nextStep(m *index.Message) string {
 	case m.Direction == "inbound" && m.Account == "" && m.FinalAt.IsZero():
 		return "An operator must act next: add the number to an account's numbers, and reload."
 	case m.Owner == "carrier":
-		return "Carrier " + m.Carrier + " must act next: it owes " + owed(m) + "."
+		return carrierAtStart(m.Carrier) + " must act next: it owes " + owed(m) + "."
 	case m.State == "scheduled":
 		return "The gateway acts next, at the scheduled time. Until then it can be cancelled."
 	case m.State == "parked":
@@ -81,6 +81,8 @@ func nextStep(m *index.Message) string {
 		return "The gateway acts next: it sends the message as soon as node " + m.Node + " has a bind that can take it."
 	case m.Owner != "none":
 		return "The gateway acts next: it sends the message as soon as a carrier can take it."
+	case m.State == "unknown" && m.Carrier == "":
+		return "Nobody needs to act. Only the carrier can say whether it arrived; the operator can ask it."
 	case m.State == "unknown":
 		return "Nobody needs to act. Only carrier " + m.Carrier + " can say whether it arrived; give it the carrier id."
 	case m.Direction == "outbound" && m.State != "delivered":
@@ -125,6 +127,19 @@ func count(m *index.Message, kind string) (n int) {
 		}
 	}
 	return n
+}
+
+// carrier names one within a sentence. The name is empty for an account from which carriers are hidden.
+func carrier(name string) string {
+	if name == "" {
+		return "the carrier"
+	}
+	return "carrier " + name
+}
+
+func carrierAtStart(name string) string {
+	words := carrier(name)
+	return strings.ToUpper(words[:1]) + words[1:]
 }
 
 func because(reason string) string {

@@ -17,6 +17,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/report/conceal"
 	"github.com/smsgw/smsgw/gateway/internal/report/ledger"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
@@ -71,7 +72,7 @@ func (rt *Routes) registerUsage(api huma.API) {
 		OperationID: "export-usage", Method: http.MethodGet, Path: "/v1/usage.csv", Summary: "Export usage as CSV",
 	}, func(ctx context.Context, in *usageInput) (*huma.StreamResponse, error) {
 		u, err := rt.usage(ctx, in)
-		return endpoint.CSV("usage.csv", u.rows), err
+		return endpoint.CSV("usage.csv", endpoint.ForExport(ctx, u).rows), err
 	})
 }
 
@@ -93,6 +94,9 @@ func (rt *Routes) usage(ctx context.Context, in *usageInput) (Usage, error) {
 	account, err := access.Account(ctx, in.Account)
 	if err != nil {
 		return Usage{}, err
+	}
+	if access.HidesCarriers(ctx) {
+		in.By = slices.DeleteFunc(slices.Clone(in.By), func(by string) bool { return !conceal.AllowsDimension(by) })
 	}
 	zone, err := time.LoadLocation(in.Zone)
 	if err != nil {

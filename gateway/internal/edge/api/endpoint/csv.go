@@ -1,13 +1,25 @@
 package endpoint
 
 import (
+	"context"
 	"encoding/csv"
 	"io"
 	"strings"
 	"unicode"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/report/conceal"
 )
+
+// ForExport returns as much of an answer as the caller would get in JSON. The rows of a CSV are made from that.
+func ForExport[Answer any](ctx context.Context, answer Answer) Answer {
+	if access.HidesCarriers(ctx) {
+		return conceal.Answer(answer)
+	}
+	return answer
+}
 
 // CSV streams rows as a download. It begins with a byte order mark, without which Excel does not take it for UTF-8.
 func CSV(name string, rows func(write func(cells ...string) error) error) *huma.StreamResponse {

@@ -27,7 +27,7 @@ func (rt *Routes) exportMessages(ctx context.Context, in *SearchParameters) (*hu
 		if err == nil && page.Incomplete != "" {
 			err = problem.Unavailable(page.Incomplete + ", and an export needs every journal; try again shortly")
 		}
-		return page, err
+		return endpoint.ForExport(ctx, page), err
 	}
 	page, err := next()
 	if err != nil {

@@ -99,8 +99,9 @@ func (rt *Routes) searchHere(ctx context.Context, in *SearchParameters, words bo
 	if err != nil {
 		return Results{}, err
 	}
-	// A search for words would tell a hidden text, one guess at a time.
-	found, err := rt.Search.Box(ctx, q, strings.TrimSpace(in.Q), words && !access.HidesText(ctx))
+	// A search would tell a hidden text or a hidden id, one guess at a time.
+	among := search.Among{Words: words && !access.HidesText(ctx), CarrierIDs: !access.HidesCarriers(ctx)}
+	found, err := rt.Search.Box(ctx, q, strings.TrimSpace(in.Q), among)
 	if err != nil {
 		return Results{}, problem.Internal(ctx, rt.Log, err)
 	}

@@ -40,12 +40,15 @@ type caller struct {
 	Role     string `json:"role,omitempty"`
 	HideText bool   `json:"hide_text,omitempty"`
 	ReadOnly bool   `json:"read_only,omitempty"`
+
+	HideCarriers bool `json:"hide_carriers,omitempty"`
 }
 
 func callerOf(u auth.User) string {
 	c := caller{ReadOnly: u.ReadOnly}
 	if u.Account != nil {
 		c.Account = u.Account.Name
+		c.HideCarriers = u.Account.HideCarriers
 	} else if u.Operator != nil {
 		c.Operator = u.Operator.Name
 		c.Role = u.Operator.Role
@@ -58,7 +61,7 @@ func callerOf(u auth.User) string {
 func (c caller) user() auth.User {
 	u := auth.User{ReadOnly: c.ReadOnly}
 	if c.Account != "" {
-		u.Account = &config.Account{Name: c.Account}
+		u.Account = &config.Account{Name: c.Account, HideCarriers: c.HideCarriers}
 	} else if c.Operator != "" {
 		u.Operator = &config.Operator{Name: c.Operator, Role: c.Role, HideText: c.HideText}
 	}

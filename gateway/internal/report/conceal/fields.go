@@ -1,0 +1,81 @@
+package conceal
+
+import (
+	"encoding"
+	"reflect"
+	"strings"
+
+	"github.com/smsgw/smsgw/index"
+)
+
+// fields are what the account sees of the API's answers: for each type, the names that its fields have in JSON.
+// An embedded type has a line of its own. Messages and timelines are left to [Message].
+var fields = map[string]string{
+	"peer.Partial": "incomplete",
+
+	"find.Results":      "messages cursor stopped_early source",
+	"sending.Sent":      "messages preview timed_out",
+	"sending.Preview":   "from to alphabet parts refusal code",
+	"sending.Group":     "id account escalated_from respond_by outcome first_to_accept taken_by opt_out_words concluded_at recipients follow_ups timeline",
+	"sending.Recipient": "to message state answer answered_at reply opted_out",
+	"operate.Selection": "matching done until",
+
+	"optout.OptOuts": "opt_outs cursor",
+	"optout.OptOut":  "number account since reason message",
+
+	"accounting.Usage":    "from to zone rows",
+	"accounting.UsageKey": "day account country",
+	"accounting.UsageRow": "messages parts delivered failed submitted in_doubt inbound",
+	"traffic.Chart":       "step_seconds since all series omitted incomplete",
+	"traffic.Line":        "name total points",
+	"traffic.Point":       "at submitted delivered failed delivery_rate sent missing delay_p50 delay_p95 delay_p99",
+}
+
+// Answer returns a copy of one of the API's answers, in which every field that is not listed is empty.
+func Answer[T any](answer T) (shown T) {
+	project(reflect.ValueOf(&shown).Elem(), reflect.ValueOf(&answer).Elem())
+	return shown
+}
+
+// project copies what is listed into an empty value of the same type.
+func project(to, from reflect.Value) {
+	switch t := from.Type(); {
+	case from.IsZero():
+	case t == reflect.TypeFor[index.Message]():
+		m, _ := reflect.TypeAssert[index.Message](from)
+		to.Set(reflect.ValueOf(Message(m)))
+	case t == reflect.TypeFor[[]index.Event]():
+		timeline, _ := reflect.TypeAssert[[]index.Event](from)
+		to.Set(reflect.ValueOf(events(timeline)))
+	case t.Kind() == reflect.Interface:
+		inner := reflect.New(from.Elem().Type()).Elem()
+		project(inner, from.Elem())
+		to.Set(inner)
+	case t.Kind() == reflect.Pointer:
+		to.Set(reflect.New(t.Elem()))
+		project(to.Elem(), from.Elem())
+	case t.Kind() == reflect.Slice:
+		to.Set(reflect.MakeSlice(t, from.Len(), from.Len()))
+		for i := range from.Len() {
+			project(to.Index(i), from.Index(i))
+		}
+	case t.Kind() == reflect.Map, t.Kind() == reflect.Array: // no list can name what they hold
+	case t.Kind() == reflect.Struct && !t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+		projectFields(to, from)
+	default: // a single value, such as a number or a time
+		to.Set(from)
+	}
+}
+
+func projectFields(to, from reflect.Value) {
+	t := from.Type()
+	listed := fields[t.String()]
+	for i := range t.NumField() {
+		f := t.Field(i)
+		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		embedded := f.Anonymous && name == ""
+		if f.IsExported() && (embedded || lists(listed, name)) {
+			project(to.Field(i), from.Field(i))
+		}
+	}
+}
