@@ -25,7 +25,7 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 	var events []Event
 	var replies []Reply
 	for e, err := range timeline.Events(id, log) {
-		before, kind := m.State, timeline.Kind(0)
+		before, charged, kind := m.State, m.Charge, timeline.Kind(0)
 		if err == nil {
 			kind, err = m.Apply(e)
 		}
@@ -34,6 +34,7 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 		}
 		shown := describeEvent(m, e)
 		shown.Event, shown.Corrected = kind.String(), before.Final() && m.State != before
+		shown.addMoney(e, m.Charge-charged)
 		events = append(events, shown)
 		if kind == timeline.KindReplied {
 			replies = append(replies, Reply{ID: shown.Message, At: shown.At})
@@ -50,6 +51,7 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 		Reference: m.ClientReference, ReplyCode: m.Code, RespondBy: m.RespondBy.UTC(),
 		ReplyTo: m.ReplyTo.OrNone(), EscalatedFrom: m.EscalatedFrom.OrNone(), Replies: replies, Timeline: events,
 	}
+	shown.addMoney(m)
 	for carrierID := range m.CarrierIDs {
 		shown.CarrierIDs = append(shown.CarrierIDs, timeline.Readable(carrierID))
 	}

@@ -34,6 +34,9 @@ type Message struct {
 	CarrierIDs []string `json:"carrier_ids,omitempty"`
 	Parts      []Part   `json:"parts,omitempty" doc:"The parts of the latest attempt, or those that the sender split it into."`
 
+	Price string `json:"price,omitempty" doc:"What the account pays now, after any refund, as a decimal number. It is left out if the account had no price list."`
+	Cost  string `json:"cost,omitempty" doc:"What the carriers charge for it so far, where they have price lists. It is never given to an account."`
+
 	MissingParts []int `json:"missing_parts,omitempty" doc:"The parts that have not come, counted from 1. The text has [...] at each gap."`
 
 	AcceptedAt time.Time `json:"accepted_at"`
@@ -57,6 +60,14 @@ func (m *Message) DropText() {
 	for i := range m.Timeline {
 		e := &m.Timeline[i]
 		e.Raw, e.RawTLVs = e.Raw[:timeline.ReceiptFields([]byte(e.Raw))], ""
+	}
+}
+
+// DropCost takes out what the carriers charge.
+func (m *Message) DropCost() {
+	m.Cost = ""
+	for i := range m.Timeline {
+		m.Timeline[i].Cost = ""
 	}
 }
 
@@ -92,6 +103,9 @@ type Event struct {
 	Code      string    `json:"code,omitempty" doc:"Why the gateway refused the message."`
 	Reason    string    `json:"reason,omitempty"`
 	Meaning   string    `json:"meaning,omitempty" doc:"The status or the error code, explained. It is not given in a search."`
+	Price     string    `json:"price,omitempty" doc:"What the account was charged with this event."`
+	Refund    string    `json:"refund,omitempty" doc:"What it got back with this event."`
+	Cost      string    `json:"cost,omitempty" doc:"What the carrier charges for this part. It is never given to an account."`
 	RetryAt   time.Time `json:"retry_at,omitzero"`
 	Rerouted  bool      `json:"rerouted,omitempty" doc:"This outcome sent the message to another carrier."`
 	Corrected bool      `json:"corrected,omitempty" doc:"This late receipt replaced a state that the gateway had presumed."`

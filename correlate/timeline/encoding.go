@@ -44,6 +44,9 @@ func (e *Event) Append(log []byte, id ID) []byte {
 	}
 	w = w.string(31, e.Refusal)
 	w = w.flag(40, e.Plan.Recut)
+	w = w.uint(41, uint64(e.Cost))
+	w = w.flag(42, e.Costed)
+	w = w.uint(43, uint64(e.Amount))
 	if e.Envelope != nil {
 		w = e.Envelope.append(w.flag(fieldEnvelope, true), e.At)
 	}
@@ -106,6 +109,12 @@ func (e *Event) set(f field, base Time) {
 		e.Refusal = string(f.bytes)
 	case 40:
 		e.Plan.Recut = f.uint != 0
+	case 41:
+		e.Cost = int64(f.uint)
+	case 42:
+		e.Costed = f.uint != 0
+	case 43:
+		e.Amount = int64(f.uint)
 	default:
 		if e.Envelope != nil {
 			e.Envelope.set(f, e.At)

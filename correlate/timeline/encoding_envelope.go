@@ -40,11 +40,14 @@ func (e *Envelope) append(w writer, at Time) writer {
 	w = w.string(104, e.Node)
 	w = w.flag(120, e.AccountValidity)
 	w = w.flag(121, e.DropTextEarly)
+	w = w.uint(123, uint64(e.Price))
+	w = w.flag(124, e.Priced)
 	if h := e.Hook; h != nil {
 		w = w.uint(95, uint64(h.Style)+1).string(96, h.URL).string(97, h.Lane).string(98, h.Detail)
 	}
 	if q := e.Question; q != nil {
 		w = w.uint(99, uint64(q.Handsets)+1).bytes(100, q.FollowUps).uint(105, uint64(q.Reserved)).flag(122, q.FirstToAccept)
+		w = w.uint(125, uint64(q.ReservedCredit))
 		for _, word := range q.Accept {
 			w = w.string(101, word)
 		}
@@ -121,6 +124,10 @@ func (e *Envelope) set(f field, at Time) {
 		e.AccountValidity = f.uint != 0
 	case 121:
 		e.DropTextEarly = f.uint != 0
+	case 123:
+		e.Price = int64(f.uint)
+	case 124:
+		e.Priced = f.uint != 0
 	default:
 		e.setExchange(f, at)
 	}
@@ -159,6 +166,8 @@ func (e *Envelope) setExchange(f field, at Time) {
 		q.Reserved = int(f.uint)
 	case n == 122 && q != nil:
 		q.FirstToAccept = f.uint != 0
+	case n == 125 && q != nil:
+		q.ReservedCredit = int64(f.uint)
 	case n == 101 && q != nil:
 		q.Accept = append(q.Accept, string(f.bytes))
 	case n == 102 && q != nil:

@@ -48,6 +48,9 @@ type Envelope struct {
 	Group           ID     // shared by the messages of one request; zero if it is alone
 	ReplyTo         ID
 
+	Price  int64 // what the account is charged for it, or for this segment, in millionths; from format 2
+	Priced bool  // it has a price, even if that is zero
+
 	ClientReference string
 	RequestKey      string // on a request's first message: its idempotency key
 	RequestDigest   uint64 // and what it asked for

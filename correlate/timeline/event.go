@@ -44,6 +44,8 @@ const (
 	KindStopWord                   // from format 2: a handset's message opted it out, if State is OptedOut, or back in: Reason; Others announce it
 	KindAnnounced                  // from format 2: a webhook is to be told of that: Envelope, State, Reason; Other is the handset's message
 	KindDocument                   // from format 2: a version of a document of the whole gateway is in force: Envelope, Name, Raw
+	KindReturned                   // from format 2: the journal gives up credit that it was granted: Envelope, Amount
+	KindLowBalance                 // from format 2: an account's balance has fallen below its mark: Envelope, Amount; Name is the currency
 	kindEnd
 )
 
@@ -55,6 +57,7 @@ func (k Kind) String() string {
 		"given_up", "replied", "asked", "answered", "concluded", "opted_out", "held", "audited", "replayed", "text_dropped", "probed",
 		"joining",
 		"stop_word", "announced", "document",
+		"credit_returned", "low_balance",
 	}[k]
 }
 
@@ -81,6 +84,10 @@ type Event struct {
 	Envelope *Envelope
 
 	Refusal string // the code of a refusal
+
+	Cost   int64 // what the carrier charges for a part that it has taken, in millionths
+	Costed bool  // that is known, even if it is zero
+	Amount int64 // of credit, in millionths
 }
 
 // Plan is what was decided for an attempt.

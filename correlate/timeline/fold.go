@@ -21,8 +21,12 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		if m.Events == 1 {
 			m.begin(e)
 		}
+	case KindReturned, KindLowBalance:
+		m.begin(e)
 	case KindSegment:
 		m.addSegment(e.Envelope, e.Due)
+		m.Charge += e.Envelope.Price
+		m.Priced = m.Priced || e.Envelope.Priced
 	case KindIncomplete:
 		m.JoinBy = 0
 	case KindJoining:
@@ -70,6 +74,7 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 	}
 	if m.Direction == Outbound {
 		m.deriveState(e.At)
+		m.refund()
 	}
 	return kind, nil
 }
@@ -105,9 +110,13 @@ func (m *Message) begin(e *Event) {
 	case KindAnnounced:
 		m.announce(e)
 		return
+	case KindReturned, KindLowBalance:
+		m.noteCredit(e)
+		return
 	case KindReceived:
 		m.Direction, m.State, m.Origin = Inbound, Received, new(*e)
 	default:
+		m.Charge = m.Price
 		m.wait(e.At)
 	}
 	if m.Total > 0 {
@@ -157,6 +166,7 @@ func (m *Message) replace(e *Event) {
 	}
 	m.AccountValidity = with.AccountValidity
 	m.Content, m.Wishes, m.Units = with.Content, with.Wishes, with.Units
+	m.Price, m.Charge = with.Price, with.Price
 	m.SendAt, m.Expires, m.OwnValidity = with.SendAt, with.Expires, with.OwnValidity
 	if a := m.Current(); a != nil {
 		a.Abandoned = true // it was planned for the old text

@@ -47,10 +47,12 @@ func (m *Message) advance(e *Event) {
 		p.Step, p.CarrierID, p.SentAt = Taken, e.CarrierID, e.At
 		m.FirstCarrier = cmp.Or(m.FirstCarrier, a.Carrier)
 		a.Due, a.Reroute = e.Due, e.Reroute
+		m.take(a, e)
 	case KindDeferred, KindInDoubt:
 		p.Step = Waiting
 		if e.State == Sent { // the carrier's policy is to wait, not to risk a duplicate
 			p.Step, a.Due, a.Reroute = Taken, e.Due, e.Reroute
+			m.take(a, e)
 		} else if !a.Abandoned {
 			m.Tries, m.RetryAt = m.Tries+1, e.Due
 		}

@@ -19,11 +19,13 @@ func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"
 const (
 	start  = timeline.Time(1_800_000_000_000)
 	someID = timeline.ID(0x03a7_0000_0000_0001)
+
+	partPrice = 7
 )
 
 func drawEnvelope(t *rapid.T, total byte) *timeline.Envelope {
 	e := &timeline.Envelope{
-		Account: "app", Content: timeline.Content{Data: []byte("hello")}, Total: total, Units: 1, Expires: start + 9000,
+		Account: "app", Content: timeline.Content{Data: []byte("hello")}, Total: total, Units: 1, Price: partPrice, Expires: start + 9000,
 		Wishes: timeline.WantSuccess | timeline.WantFailure | timeline.Wishes(rapid.IntRange(0, 15).Draw(t, "wishes")<<2),
 		SendAt: rapid.SampledFrom([]timeline.Time{0, 0, 0, start + 5000}).Draw(t, "send at"),
 	}
@@ -101,6 +103,9 @@ func foldAtRandom(t *rapid.T, seen map[string]bool) {
 			seen["recut"] = true
 		}
 		checkNotices(t, m)
+		if m.Unsent < 0 || m.Charge != partPrice*int64(m.Units-m.Unsent) {
+			t.Fatalf("after %v it is charged for other parts than were sent: %+v", e.Kind, m)
+		}
 		if m.Redacted && !m.State.Final() {
 			seen["open without its text"] = true
 			if m.State != timeline.Sent || m.Entry(timeline.Send).Due != 0 || m.Current().Reroute {

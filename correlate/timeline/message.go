@@ -21,6 +21,7 @@ type Attempt struct {
 	Abandoned bool // its failures no longer count, though its success still does
 	Due       Time // when its receipts are given up on
 	Reroute   bool // at Due, try another carrier instead of closing the message
+	taken     byte // how many of its parts the carrier has taken
 }
 
 // Step is how far a part has got.
@@ -58,6 +59,12 @@ type Message struct {
 	Redacted            bool // its text has been dropped
 	turnedAway          bool
 	presumed            bool // the final state is our own guess, which a receipt may correct
+
+	Charge   int64 // what the account pays now, after any refund, in millionths
+	Cost     int64 // what the carriers charge for the parts that they have taken
+	Unsent   int   // how many of its Units no carrier has taken, once that can no longer change
+	Costed   bool  // some carrier's charge is known
+	refunded bool
 
 	Segments []Segment
 	JoinBy   Time // until then, missing segments are awaited

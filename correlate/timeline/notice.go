@@ -5,12 +5,13 @@ type NoticeKind byte
 
 // The kinds of notice.
 const (
-	StatusNotice  NoticeKind = iota // a receipt, final or not
-	AckNotice                       // an acknowledgement from the handset or its user
-	InboundNotice                   // the inbound message itself
-	OutcomeNotice                   // how a watch ended
-	RepeatNotice                    // an earlier one again, because an operator asked
-	OptOutNotice                    // a handset has opted out, or back in
+	StatusNotice     NoticeKind = iota // a receipt, final or not
+	AckNotice                          // an acknowledgement from the handset or its user
+	InboundNotice                      // the inbound message itself
+	OutcomeNotice                      // how a watch ended
+	RepeatNotice                       // an earlier one again, because an operator asked
+	OptOutNotice                       // a handset has opted out, or back in
+	LowBalanceNotice                   // the account's balance has fallen below its mark
 )
 
 // Notice is something owed to the application. A message's notices go out in order.

@@ -40,7 +40,8 @@ func (e *Event) Redacted() *Event {
 		bare.Envelope = new(*e.Envelope)
 		bare.Envelope.Content, bare.Envelope.TLVs = Content{}, nil
 		if q := e.Envelope.Question; q != nil {
-			bare.Envelope.Question = &Question{Handsets: q.Handsets, Accept: q.Accept, Decline: q.Decline, Reserved: q.Reserved, FirstToAccept: q.FirstToAccept}
+			bare.Envelope.Question = new(*q)
+			bare.Envelope.Question.FollowUps = nil
 		}
 	}
 	return &bare

@@ -78,13 +78,14 @@ const (
 	Audit                     // what an operator did
 	Probe                     // a test of the journal and the queue, which no carrier gets
 	Document                  // something that holds for the whole gateway, such as an account made at run time
+	Credit                    // a note about an account's credit
 )
 
 // IsTraffic reports whether such a record is a message or a receipt, which searches find.
 func (d Direction) IsTraffic() bool { return d <= Stray }
 
 func (d Direction) String() string {
-	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe", "document"}[d]
+	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe", "document", "credit"}[d]
 }
 
 // Owner is who must act next on a message.

@@ -3,7 +3,8 @@ package timeline
 // allows is the transition table: each side may act only on what it holds.
 func (m *Message) allows(e *Event) bool {
 	first := e.Kind == KindAccepted || e.Kind == KindRefused || e.Kind == KindReceived || e.Kind == KindParked || e.Kind == KindAsked || e.Kind == KindOptedOut ||
-		e.Kind == KindHeld || e.Kind == KindProbed || e.Kind == KindAnnounced || e.Kind == KindDocument || (e.Kind == KindAudited && m.Direction != Audit)
+		e.Kind == KindHeld || e.Kind == KindProbed || e.Kind == KindAnnounced || e.Kind == KindDocument || (e.Kind == KindAudited && m.Direction != Audit) ||
+		e.Kind == KindReturned || e.Kind == KindLowBalance
 	if first || m.Events == 0 {
 		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.canBegin(e.Kind)
 	}

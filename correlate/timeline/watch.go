@@ -17,6 +17,7 @@ type Question struct {
 	FollowUps       []byte   // what to send when it escalates; the timeline does not read it
 	Reserved        int      // the parts of those that count against the account's caps until it ends; from format 2
 	FirstToAccept   bool     // the first acceptance ends it; from format 2
+	ReservedCredit  int64    // held for the price of the follow-ups until it ends, in millionths; from format 2
 }
 
 // Verdict is where one handset stands on a question. Its values are stored and never change.

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
 )
 
 // Amount is a sum of money in millionths. In JSON and TOML it is a decimal string.
@@ -49,15 +51,7 @@ func Parse(text string) (Amount, error) {
 }
 
 // String writes the amount exactly, with at least two decimals.
-func (a Amount) String() string {
-	sign, size := "", uint64(a)
-	if a < 0 {
-		sign, size = "-", -size
-	}
-	text := fmt.Sprintf("%s%d.%06d", sign, size/uint64(Unit), size%uint64(Unit))
-	cents := len(text) - (Decimals - 2)
-	return text[:cents] + strings.TrimRight(text[cents:], "0")
-}
+func (a Amount) String() string { return timeline.Decimal(int64(a)) }
 
 // MarshalText is [Amount.String].
 func (a Amount) MarshalText() ([]byte, error) { return []byte(a.String()), nil }

@@ -101,7 +101,7 @@ func (d *DB) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []
 		e = e.Redacted()
 	}
 	oldDues, oldLane := r.Dues(), r.Lane(timeline.Send)
-	oldContribution, oldBill := store.ContributionOf(r.Message), billOf(r.Message)
+	oldContribution, oldBill := store.ContributionOf(r.Message), d.billOf(r.Message)
 	if kind, err = r.Apply(e); err != nil {
 		return 0, nil, err
 	}

@@ -46,6 +46,7 @@ func (d *DB) remove(r *Record) {
 	}
 	if r.Accepted() && d.sequence > d.counted {
 		d.totals.Removed++
+		d.addToSum(store.SpentOnRemoved, r.Account, r.Charge)
 	}
 	contribution := store.ContributionOf(r.Message)
 	d.counts.Move(contribution, contribution.Removed())

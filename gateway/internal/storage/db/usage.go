@@ -16,13 +16,25 @@ type bill struct {
 	parts   int
 	state   timeline.State
 	sentAs  string // which may tell its country
+	unsent  int    // of the parts
+	charge  int64
 }
 
-func billOf(m *timeline.Message) bill {
-	if m.Direction == timeline.Outbound && m.Accepted() && m.State != timeline.Refused {
-		return bill{carrier: m.FirstCarrier, parts: m.Units, state: m.State, sentAs: number.SentAs(m)}
+func (b bill) billable() int { return b.parts - b.unsent }
+
+func (d *DB) billOf(m *timeline.Message) bill {
+	b := bill{state: m.State, charge: m.Charge}
+	if m.Direction != timeline.Outbound || !m.Accepted() {
+		return b
 	}
-	return bill{state: m.State}
+	b.carrier, b.sentAs = m.FirstCarrier, number.SentAs(m)
+	if m.State != timeline.Refused {
+		b.parts = m.Units
+	}
+	if b.parts > 0 && d.format >= MoneyFrom {
+		b.unsent = m.Unsent
+	}
+	return b
 }
 
 // countUsage counts an event that has just been applied to m, whose bill was old.
@@ -37,9 +49,13 @@ func (d *DB) countUsage(m *timeline.Message, e *timeline.Event, kind timeline.Ki
 	case kind == timeline.KindAccepted, kind == timeline.KindReceived:
 		d.totals.Accepted++
 	case kind == timeline.KindSent:
-		row(e.At, m.Attempts[e.Attempt].Carrier, m.To, m.Attempts[e.Attempt].To)[store.Submitted]++
+		u := row(e.At, m.Attempts[e.Attempt].Carrier, m.To, m.Attempts[e.Attempt].To)
+		u[store.Submitted]++
+		u[store.Cost] += e.Cost
 	case kind == timeline.KindInDoubt:
-		row(e.At, m.Attempts[e.Attempt].Carrier, m.To, m.Attempts[e.Attempt].To)[store.InDoubt]++
+		u := row(e.At, m.Attempts[e.Attempt].Carrier, m.To, m.Attempts[e.Attempt].To)
+		u[store.InDoubt]++
+		u[store.Cost] += e.Cost
 		d.totals.InDoubt++
 	case kind == timeline.KindSuppressed:
 		d.totals.Suppressed++
@@ -47,19 +63,36 @@ func (d *DB) countUsage(m *timeline.Message, e *timeline.Event, kind timeline.Ki
 		d.totals.Unmatched++
 	case kind == timeline.KindRouted && m.Direction == timeline.Inbound:
 		row(m.AcceptedAt, m.Carrier(), m.From, "")[store.Inbound]++
+	case kind == timeline.KindReturned:
+		d.addToSum(store.ReturnedCredit, m.Account, e.Amount)
+	case kind == timeline.KindLowBalance:
+		d.addToSum(store.LowBalances, m.Account, 1)
 	}
-	if now := billOf(m); now.carrier != old.carrier || now.parts != old.parts || now.sentAs != old.sentAs || (now.state != old.state && now.state.Final()) {
-		if old.parts > 0 {
-			old.add(row(m.AcceptedAt, old.carrier, m.To, old.sentAs), -1)
-		}
-		if now.parts > 0 {
-			now.add(row(m.AcceptedAt, now.carrier, m.To, now.sentAs), +1)
-		}
+	now := d.billOf(m)
+	if !now.state.Final() {
+		old.state = now.state // no measure tells the open states apart
+	}
+	if now == old {
+		return
+	}
+	if old.parts > 0 || old.charge != 0 {
+		old.add(row(m.AcceptedAt, old.carrier, m.To, old.sentAs), -1)
+	}
+	if now.parts > 0 || now.charge != 0 {
+		now.add(row(m.AcceptedAt, now.carrier, m.To, now.sentAs), +1)
+	}
+	if now.charge != old.charge {
+		d.countCharge(m, row(e.At, "", m.To, ""), old, now)
 	}
 }
 
 func (b bill) add(u *store.Usage, sign int64) {
+	u[store.Revenue] += sign * b.charge
+	if b.parts == 0 {
+		return
+	}
 	u[store.Messages] += sign
+	u[store.Unsent] += sign * int64(b.unsent)
 	u[store.Parts] += sign * int64(b.parts)
 	if b.state == timeline.Delivered {
 		u[store.Delivered] += sign

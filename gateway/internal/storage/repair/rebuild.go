@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -80,7 +81,35 @@ func (r *repair) balance(s *store.Store, losses *losses) error {
 	mark.Totals.Accepted += max(-missing, 0)
 	// Ids advance with the clock, so none that a lost frame gave is given again.
 	mark.LastID = max(mark.LastID, timeline.FirstID(timeline.At(time.Now()))|timeline.ID(mark.LastID.Journal()))
-	return errors.Join(s.Commit(&store.Batch{Mark: mark}), s.Flush())
+	batch := &store.Batch{Mark: mark}
+	if err := balanceMoney(s, batch); err != nil {
+		return err
+	}
+	return errors.Join(s.Commit(batch), s.Flush())
+}
+
+// balanceMoney does the same for what those messages were charged. That stays charged, so no balance changes.
+func balanceMoney(s *store.Store, batch *store.Batch) error {
+	counts := s.Counts()
+	missing := make(map[string]int64)
+	for counter, spent := range counts {
+		if counter == store.Spent.Of(counter.Account) {
+			missing[counter.Account] = spent - counts[store.SpentOnRemoved.Of(counter.Account)]
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	err := s.Records(0, math.MaxUint64, func(id timeline.ID, log []byte) bool {
+		if m := (timeline.Message{ID: id}); m.Fold(log) == nil {
+			missing[m.Account] -= m.Charge
+		}
+		return true
+	})
+	for account, amount := range missing {
+		batch.Count(store.SpentOnRemoved.Of(account), amount)
+	}
+	return err
 }
 
 // copyOtherStreams saves the streams that the store does not replace.

@@ -14,7 +14,7 @@ type Day uint32
 func DayOf(t timeline.Time) Day { return Day(t / 86_400_000) }
 
 // Counter names a count: the parts that an account submitted on a day; with no
-// day, its backlog; or with only a state, the stored messages that are in it.
+// day, its backlog; with only a state, the stored messages that are in it; or a [Sum].
 type Counter struct {
 	Account string
 	Day     Day
@@ -42,6 +42,7 @@ type Contribution struct {
 	Parts      int
 	Backlogged bool
 	Reserved   int
+	Credit     int64          // that is reserved with those parts
 	State      timeline.State // zero unless it is a message that was accepted
 }
 
@@ -54,7 +55,7 @@ func ContributionOf(m *timeline.Message) (t Contribution) {
 		t.Account, t.Day, t.Parts, t.Backlogged = m.Account, DayOf(m.AcceptedAt), m.Units, m.Backlogged()
 	}
 	if m.State == timeline.Awaiting {
-		t.Account, t.Reserved = m.Account, m.Question.Reserved
+		t.Account, t.Reserved, t.Credit = m.Account, m.Question.Reserved, m.Question.ReservedCredit
 	}
 	return t
 }
@@ -81,6 +82,9 @@ func (c *Counts) Move(from, to Contribution) {
 		}
 		if side.Reserved != 0 && from.Reserved != to.Reserved {
 			(*c)[Reserved(side.Account)] += side.sign * int64(side.Reserved)
+		}
+		if side.Credit != 0 && from.Credit != to.Credit {
+			(*c)[ReservedCredit.Of(side.Account)] += side.sign * side.Credit
 		}
 		if side.State != 0 && from.State != to.State {
 			(*c)[Counter{State: side.State}] += side.sign

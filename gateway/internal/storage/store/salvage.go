@@ -67,6 +67,9 @@ func (s *Store) Salvage(dataDir string, pace func() error) (*Salvaged, error) {
 			counts[counter] = max(counts[counter], n)
 		}
 	}
+	if err := s.salvageSums(&counts, v.counts); err != nil {
+		return nil, err
+	}
 	s.SetCounts(&v.batch, counts)
 	v.Mark.LastID = max(v.Mark.LastID, v.lastID)
 	return &v.Salvaged, v.commit()
@@ -165,7 +168,7 @@ func (v *salvage) noteHoles(path string, table *tablefile.Survey, info *pebble.S
 			v.holes = append(v.holes, hole{after: firstOf(h.After, whole.after), before: firstOf(h.Before, whole.before), newest: whole.newest})
 		}
 	case len(table.Holes) > 0:
-		note("usage, or the counts of the ledger and the caps, may be wrong")
+		note("usage, or the counts of the ledger, the caps and the balances, may be wrong")
 	}
 }
 

@@ -42,6 +42,15 @@ const (
 	Delivered                // messages
 	Failed                   // messages
 	Inbound                  // messages
+
+	// The rest is from format 2. Amounts are in millionths.
+	Unsent  // of Parts, those that have ended without a carrier taking them
+	Revenue // the prices of Messages, less their refunds whenever those were made
+	Cost    // what the carrier charges for the parts that it took
+	Charged // to the account in this slot
+	ChargedParts
+	Refunded // to the account in this slot
+	RefundedParts
 	measures
 )
 
@@ -83,8 +92,13 @@ func (m UsageKey) encode() []byte {
 	return appendString(appendString(appendString(b, m.Account), m.Carrier), m.Country)
 }
 
+// value leaves out the zeros at the end of what format 1 does not have.
 func (u *Usage) value() (b []byte) {
-	for _, n := range u {
+	end := measures
+	for end > Unsent && u[end-1] == 0 {
+		end--
+	}
+	for _, n := range u[:end] {
 		b = binary.AppendVarint(b, n)
 	}
 	return b
