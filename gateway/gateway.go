@@ -21,7 +21,9 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/model/objects"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 )
 
 // drainFor bounds the wait for applications' answers when the gateway stops.
@@ -35,6 +37,8 @@ type Options struct {
 	Listeners []net.Listener
 	// Load reads the configuration again, for [Gateway.Reload].
 	Load func() (*config.Config, error)
+	// File, if it is set, names the file that Load reads. The API then shows its tables as they are written there.
+	File string
 	// Version is what the other nodes of a cluster are told.
 	Version string
 }
@@ -53,12 +57,15 @@ type Gateway struct {
 	single *shard
 	node   *cluster.Node
 
-	mu       sync.Mutex // held for a reload
-	config   *config.Config
-	settings *settings.Snapshot // of config
-	shards   map[*shard]struct{}
-	stopping bool
-	refused  atomic.Pointer[error] // why the last reload failed, if it did
+	mu        sync.Mutex // held while the settings change
+	settings  *settings.Snapshot
+	documents *shared.Documents // the newest that a journal here has had
+	age       documentsAge
+	saved     *shared.Documents // stands in for the objects' documents until a journal has caught up
+	shards    map[*shard]struct{}
+	running   bool
+	stopping  bool
+	refused   atomic.Pointer[error] // why the last reload failed, if it did
 }
 
 // Open recovers the data folder and then listens. A node of a cluster listens at once,
@@ -67,11 +74,16 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	for _, warning := range c.Warnings {
 		o.Log.Warn(warning)
 	}
+	file, err := o.withSource(c)
+	if err != nil {
+		return nil, err
+	}
 	s, err := openStorage(ctx, c, o.Log)
 	if err != nil {
 		return nil, explainDamage(err)
 	}
-	g := &Gateway{options: o, storage: s, config: c, settings: settings.New(c), gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
+	g := &Gateway{options: o, storage: s, documents: new(shared.Documents), gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
+	g.settings = g.buildSettings(objects.New(file))
 	if c.Cluster == nil {
 		err = g.openSingle(c)
 	} else {
@@ -132,7 +144,8 @@ func (g *Gateway) run(ctx context.Context) error {
 	defer stopCore()
 	group, running := errgroup.WithContext(ctx)
 	g.mu.Lock()
-	g.carriers.Configure(g.config.Carriers)
+	g.running = true
+	g.carriers.Configure(g.settings.Config.Carriers)
 	g.mu.Unlock()
 	if g.node == nil {
 		group.Go(func() error { return g.single.Run(core) })

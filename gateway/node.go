@@ -41,6 +41,7 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	}
 	g.apps = smppin.New(c.SMPP, clusterCore{Server: g.node.Relay, Gateway: g}, g.gate, g.captures, log)
 	g.carriers = smppout.New(g.node.Relay, g.node.Leased, g.captures, log)
+	g.startFromSaved()
 	return nil
 }
 

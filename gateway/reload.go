@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
-	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/model/objects"
 )
 
 // Reload reads the configuration again and applies it, leaving alone the binds
@@ -21,40 +22,54 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 	if g.stopping || g.options.Load == nil {
 		return nil, errors.New("the gateway is stopping, or has no file to read")
 	}
-	c, err := g.options.Load()
-	if err == nil {
-		err = needsRestart(g.config, c)
-	}
+	set, err := g.loadAgain()
 	if err != nil {
 		g.refused.Store(&err)
 		g.options.Log.Error("the configuration was not reloaded; the old one keeps running", "error", err)
 		return nil, err
 	}
 	g.refused.Store(nil)
+	c := set.Config
 	g.storage.configure(c.Storage)
-	g.captures.Configure(c) // first, so that it knows of drop_text before such a message can come
-	g.settings = settings.New(c)
-	for s := range g.shards {
-		s.engine.Configure(g.settings)
-	}
-	if g.node != nil {
-		g.node.Configure(c)
-	}
-	g.gate.Configure(c)
-	g.apps.Configure(c)
-	g.carriers.Configure(c.Carriers)
+	g.applySettings(g.buildSettings(set))
 	if l := g.listeners.smppTLS; l != nil {
 		l.config.Store(c.SMPP.TLS.Config)
 	}
 	if l := g.listeners.httpTLS; l != nil {
 		l.config.Store(c.HTTP.TLS.Config)
 	}
-	g.config = c
-	for _, warning := range c.Warnings {
+	warnings = slices.Concat(c.Warnings, set.Warnings, set.Problems())
+	for _, warning := range warnings {
 		g.options.Log.Warn(warning)
 	}
 	g.options.Log.Info("the configuration was reloaded")
-	return c.Warnings, nil
+	return warnings, nil
+}
+
+// loadAgain reads the file, and checks it against what is running.
+func (g *Gateway) loadAgain() (*objects.Set, error) {
+	c, err := g.options.Load()
+	if err != nil {
+		return nil, err
+	}
+	if err := needsRestart(g.settings.Config, c); err != nil {
+		return nil, err
+	}
+	file, err := g.options.withSource(c)
+	if err != nil {
+		return nil, err
+	}
+	set := g.mergeObjects(file)
+	return set, set.CheckReload(g.settings.Objects)
+}
+
+// withSource adds the file's text to a configuration that has just been loaded.
+func (o *Options) withSource(c *config.Config) (file objects.File, err error) {
+	file.Config = c
+	if o.File != "" {
+		file.Source, err = config.ReadSource(o.File)
+	}
+	return file, err
 }
 
 // needsRestart refuses a change that cannot be applied, so that the file never says one thing while the gateway does another.

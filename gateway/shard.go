@@ -19,7 +19,6 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/webhook"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
-	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -55,10 +54,11 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.startFrom(documents.InForce()) // before the engine, which would take accounts for removed and move their routes' messages
 	s := &shard{Gateway: g, db: b, local: &local.Index{DB: b.Store.Reader(), Source: b, Decode: content.Decode}}
 	s.engine = engine.New(engine.Options{
 		DB: b, Table: table, Room: g.storage.folder.Room, SharedLog: sharedLog, Peers: peers, Observe: s.traffic.Observe,
-		Documents: documents, DocumentsChanged: func(*shared.Documents) {},
+		Documents: documents, DocumentsChanged: g.follow,
 		Call: new(webhook.Caller).Call, ReadReceipt: pdu.ReadRaw, RefusalStatus: func(code refusal.Code) uint32 { return uint32(pdu.Status(code)) },
 	}, g.settings)
 	s.inquiries = smppin.Inquiries{Engine: s.engine, Local: s.local}

@@ -101,7 +101,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(c.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load})
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load, File: file})
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (cmd *serveCmd) Run(ctx context.Context, c *console) error {
 	go tendHeap(ctx)
 	log := slog.New(systemd.LogHandler(c.err))
 	systemd.Starting("Recovering the data folder")
-	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load, Version: thisBuild().version})
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load, File: cmd.Config, Version: thisBuild().version})
 	if err != nil {
 		return err
 	}

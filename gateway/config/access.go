@@ -30,15 +30,15 @@ func (l *loader) checkPasswords(c *Config) {
 				"password looks like a hash, but is not a whole bcrypt hash with a cost of 4 to %d; make one with smsgw passwd", maxHashCost))
 		}
 	}
-	for i, a := range c.Accounts {
-		check(a.Password, l.top().item("account", i, a.Name))
+	for a, at := range l.eachAccount(c) {
+		check(a.Password, at)
 	}
-	for i, o := range c.Operators {
-		check(o.Password, l.top().item("operator", i, o.Name))
+	for o, at := range l.eachOperator(c) {
+		check(o.Password, at)
 	}
-	for i, carrier := range c.Carriers {
+	for carrier, at := range l.eachCarrier(c) {
 		if carrier.Password.IsHash() {
-			l.fault(l.top().item("carrier", i, carrier.Name).key("password"),
+			l.fault(at.key("password"),
 				"password is a hash, but the carrier must be sent the password itself; use password_file to keep it out of this file")
 		}
 	}

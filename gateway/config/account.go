@@ -12,7 +12,7 @@ import (
 // Account is one [[account]] table.
 type Account struct {
 	Name            string    `toml:"name" required:"true" doc:"Its SMPP system_id and its HTTP user."`
-	Password        Secret    `toml:"password" required:"true" doc:"The password, or its hash."`
+	Password        Secret    `toml:"password" required:"true" hashed:"true" doc:"The password, or its hash."`
 	PasswordFile    string    `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
 	AllowFrom       []Network `toml:"allow_from" doc:"The addresses or networks that it may connect from. The default is any."`
 	CertificateName string    `toml:"certificate_name" doc:"If set, it must also show a client certificate with this common name or DNS name."`

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"strings"
 	"unicode"
 
@@ -12,13 +13,17 @@ import (
 
 // check holds the rules that span keys, and builds what is derived from them.
 func (l *loader) check(c *Config) {
+	l.checkGateway(c)
+	accounts := l.checkObjects(c)
+	l.checkEscalations(c, accounts)
+}
+
+// checkGateway checks the tables that only a file can have, and reads the files that they name.
+func (l *loader) checkGateway(c *Config) {
 	top := l.top()
-	l.carriers = indexCarriers(c.Carriers)
 	c.indexPolicies()
 	l.checkRetention(&c.Retention, top.key("retention"))
 	l.checkListeners(c)
-	l.checkPasswords(c)
-	l.checkCountries(c)
 	l.checkPrices(c)
 	l.checkRewrites(c.Rewrites, top)
 	if c.Elasticsearch != nil {
@@ -27,29 +32,47 @@ func (l *loader) check(c *Config) {
 	if c.Cluster != nil {
 		l.checkCluster(c, top.key("cluster"))
 	}
-	accounts := make(map[string]bool, len(c.Accounts))
-	carriers := make(map[string]bool)
-	claims := make(map[claim]string)
-	for i := range c.Accounts {
-		at := top.item("account", i, c.Accounts[i].Name)
-		l.checkName(c.Accounts[i].Name, accounts, at)
-		l.checkAccount(c, &c.Accounts[i], claims, at)
-		l.checkExchange(c, &c.Accounts[i], at)
+}
+
+// checkObjects checks the accounts, carriers, routes and operators, and returns the accounts' names. It runs again in each [Merge].
+func (l *loader) checkObjects(c *Config) (accounts map[string]bool) {
+	l.carriers = indexCarriers(c.Carriers)
+	accounts = l.checkNames(c)
+	l.checkPasswords(c)
+	l.checkCountries(c)
+	l.checkPriceListNames(c)
+	for a, at := range l.eachAccount(c) {
+		l.checkAccount(c, a, at)
+		l.checkExchange(c, a, at)
 	}
-	for i := range c.Carriers {
-		at := top.item("carrier", i, c.Carriers[i].Name)
-		l.checkName(c.Carriers[i].Name, carriers, at)
-		l.checkCarrier(c, &c.Carriers[i], at)
+	l.checkClaims(c)
+	for carrier, at := range l.eachCarrier(c) {
+		l.checkCarrier(c, carrier, at)
 	}
-	for i := range c.Routes {
-		l.checkRoute(&c.Routes[i], accounts, top.item("route", i, c.Routes[i].Name))
+	for r, at := range l.eachRoute(c) {
+		l.checkRoute(r, accounts, at)
 	}
 	l.warnOfUnreachableRoutes(c)
 	l.warnOfNationalPrefixes(c)
-	l.checkEscalations(c, accounts)
-	for i, o := range c.Operators { // last, because they share the accounts' HTTP user names
-		l.checkName(o.Name, accounts, top.item("operator", i, o.Name))
+	return accounts
+}
+
+// checkNames returns those of the accounts.
+func (l *loader) checkNames(c *Config) (accounts map[string]bool) {
+	top := l.top()
+	accounts = make(map[string]bool, len(c.Accounts))
+	for i := range c.Accounts {
+		l.checkName(c.Accounts[i].Name, accounts, top.item("account", i, c.Accounts[i].Name))
 	}
+	carriers := make(map[string]bool)
+	for i := range c.Carriers {
+		l.checkName(c.Carriers[i].Name, carriers, top.item("carrier", i, c.Carriers[i].Name))
+	}
+	users := maps.Clone(accounts) // operators share the accounts' HTTP user names
+	for i, o := range c.Operators {
+		l.checkName(o.Name, users, top.item("operator", i, o.Name))
+	}
+	return accounts
 }
 
 func (l *loader) report(at place, err error) {
@@ -62,9 +85,13 @@ func (l *loader) report(at place, err error) {
 	}
 }
 
-func (l *loader) checkName(name string, taken map[string]bool, at place) {
+func isName(name string) bool {
 	odd := func(r rune) bool { return r == ':' || unicode.IsSpace(r) || !unicode.IsPrint(r) }
-	if len(name) > 64 || strings.ContainsFunc(name, odd) {
+	return len(name) <= 64 && !strings.ContainsFunc(name, odd)
+}
+
+func (l *loader) checkName(name string, taken map[string]bool, at place) {
+	if !isName(name) {
 		l.fault(at.key("name"), "use a name of up to 64 characters, without spaces or colons")
 	} else if taken[name] {
 		l.fault(at.key("name"), "this name is already taken; choose another")
@@ -88,7 +115,7 @@ type claim struct {
 	keyword string
 }
 
-func (l *loader) checkAccount(c *Config, a *Account, claims map[claim]string, at place) {
+func (l *loader) checkAccount(c *Config, a *Account, at place) {
 	l.checkAlphabet(a.Alphabet, at)
 	l.checkPinning(c, a, at)
 	a.Rewrites = c.Rewrites
@@ -101,6 +128,16 @@ func (l *loader) checkAccount(c *Config, a *Account, claims map[claim]string, at
 			l.fault(at.key("keywords"), fmt.Sprintf("the keyword %q is not one word; list each word by itself", word))
 		}
 	}
+}
+
+func (l *loader) checkClaims(c *Config) {
+	claims := make(map[claim]string, len(c.Accounts))
+	for i := range c.Accounts {
+		l.claimInbound(&c.Accounts[i], claims, l.top().item("account", i, c.Accounts[i].Name))
+	}
+}
+
+func (l *loader) claimInbound(a *Account, claims map[claim]string, at place) {
 	for _, number := range orZero(a.Numbers) {
 		for _, keyword := range orZero(a.Keywords) {
 			this := claim{number: number, keyword: keyword}

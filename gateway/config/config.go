@@ -27,6 +27,8 @@ type Config struct {
 
 	PriceLists []PriceList `toml:"price_list" doc:"What accounts pay, or what a carrier charges, for one part."`
 
+	// DefaultRoute is set if all carriers share what no route takes. That is so while the only routes were made at run time.
+	DefaultRoute bool `toml:"-"`
 	// Warnings are about settings that work but may surprise.
 	Warnings []string `toml:"-"`
 
@@ -86,7 +88,7 @@ type Elasticsearch struct {
 // Operator is one [[operator]] table.
 type Operator struct {
 	Name         string `toml:"name" required:"true" doc:"The HTTP user."`
-	Password     Secret `toml:"password" required:"true" doc:"The password, or its hash."`
+	Password     Secret `toml:"password" required:"true" hashed:"true" doc:"The password, or its hash."`
 	PasswordFile string `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
 	Role         string `toml:"role" default:"admin" enum:"admin viewer" doc:"A viewer can see, and an admin can also act."`
 	HideText     bool   `toml:"hide_text" doc:"Whether the text of messages is hidden from this operator: in answers, searches, exports, raw receipts and captures."`

@@ -87,8 +87,17 @@ type loader struct {
 
 	carriers carrierIndex
 
+	// atRunTime is set for objects, which have no file. Their faults are in found.
+	atRunTime bool
+	found     []placedFault
+
 	inspecting bool
 	unchecked  []string // warnings about credentials that could not be read
+}
+
+type placedFault struct {
+	at   place
+	text string
 }
 
 // top returns the place of the file's top level.
@@ -101,11 +110,16 @@ func (l *loader) describe(at place, text string) string {
 	if at.label != (label{}) {
 		text = at.label.String() + ": " + text
 	}
+	if l.atRunTime {
+		return text
+	}
 	return fmt.Sprintf("%s:%d: %s", l.file, at.line, text)
 }
 
 func (l *loader) fault(at place, text string) {
-	if len(l.faults) < maxFaults {
+	if l.atRunTime {
+		l.found = append(l.found, placedFault{at: at, text: text})
+	} else if len(l.faults) < maxFaults {
 		l.faults = append(l.faults, l.describe(at, text))
 	}
 }

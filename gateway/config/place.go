@@ -45,6 +45,8 @@ type place struct {
 	entry *entry // nil if the file lacks it
 	line  int    // its own, or else that of the nearest table around it
 	label label
+	// missing is the first key on the way to it that the file lacks.
+	missing string
 }
 
 // A label names the outermost list element around a place.
@@ -73,7 +75,11 @@ func (p place) key(name string) place {
 	if p.entry == nil {
 		return p
 	}
-	return p.into(p.entry.key(name))
+	child := p.entry.key(name)
+	if child == nil {
+		p.missing = name
+	}
+	return p.into(child)
 }
 
 // item returns the place of a list's element, which is spoken of by name if it has one.

@@ -19,7 +19,7 @@ type PriceList struct {
 // List returns the prices that were read from the file.
 func (p *PriceList) List() *price.List { return p.list }
 
-// checkPrices reads the price lists, and checks the keys that name one.
+// checkPrices reads the price lists.
 func (l *loader) checkPrices(c *Config) {
 	top := l.top()
 	l.checkCurrency(c)
@@ -29,16 +29,24 @@ func (l *loader) checkPrices(c *Config) {
 		l.checkName(c.PriceLists[i].Name, names, at)
 		l.readPriceList(c, &c.PriceLists[i], at.key("file"))
 	}
+}
+
+// checkPriceListNames checks the keys that name a price list.
+func (l *loader) checkPriceListNames(c *Config) {
+	names := make(map[string]bool)
+	for _, p := range c.PriceLists {
+		names[p.Name] = true
+	}
 	check := func(name string, in place) {
 		if name != "" && !names[name] {
 			l.fault(in.key("price_list"), fmt.Sprintf("there is no price list %q; add a [[price_list]] with that name", name))
 		}
 	}
-	for i := range c.Accounts {
-		check(c.Accounts[i].PriceList, top.item("account", i, c.Accounts[i].Name))
+	for a, at := range l.eachAccount(c) {
+		check(a.PriceList, at)
 	}
-	for i := range c.Carriers {
-		check(c.Carriers[i].PriceList, top.item("carrier", i, c.Carriers[i].Name))
+	for carrier, at := range l.eachCarrier(c) {
+		check(carrier.PriceList, at)
 	}
 }
 

@@ -24,6 +24,14 @@ type Route struct {
 	TLVs        []TLV  `toml:"tlvs" doc:"Optional parameters to add to every part that lacks them."`
 }
 
+// TakesAllOf reports whether r matches every message that another route does.
+func (r *Route) TakesAllOf(other *Route) bool {
+	taken := coverage{first: make(map[combination]int), steps: baseSteps}
+	taken.add(r, 0)
+	_, covered := taken.covers(other)
+	return covered
+}
+
 // Target is one carrier of a route.
 type Target struct {
 	Name   string `toml:"name" required:"true" doc:"The carrier."`

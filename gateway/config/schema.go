@@ -116,25 +116,36 @@ func describeType(t reflect.Type) string {
 	}
 }
 
-// unknownKey suggests the key that was probably meant, or lists them all.
+// unknownKey is [unknownKeyOf] for a file, where a key may have strayed into the wrong table.
 func unknownKey(t reflect.Type, typed string) string {
+	_, topLevel := fieldByKey(reflect.TypeFor[Config](), typed)
+	if nearestKey(t, typed) == "" && (topLevel || len(keysOf(t)) == 0) {
+		return fmt.Sprintf("unknown key %q here; it must stand above the first table, or under another", typed)
+	}
+	return unknownKeyOf(t, typed)
+}
+
+// unknownKeyOf suggests the key that was probably meant, or lists them all.
+func unknownKeyOf(t reflect.Type, typed string) string {
+	if nearest := nearestKey(t, typed); nearest != "" {
+		return fmt.Sprintf("unknown key %q; did you mean %q?", typed, nearest)
+	}
 	var names []string
+	for _, k := range keysOf(t) {
+		names = append(names, k.name)
+	}
+	return fmt.Sprintf("unknown key %q; use one of %s", typed, strings.Join(names, ", "))
+}
+
+// nearestKey returns "" if none is near.
+func nearestKey(t reflect.Type, typed string) string {
 	nearest, least := "", 3
-	for _, f := range keysOf(t) {
-		name := f.name
-		names = append(names, name)
-		if d := distance(name, strings.ToLower(typed[:min(len(typed), 64)])); d < least {
-			nearest, least = name, d
+	for _, k := range keysOf(t) {
+		if d := distance(k.name, strings.ToLower(typed[:min(len(typed), 64)])); d < least {
+			nearest, least = k.name, d
 		}
 	}
-	switch _, topLevel := fieldByKey(reflect.TypeFor[Config](), typed); {
-	case nearest != "":
-		return fmt.Sprintf("unknown key %q; did you mean %q?", typed, nearest)
-	case topLevel || len(names) == 0:
-		return fmt.Sprintf("unknown key %q here; it must stand above the first table, or under another", typed)
-	default:
-		return fmt.Sprintf("unknown key %q; use one of %s", typed, strings.Join(names, ", "))
-	}
+	return nearest
 }
 
 // distance counts the single-character edits from a to b.

@@ -92,7 +92,8 @@ type Node struct {
 
 	mu       sync.Mutex
 	config   *config.Config
-	digests  config.Digests
+	file     *config.Config
+	digests  config.Digests // of file
 	hosted   map[uint16]*hostedJournal
 	targeted map[string]time.Time // by carrier: when messages last named this node
 	trouble  string
@@ -114,7 +115,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (n *Node, err error)
 	}
 	n.latest.Store(&snapshot{clusterState: new(clusterState)})
 	n.Relay, n.transport = relay.NewServer(n, c), n.newTransport()
-	n.Configure(c)
+	n.Configure(c, c)
 	scratch := filepath.Join(c.DataDir, scratchFolder)
 	if err := errors.Join(n.identify(c), os.RemoveAll(scratch), os.MkdirAll(scratch, 0o700)); err != nil {
 		return nil, err
@@ -149,11 +150,14 @@ func isRefusal(err error) bool {
 // Close stops the node's NATS server.
 func (n *Node) Close() { n.broker.Close() }
 
-// Configure follows a reload, after the engines.
-func (n *Node) Configure(c *config.Config) {
+// Configure follows a change of the settings, after the engines. Of those, only the file's can differ between nodes.
+func (n *Node) Configure(c, file *config.Config) {
 	n.Relay.Configure(c)
 	n.mu.Lock()
-	n.config, n.digests = c, c.Digests()
+	n.config = c
+	if file != n.file {
+		n.file, n.digests = file, file.Digests()
+	}
 	n.mu.Unlock()
 	for _, h := range n.hostedJournals() {
 		h.refreshRelays()

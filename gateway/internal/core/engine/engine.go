@@ -39,7 +39,7 @@ type Options struct {
 	Table     receipt.Table
 	Room      func() disk.Room
 	SharedLog sharing.Log
-	// Documents are those that DB holds. DocumentsChanged is called, outside any transaction, each time that others have come into force.
+	// Documents are those that DB holds. DocumentsChanged is called, outside any transaction, after the first catch-up and after each change.
 	// Whoever waits for the change waits for it too, so it must not catch up with the log or edit documents.
 	Documents        *sharing.Documents
 	DocumentsChanged func(*shared.Documents)
@@ -104,7 +104,8 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	e.rematcher = route.NewRematcher(d, e.routes)
 	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, documents: o.Documents, writer: sharing.NewWriter(o.SharedLog)}
 	e.Shared.follower = sharing.NewFollower(sharing.Options{
-		Log: o.SharedLog, Apply: e.Shared.applyAll, CaughtUp: func() { o.Documents.Publish(o.DocumentsChanged) }, Wake: d.Wake, Logger: d.Logger,
+		Log: o.SharedLog, Apply: e.Shared.applyAll, Wake: d.Wake, Logger: d.Logger,
+		CaughtUp: func(position uint64) { o.Documents.Publish(position, o.DocumentsChanged) },
 	})
 	e.Shared.editor = sharing.NewEditor(e.Shared.follower, o.Documents)
 	e.inbox = &inbound.Inbox{Settings: e.settings, Questions: e.answers, OptOuts: e.optOuts, Share: e.Shared.changeWithMessage}

@@ -23,6 +23,8 @@ type Documents struct {
 	db      *db.DB
 	inForce atomic.Pointer[shared.Documents]
 
+	published bool // at least once
+
 	mu      sync.Mutex
 	records map[string]documentRecord // by path
 	applied []shared.Document         // and not yet in force
@@ -87,16 +89,19 @@ func (d *Documents) Apply(tx *db.Tx, change shared.Document) {
 	}
 }
 
-// Publish puts what has been applied in force, and calls changed if there was any. It has one caller at a time.
-func (d *Documents) Publish(changed func(*shared.Documents)) {
+// Publish puts in force what has been applied up to a position of the log. It calls changed
+// if there was any, and also the first time, when the position becomes known. It has one caller at a time.
+func (d *Documents) Publish(position uint64, changed func(*shared.Documents)) {
 	d.mu.Lock()
 	applied := d.applied
 	d.applied = nil
 	d.mu.Unlock()
-	if len(applied) == 0 {
+	if len(applied) == 0 && d.published {
 		return
 	}
+	d.published = true
 	next := d.InForce().With(applied...)
+	next.Position = position
 	d.inForce.Store(next)
 	changed(next)
 }

@@ -30,7 +30,7 @@ func newNode(t *testing.T, log *memoryLog, format int) *node {
 	n.documents = n.load()
 	f := sharing.NewFollower(sharing.Options{
 		Log: log, Wake: func() {}, Logger: slog.New(slog.DiscardHandler),
-		CaughtUp: func() { n.documents.Publish(func(*shared.Documents) {}) },
+		CaughtUp: func(position uint64) { n.documents.Publish(position, func(*shared.Documents) {}) },
 		Apply: func(_ context.Context, changes []shared.Change) error {
 			n.Do(func(tx *db.Tx) {
 				for _, c := range changes {

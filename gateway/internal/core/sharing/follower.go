@@ -24,7 +24,7 @@ type Options struct {
 	// Apply returns nil once the journal has the changes on its disk.
 	Apply func(context.Context, []shared.Change) error
 	// CaughtUp is called after each catch-up that succeeds, before the next can begin.
-	CaughtUp func()
+	CaughtUp func(position uint64)
 	// Wake is called when the journal may send again.
 	Wake   func()
 	Logger *slog.Logger
@@ -83,7 +83,7 @@ func (f *Follower) catchUp(ctx context.Context) (uint64, error) {
 		return 0, err
 	}
 	f.succeeded = time.Now()
-	f.options.CaughtUp()
+	f.options.CaughtUp(f.position)
 	if !f.current.Swap(true) {
 		f.options.Wake()
 	}

@@ -98,7 +98,7 @@ func (l *memoryLog) apply(_ context.Context, changes []shared.Change) error {
 }
 
 func (l *memoryLog) follower() *sharing.Follower {
-	return sharing.NewFollower(sharing.Options{Log: l, Apply: l.apply, CaughtUp: func() {}, Wake: func() {}, Logger: slog.New(slog.DiscardHandler)})
+	return sharing.NewFollower(sharing.Options{Log: l, Apply: l.apply, CaughtUp: func(uint64) {}, Wake: func() {}, Logger: slog.New(slog.DiscardHandler)})
 }
 
 func word(handset, reason string) shared.Change {

@@ -17,7 +17,7 @@ type (
 // Route is a rule that chooses carriers. docs/configuration.md describes the fields.
 type Route struct {
 	Name     string // empty if it was given none
-	Implicit bool   // it stands in for a configuration without routes
+	Implicit bool   // it stands in for a file without routes
 
 	Prefixes []Prefix
 	Accounts []string
@@ -32,20 +32,20 @@ type Route struct {
 }
 
 func newRoutes(c *config.Config) []Route {
-	if len(c.Routes) == 0 && len(c.Carriers) > 0 {
-		all := Route{Implicit: true}
-		for _, carrier := range c.Carriers {
-			all.Carriers = append(all.Carriers, Target{Name: carrier.Name, Tier: 1, Weight: 1})
-		}
-		return []Route{all}
-	}
-	routes := make([]Route, len(c.Routes))
+	routes := make([]Route, len(c.Routes), len(c.Routes)+1)
 	for i, r := range c.Routes {
 		routes[i] = Route{
 			Name: r.Name, Prefixes: r.Prefixes, Accounts: r.Accounts, Senders: r.Senders,
 			Carriers: r.Carriers, FailoverOn: r.FailoverOn, FailoverAfter: r.FailoverAfter.Duration,
 			Sender: r.Sender, StripPrefix: r.StripPrefix.Digits, AddPrefix: r.AddPrefix, TLVs: r.TLVs,
 		}
+	}
+	if (len(c.Routes) == 0 || c.DefaultRoute) && len(c.Carriers) > 0 {
+		all := Route{Implicit: true}
+		for _, carrier := range c.Carriers {
+			all.Carriers = append(all.Carriers, Target{Name: carrier.Name, Tier: 1, Weight: 1})
+		}
+		routes = append(routes, all)
 	}
 	return routes
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/objects"
 	"github.com/smsgw/smsgw/gateway/internal/model/price"
 )
 
@@ -33,6 +34,8 @@ type Snapshot struct {
 	Priced bool
 
 	Config *config.Config
+	// Objects says which tables of Config are the file's and which were made at run time. A gateway sets it.
+	Objects *objects.Set
 
 	accounts map[string]*Account
 	carriers map[string]*Carrier

@@ -1,6 +1,7 @@
 package shared
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,6 +34,9 @@ func (d Document) Removes() bool { return len(d.Body) == 0 }
 
 // Documents are all documents at one moment. They never change, and the zero value has none.
 type Documents struct {
+	// Position is that of the shared log at that moment, or zero if it is not known.
+	Position uint64
+
 	collections map[string]*bodies
 }
 
@@ -114,7 +118,8 @@ func (c Collection[T]) Body(d *Documents, name string) json.RawMessage {
 // Names yields the names of the collection's documents, in no order.
 func (c Collection[T]) Names(d *Documents) iter.Seq[string] { return maps.Keys(d.bodiesOf(string(c))) }
 
-// Changed reports, without reading them, whether any of the collection's documents was written between two moments.
+// Changed reports whether the collection differs between two moments. Between those of one journal it takes no time, unless it was written.
 func (c Collection[T]) Changed(before, after *Documents) bool {
-	return before.collections[string(c)] != after.collections[string(c)]
+	same := func(a, b json.RawMessage) bool { return bytes.Equal(a, b) }
+	return before.collections[string(c)] != after.collections[string(c)] && !maps.EqualFunc(before.bodiesOf(string(c)), after.bodiesOf(string(c)), same)
 }
