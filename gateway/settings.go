@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
+	"github.com/smsgw/smsgw/gateway/internal/model/pumping"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 )
@@ -55,7 +56,9 @@ func (g *Gateway) setDocuments(d *shared.Documents) {
 }
 
 // changesSettings reports whether documents other than the objects have changed the settings.
-func changesSettings(_, _ *shared.Documents) bool { return false }
+func changesSettings(before, after *shared.Documents) bool {
+	return pumping.Rules.Changed(before, after)
+}
 
 // mergeObjects returns a file with the objects that were made at run time.
 func (g *Gateway) mergeObjects(file objects.File) *objects.Set {
@@ -69,6 +72,9 @@ func (g *Gateway) mergeObjects(file objects.File) *objects.Set {
 func (g *Gateway) buildSettings(set *objects.Set) *settings.Snapshot {
 	s := settings.New(set.Config)
 	s.Objects = set
+	if err := s.AddRanges(g.documents); err != nil {
+		g.options.Log.Error("an allowed or blocked range is not in force", "error", err)
+	}
 	return s
 }
 

@@ -52,6 +52,7 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 		ReplyTo: m.ReplyTo.OrNone(), EscalatedFrom: m.EscalatedFrom.OrNone(), Replies: replies, Timeline: events,
 	}
 	shown.addMoney(m)
+	shown.Pumping = (*Pumping)(m.Suspicion)
 	for carrierID := range m.CarrierIDs {
 		shown.CarrierIDs = append(shown.CarrierIDs, timeline.Readable(carrierID))
 	}
@@ -70,7 +71,7 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 	case timeline.KindAccepted, timeline.KindReceived, timeline.KindSegment:
 		shown.Part, shown.Parts = int(e.Envelope.Seq), int(e.Envelope.Total)
 		if e.Kind == timeline.KindAccepted {
-			shown.Reason = cmp.Or(e.Reason, oversized(e.Envelope))
+			shown.Reason = cmp.Or(e.Reason, marked(e.Envelope.Suspicion), oversized(e.Envelope))
 		}
 	case timeline.KindAssigned:
 		if e.Plan.Recut {
@@ -106,6 +107,14 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		shown.RetryAt = e.Due.UTC()
 	}
 	return shown
+}
+
+// marked tells of a suspicion that a message was accepted in spite of.
+func marked(s *timeline.Suspicion) string {
+	if s == nil {
+		return ""
+	}
+	return "the pumping guard would have blocked it, for " + s.Reason
 }
 
 // oversized says which of a message's fields are longer than the standards allow. They are passed on all the same.

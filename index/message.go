@@ -30,6 +30,8 @@ type Message struct {
 	EscalatedFrom string  `json:"escalated_from,omitempty" doc:"On a follow-up: the group whose outcome sent it."`
 	Replies       []Reply `json:"replies,omitempty" doc:"The inbound messages that answer it, oldest first."`
 
+	Pumping *Pumping `json:"pumping,omitempty" doc:"Present if the pumping guard suspected it. Under monitor it is sent all the same."`
+
 	Carrier    string   `json:"carrier,omitempty"`
 	CarrierIDs []string `json:"carrier_ids,omitempty"`
 	Parts      []Part   `json:"parts,omitempty" doc:"The parts of the latest attempt, or those that the sender split it into."`
@@ -69,6 +71,13 @@ func (m *Message) DropCost() {
 	for i := range m.Timeline {
 		m.Timeline[i].Cost = ""
 	}
+}
+
+// Pumping is why the pumping guard suspected a message.
+type Pumping struct {
+	Signal string `json:"signal" enum:"run,block,country"`
+	Range  string `json:"range" doc:"A country, or a + and the digits that a block's numbers begin with."`
+	Reason string `json:"reason"`
 }
 
 // Reply is an inbound message that answers another.

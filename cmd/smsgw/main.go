@@ -45,6 +45,8 @@ type commands struct {
 	Erase  eraseCmd  `cmd:"" help:"Erase every message to or from one number."`
 	Audit  auditCmd  `cmd:"" help:"List what operators have done."`
 
+	Pumping pumpingCmd `cmd:"" help:"Show what the pumping guard has stopped, allow or block a range, or try it on past traffic."`
+
 	Traffic   trafficCmd   `cmd:"" help:"Show recent traffic, delivery rates and receipt delays."`
 	Binds     bindsCmd     `cmd:"" help:"List SMPP connections, show or save one's PDUs, or drop it."`
 	Unmatched unmatchedCmd `cmd:"" help:"List receipts that found no message, with the likely cause."`

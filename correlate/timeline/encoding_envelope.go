@@ -42,6 +42,10 @@ func (e *Envelope) append(w writer, at Time) writer {
 	w = w.flag(121, e.DropTextEarly)
 	w = w.uint(123, uint64(e.Price))
 	w = w.flag(124, e.Priced)
+	w = w.uint(130, uint64(e.TextSum))
+	if s := e.Suspicion; s != nil {
+		w = w.flag(131, true).string(132, s.Signal).string(133, s.Range).string(134, s.Reason)
+	}
 	if h := e.Hook; h != nil {
 		w = w.uint(95, uint64(h.Style)+1).string(96, h.URL).string(97, h.Lane).string(98, h.Detail)
 	}
@@ -128,6 +132,12 @@ func (e *Envelope) set(f field, at Time) {
 		e.Price = int64(f.uint)
 	case 124:
 		e.Priced = f.uint != 0
+	case 130:
+		e.TextSum = uint32(f.uint)
+	case 131:
+		e.Suspicion = new(Suspicion)
+	case 132, 133, 134:
+		e.Suspicion.set(f)
 	default:
 		e.setExchange(f, at)
 	}

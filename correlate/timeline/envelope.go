@@ -51,6 +51,9 @@ type Envelope struct {
 	Price  int64 // what the account is charged for it, or for this segment, in millionths; from format 2
 	Priced bool  // it has a price, even if that is zero
 
+	TextSum   uint32     // of its sender and its whole text, if its account refuses repeats; from format 2
+	Suspicion *Suspicion // of the pumping guard, if it has any; from format 2
+
 	ClientReference string
 	RequestKey      string // on a request's first message: its idempotency key
 	RequestDigest   uint64 // and what it asked for

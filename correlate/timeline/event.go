@@ -46,6 +46,8 @@ const (
 	KindDocument                   // from format 2: a version of a document of the whole gateway is in force: Envelope, Name, Raw
 	KindReturned                   // from format 2: the journal gives up credit that it was granted: Envelope, Amount
 	KindLowBalance                 // from format 2: an account's balance has fallen below its mark: Envelope, Amount; Name is the currency
+	KindLearned                    // from format 2: what an account's pumping guard has learned so far: Envelope, Raw
+	KindSuspected                  // from format 2: a webhook is to be told of a pumping incident: Envelope; Name is the guard's mode
 	kindEnd
 )
 
@@ -58,6 +60,7 @@ func (k Kind) String() string {
 		"joining",
 		"stop_word", "announced", "document",
 		"credit_returned", "low_balance",
+		"learned", "suspected",
 	}[k]
 }
 

@@ -23,6 +23,8 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		}
 	case KindReturned, KindLowBalance:
 		m.begin(e)
+	case KindLearned, KindSuspected:
+		m.begin(e)
 	case KindSegment:
 		m.addSegment(e.Envelope, e.Due)
 		m.Charge += e.Envelope.Price
@@ -113,6 +115,9 @@ func (m *Message) begin(e *Event) {
 	case KindReturned, KindLowBalance:
 		m.noteCredit(e)
 		return
+	case KindLearned, KindSuspected:
+		m.beginGuardRecord(e)
+		return
 	case KindReceived:
 		m.Direction, m.State, m.Origin = Inbound, Received, new(*e)
 	default:
@@ -135,6 +140,7 @@ func (m *Message) wait(now Time) {
 func (m *Message) addSegment(e *Envelope, joinBy Time) {
 	m.Segments[e.Seq-1] = Segment{Present: true, Content: e.Content, TLVs: e.TLVs, Wishes: e.Wishes}
 	m.Units++
+	m.TextSum = e.TextSum
 	m.JoinBy = joinBy
 	if m.Units == len(m.Segments) {
 		m.JoinBy = 0

@@ -10,6 +10,7 @@ func (m *Message) Handles(yield func(string) bool) {
 	_ = (m.JoinBy == 0 || yield(m.Joining())) &&
 		(m.RequestKey == "" || yield(RequestHandle(m.Account, m.RequestKey))) &&
 		(!m.Asks() || yield(AskHandle(m.To.Key()))) &&
+		(m.State != Learned || yield(GuardHandle)) &&
 		(m.State != Holding || yield(HoldHandle(m.Origin.Name))) &&
 		(m.State != OptedOut || yield(OptOutHandle(m.Account, m.To.Key())))
 }

@@ -12,6 +12,7 @@ const (
 	RepeatNotice                       // an earlier one again, because an operator asked
 	OptOutNotice                       // a handset has opted out, or back in
 	LowBalanceNotice                   // the account's balance has fallen below its mark
+	PumpingNotice                      // the account's pumping guard has begun to suspect a range
 )
 
 // Notice is something owed to the application. A message's notices go out in order.

@@ -34,12 +34,13 @@ const (
 	Holding  // a hold in force
 	Probing  // a probe in the queue
 	InForce  // a document
+	Learned  // what a pumping guard knows
 )
 
 var stateNames = [...]string{
 	"", "scheduled", "queued", "sent", "received", "parked", "enroute", "accepted",
 	"delivered", "undeliverable", "expired", "rejected", "deleted", "unknown", "cancelled", "refused", "matched", "unmatched",
-	"closed", "audited", "awaiting", "opted_out", "holding", "probing", "in_force",
+	"closed", "audited", "awaiting", "opted_out", "holding", "probing", "in_force", "learned",
 }
 
 // Final reports whether s is an outcome.
@@ -55,10 +56,10 @@ func (s State) String() string {
 	return stateNames[s]
 }
 
-// ParseState reads the name that String gives. It does not read [InForce], so that no search can ask for documents, which hold secrets.
+// ParseState reads the name that String gives. It reads none from [InForce] on, so that no search can ask for documents, which hold secrets.
 func ParseState(name string) (State, bool) {
 	i := slices.Index(stateNames[:], name)
-	if i <= 0 || State(i) == InForce {
+	if i <= 0 || State(i) >= InForce {
 		return 0, false
 	}
 	return State(i), true
@@ -79,13 +80,14 @@ const (
 	Probe                     // a test of the journal and the queue, which no carrier gets
 	Document                  // something that holds for the whole gateway, such as an account made at run time
 	Credit                    // a note about an account's credit
+	Guard                     // what an account's pumping guard has learned, or the notice of an incident
 )
 
 // IsTraffic reports whether such a record is a message or a receipt, which searches find.
 func (d Direction) IsTraffic() bool { return d <= Stray }
 
 func (d Direction) String() string {
-	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe", "document", "credit"}[d]
+	return [...]string{"outbound", "inbound", "receipt", "watch", "opt_out", "hold", "audit", "probe", "document", "credit", "guard"}[d]
 }
 
 // Owner is who must act next on a message.

@@ -4,7 +4,7 @@ package timeline
 func (m *Message) allows(e *Event) bool {
 	first := e.Kind == KindAccepted || e.Kind == KindRefused || e.Kind == KindReceived || e.Kind == KindParked || e.Kind == KindAsked || e.Kind == KindOptedOut ||
 		e.Kind == KindHeld || e.Kind == KindProbed || e.Kind == KindAnnounced || e.Kind == KindDocument || (e.Kind == KindAudited && m.Direction != Audit) ||
-		e.Kind == KindReturned || e.Kind == KindLowBalance
+		e.Kind == KindReturned || e.Kind == KindLowBalance || e.Kind == KindLearned || e.Kind == KindSuspected
 	if first || m.Events == 0 {
 		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.canBegin(e.Kind)
 	}
@@ -62,6 +62,9 @@ func (m *Message) allows(e *Event) bool {
 func (e *Envelope) canBegin(k Kind) bool {
 	if k == KindAnnounced {
 		return e.Hook != nil
+	}
+	if k == KindSuspected {
+		return e.Hook != nil && e.Suspicion != nil
 	}
 	if k == KindAsked {
 		return e.Question != nil && e.Question.Handsets > 0 && e.Question.Handsets <= maxHandsets && e.RespondBy != 0

@@ -45,6 +45,7 @@ type Account struct {
 
 	PriceList string `toml:"price_list" doc:"The price list that it pays by. The default is none, and its messages then have no price."`
 
+	Protection
 	Exchange
 
 	// ValiditySet is whether the table has the key validity, as opposed to its default.

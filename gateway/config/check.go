@@ -24,6 +24,7 @@ func (l *loader) checkGateway(c *Config) {
 	c.indexPolicies()
 	l.checkRetention(&c.Retention, top.key("retention"))
 	l.checkListeners(c)
+	l.checkDenied(c)
 	l.checkPrices(c)
 	l.checkRewrites(c.Rewrites, top)
 	if c.Elasticsearch != nil {
@@ -44,6 +45,7 @@ func (l *loader) checkObjects(c *Config) (accounts map[string]bool) {
 	for a, at := range l.eachAccount(c) {
 		l.checkAccount(c, a, at)
 		l.checkExchange(c, a, at)
+		l.checkProtection(a, at)
 	}
 	l.checkClaims(c)
 	for carrier, at := range l.eachCarrier(c) {

@@ -12,6 +12,9 @@ type Config struct {
 
 	Currency string `toml:"currency" doc:"The currency of all prices and credit, as three letters such as EUR. A price sheet that names another is refused."`
 
+	DenyCountries []string `toml:"deny_countries" doc:"The countries that no account may send to, each as two letters such as GB."`
+	DenyPrefixes  []Prefix `toml:"deny_prefixes" doc:"The beginnings of the numbers that no account may send to."`
+
 	SMPP          SMPP           `toml:"smpp" doc:"Where applications bind."`
 	HTTP          HTTP           `toml:"http" doc:"Where the API, the metrics and the health check are served."`
 	Retention     Retention      `toml:"retention" doc:"How long closed messages are kept. Open ones are never dropped."`

@@ -16,7 +16,7 @@ import (
 type Digests struct {
 	Accounts string `json:"accounts"`
 	Carriers string `json:"carriers"`
-	Routes   string `json:"routes"` // and escalations and rewrites
+	Routes   string `json:"routes"` // and escalations, rewrites and denied destinations
 }
 
 // Digests hashes what the tables mean, whatever their layout and the paths of their files.
@@ -30,12 +30,15 @@ func (c *Config) Digests() Digests {
 	accounts := slices.Clone(c.Accounts)
 	for i := range accounts { // here alone, no list means another thing than an empty one
 		accounts[i].WebhookEvents = slices.DeleteFunc(slices.Clone(allEvents),
-			func(events string) bool { return !c.Accounts[i].Hooks(events) })
+			func(events string) bool {
+				return !c.Accounts[i].Hooks(events) || (events == PumpingEvents && c.Accounts[i].Pumping == "")
+			})
 	}
+	denied := d.unordered(reflect.ValueOf(c.DenyCountries)) + d.unordered(reflect.ValueOf(c.DenyPrefixes))
 	return Digests{
 		Accounts: d.sum(d.unordered(reflect.ValueOf(accounts))),
 		Carriers: d.sum(d.unordered(reflect.ValueOf(c.Carriers))),
-		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations)) + d.text(reflect.ValueOf(c.Rewrites))),
+		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations)) + d.text(reflect.ValueOf(c.Rewrites)) + denied),
 	}
 }
 

@@ -14,7 +14,7 @@ type Exchange struct {
 	Sender string `toml:"sender" doc:"The sender of an HTTP request that names none. The default is the first of its numbers."`
 
 	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
-	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group and opt_out go to the webhook. The default is the first three. Inbound messages otherwise go to its SMPP binds."`
+	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group, pumping and opt_out go to the webhook. The default is all but opt_out. Inbound messages otherwise go to its SMPP binds."`
 	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
 	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
 	WebhookPreviousSecret     Secret   `toml:"webhook_previous_secret" doc:"The key before that one. While it is set, webhooks are signed with both."`
@@ -40,9 +40,10 @@ const (
 	InboundEvents = "inbound"
 	GroupEvents   = "group"
 	OptOutEvents  = "opt_out"
+	PumpingEvents = "pumping"
 )
 
-var allEvents = []string{StatusEvents, InboundEvents, GroupEvents, OptOutEvents}
+var allEvents = []string{StatusEvents, InboundEvents, GroupEvents, OptOutEvents, PumpingEvents}
 
 // Hooks reports whether the account's webhook takes a kind of event.
 func (x *Exchange) Hooks(events string) bool {
@@ -75,7 +76,7 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 	for i, typed := range a.WebhookEvents {
 		if a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains(allEvents, a.WebhookEvents[i]) {
-			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound, group or opt_out", typed))
+			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound, group, pumping or opt_out", typed))
 		}
 	}
 	a.ValiditySet = l.has(at.key("validity"))

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A journal reports this often while it uses a rate, and otherwise at quietEvery.
+	// A journal reports this often while it uses a rate or protects an account that is sending, and otherwise at quietEvery.
 	// Until they hear of it, the others may use the same again; they pay that back afterwards.
 	reportEvery = 20 * time.Millisecond
 	quietEvery  = 200 * time.Millisecond
@@ -20,7 +20,7 @@ const (
 func (h *hostedJournal) sendReports() {
 	for last := (time.Time{}); sleep.For(h.ctx, reportEvery); {
 		r := h.Engine().Report()
-		if len(r.Accounts)+len(r.Carriers) == 0 && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
+		if len(r.Accounts)+len(r.Carriers) == 0 && r.Protection == nil && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
 			continue
 		}
 		last = time.Now()

@@ -44,6 +44,7 @@ type Options struct {
 	Settings *settings.Current
 	Routes   *route.Current
 	OptOuts  OptOuts
+	Guards   Guards
 	Nodes    Nodes // nil for a single gateway
 	Pacer    Pacer
 	// Closed returns why the gateway takes no messages at present, or nil. It must refuse if the journal is not writable.
@@ -59,13 +60,16 @@ type Gate struct {
 	Caps  *Caps
 	Rates *Rates
 
+	// HandsetLimits are too, and the engine recalls their counts at a start.
+	HandsetLimits *HandsetLimits
+
 	policies []Policy
 	refusals refusals
 }
 
 // New returns a gate.
 func New(o Options) *Gate {
-	g := &Gate{Options: o, Caps: new(Caps), Rates: new(Rates), refusals: newRefusals(o.Status)}
+	g := &Gate{Options: o, Caps: new(Caps), Rates: new(Rates), HandsetLimits: new(HandsetLimits), refusals: newRefusals(o.Status)}
 	// In order. Those that refuse single messages come first, so that the limits count only what is left.
 	g.policies = []Policy{
 		formatInForce{},
@@ -73,6 +77,9 @@ func New(o Options) *Gate {
 		targetNode{nodes: o.Nodes},
 		maxParts{},
 		optOuts{list: o.OptOuts},
+		destinations{},
+		g.HandsetLimits,
+		pumpingGuard{guards: o.Guards},
 		g.Caps,
 		g.Rates,
 	}

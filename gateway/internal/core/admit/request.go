@@ -2,8 +2,10 @@ package admit
 
 import (
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
 // Origin is who makes a request.
@@ -25,6 +27,12 @@ type Message struct {
 	// Refusal may be set by the caller, for a fault that it found. The gate sets either it or ID.
 	Refusal *refusal.Refusal
 	ID      timeline.ID
+
+	// What a policy's check has worked out, for its charge or for the next policy.
+	destination number.Destination
+	textSum     uint32
+	mayRepeat   bool // it is a first segment, and must not leave before its last has come
+	suspicion   *timeline.Suspicion
 }
 
 // Request is messages of one account that are checked together.
@@ -42,6 +50,7 @@ type Request struct {
 	// Reserved is set for a follow-up whose parts were reserved by the request that asked for it.
 	Reserved bool
 
+	joined        *db.Record // the message that it joins, if it does
 	allOrNothing  bool
 	firstToAccept bool             // the application asks for that itself
 	path          string           // where it stands in an HTTP request: "" or "on_no_response[0]."

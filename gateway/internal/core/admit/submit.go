@@ -88,7 +88,7 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 		return content.SegmentTooLong()
 	}
 	r := s.joinable(tx, m)
-	s.request.Joins = r != nil
+	s.request.Joins, s.request.joined = r != nil, r
 	if s.question == nil {
 		reader := request.NewReader(s.gate.Settings.Load(), a, tx.Clock())
 		ask, refused := reader.Policy(m.Escalation, m.SendAt)
@@ -101,6 +101,7 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	}
 	s.request.FollowUpParts = s.question.followUpParts()
 	if refused := s.gate.admit(tx, &s.request); refused != nil || m.Refusal != nil {
+		closeRepeat(tx, r, m.Refusal)
 		return cmp.Or(m.Refusal, refused)
 	}
 
@@ -120,6 +121,9 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	applyAccount(tx, m.Envelope, a)
 	s.question.add(m)
 	tx.Record(r, event)
+	if m.mayRepeat {
+		awaitSegments(tx, r)
+	}
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/escalate"
+	"github.com/smsgw/smsgw/gateway/internal/core/guard"
 	"github.com/smsgw/smsgw/gateway/internal/core/inbound"
 	"github.com/smsgw/smsgw/gateway/internal/core/notify"
 	"github.com/smsgw/smsgw/gateway/internal/core/optout"
@@ -64,10 +65,11 @@ type Peers interface {
 
 // Engine is the core of one journal.
 type Engine struct {
-	Intake    *Intake
-	Messages  *Messages
-	Shared    *Shared
-	Retention *retain.Keeper
+	Intake     *Intake
+	Messages   *Messages
+	Shared     *Shared
+	Retention  *retain.Keeper
+	Protection *Protection
 
 	options  Options
 	db       *db.DB
@@ -97,8 +99,10 @@ func New(o Options, s *settings.Snapshot) *Engine {
 		options: o, db: d, settings: settings.NewCurrent(new(settings.Snapshot)), routes: new(route.Current),
 		pacer: new(pace.Pacer), carriers: new(dispatch.Carriers), optOuts: optout.New(),
 	}
+	guards := guard.New(guard.Options{DB: d, Settings: e.settings, Routes: e.routes, Reports: o.Peers != nil})
 	e.gate = admit.New(admit.Options{
 		DB: d, Settings: e.settings, Routes: e.routes, OptOuts: e.optOuts, Nodes: o.Peers, Pacer: e.pacer, Closed: e.whyClosed, Status: o.RefusalStatus,
+		Guards: guards,
 	})
 	e.dispatcher = dispatch.New(dispatch.Options{DB: d, Settings: e.settings, Routes: e.routes, Carriers: e.carriers, OptOuts: e.optOuts, Pacer: e.pacer})
 	e.rematcher = route.NewRematcher(d, e.routes)
@@ -114,6 +118,7 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	})
 	e.deadlines = &escalate.Deadlines{Settings: e.settings, Gate: e.gate, Log: d.Logger}
 	e.notifier = notify.New(notify.Options{DB: d, Settings: e.settings, Gate: e.gate, Call: o.Call})
+	e.Protection = &Protection{db: d, settings: e.settings, limits: e.gate.HandsetLimits, guards: guards}
 	e.Intake = &Intake{gate: e.gate}
 	e.Messages = &Messages{db: d, gate: e.gate, waiters: make(waiters)}
 	e.Retention = &retain.Keeper{
@@ -128,6 +133,7 @@ func New(o Options, s *settings.Snapshot) *Engine {
 		}
 	})
 	e.Configure(s)
+	e.Protection.recall()
 	e.dispatcher.Outcomes.Recover(d)
 	return e
 }
@@ -176,7 +182,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	defer stop()
 	for _, run := range []func(context.Context){
 		e.receipts.Resolve, e.receipts.FillBucket, e.rematcher.Run, e.loadOptOuts, e.Shared.follower.Run,
-		e.Retention.PurgeRegularly, e.Retention.ScrubRegularly,
+		e.Retention.PurgeRegularly, e.Retention.ScrubRegularly, e.Protection.tidyRegularly,
 	} {
 		helpers.Go(func() { run(ctx) })
 	}
@@ -193,6 +199,7 @@ func (e *Engine) loadOptOuts(ctx context.Context) {
 // Drain makes the engine take and start nothing more, so that what is in flight can finish.
 func (e *Engine) Drain() {
 	e.db.Do(func(*db.Tx) { e.draining.Store(true) })
+	e.Protection.saveAll()
 }
 
 // Idle reports whether no part, notice or receipt is under way.

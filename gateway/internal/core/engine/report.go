@@ -14,6 +14,8 @@ type Report struct {
 	Carriers map[string]int       `json:"carriers,omitempty"`
 	Uses     map[string]admit.Use `json:"uses,omitempty"` // of the accounts with a cap or a bounded backlog
 	Wants    []dispatch.Want      `json:"wants,omitempty"`
+
+	Protection *ProtectionReport `json:"protection,omitempty"`
 }
 
 // Report returns this journal's news.
@@ -21,6 +23,7 @@ func (e *Engine) Report() Report {
 	r := Report{Journal: e.db.Number, Uses: make(map[string]admit.Use)}
 	e.db.Do(func(tx *db.Tx) {
 		r.Accounts = e.gate.Rates.Report()
+		r.Protection = e.Protection.report()
 		r.Carriers, r.Wants = e.carriers.Report(tx)
 		for _, a := range e.settings.Load().Capped {
 			r.Uses[a.Name] = admit.UseOf(tx, a)
@@ -42,5 +45,6 @@ func (e *Engine) Hear(r Report) {
 		}
 		e.carriers.Hear(tx, r.Carriers)
 		e.gate.Caps.Hear(r.Journal, r.Uses)
+		e.Protection.hear(tx, r.Journal, r.Protection)
 	})
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/optout"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/protect"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/receipts"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
@@ -72,6 +73,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&accounting.Routes{DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log},
 		&binds.Routes{Captures: a.Captures, Peers: peers, Log: a.Log},
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
+		&protect.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},
 		a.audit(peers),
 		a.monitor(peers),

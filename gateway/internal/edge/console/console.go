@@ -41,6 +41,8 @@ func pages() map[string]page {
 		"GET /binds":                  listBinds,
 		"GET /binds/{id}":             bind,
 		"GET /unmatched":              unmatched,
+		"GET /protection":             protection,
+		"POST /protection/ranges":     decideRange,
 		"GET /cluster":                clusterPage,
 		"POST /cluster/ping":          ping,
 		"GET /usage":                  usage,

@@ -34,6 +34,7 @@ func sections() []section {
 		{"Operations", []item{
 			{"Binds", "/binds", operators},
 			{"Unmatched receipts", "/unmatched", operators},
+			{"Protection", "/protection", operators},
 			{"Cluster", "/cluster", inACluster},
 			{"Actions", "/act", admins},
 			{"Audit log", "/audit", operators},

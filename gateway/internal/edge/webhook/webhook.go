@@ -22,7 +22,7 @@ import (
 )
 
 // payload is the body of a webhook; docs/webhooks.md describes it.
-type payload[Data message | group | optOut] struct {
+type payload[Data incident | message | group | optOut] struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      Data      `json:"data"`
@@ -100,6 +100,8 @@ func (n *notice) body() ([]byte, error) {
 			kind = "handset.opted_out"
 		}
 		return json.Marshal(payload[optOut]{kind, n.At.UTC(), o})
+	case timeline.PumpingNotice:
+		return n.pumpingBody(head)
 	case timeline.InboundNotice:
 		words, binary := m.Text(content.Decode)
 		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()

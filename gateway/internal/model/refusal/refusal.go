@@ -24,6 +24,14 @@ const (
 	Unavailable       Code = "unavailable" // the gateway is stopping, or cannot write
 )
 
+// What protects an account's bill.
+const (
+	DestinationBlocked Code = "destination_blocked"
+	RecipientLimit     Code = "recipient_limit"
+	Repeated           Code = "repeated"
+	Pumping            Code = "pumping"
+)
+
 // What is wrong with a request itself.
 const (
 	InvalidRequest    Code = "invalid_request" // a field that has no code of its own
@@ -46,13 +54,16 @@ func Codes() []Code {
 	return []Code{
 		OptedOut, CapReached, RateExceeded, BacklogFull, TooManyParts, NoRoute, SenderNotAllowed, CarrierNotAllowed, NodeNotAllowed,
 		UnknownCarrier, UnknownNode, UnknownAccount, KeyReused, NotReplaceable, Unavailable,
+		DestinationBlocked, RecipientLimit, Repeated, Pumping,
 		InvalidRequest, InvalidRecipient, InvalidSender, InvalidSchedule, InvalidValidity, InvalidPriority, InvalidHeader,
 		InvalidRecipients, TextTooLong, TwoTexts, TLVsTooLong, PredefinedMessage, DistributionList,
 	}
 }
 
 // SparesOthers reports whether the cause refuses one recipient's message and lets the rest of its request go.
-func (c Code) SparesOthers() bool { return c == OptedOut }
+func (c Code) SparesOthers() bool {
+	return c == OptedOut || c == DestinationBlocked || c == RecipientLimit || c == Repeated || c == Pumping
+}
 
 // Refusal is why a request is turned away. The reason never quotes the message.
 type Refusal struct {

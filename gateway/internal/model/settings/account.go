@@ -44,6 +44,8 @@ type Account struct {
 	// Prices is what it pays, or nil if it has no price list.
 	Prices *price.List
 
+	Protection
+
 	Config *config.Account
 
 	handsets *number.Handsets

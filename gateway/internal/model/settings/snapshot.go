@@ -62,9 +62,11 @@ func New(c *config.Config) *Snapshot {
 		},
 		accounts: make(map[string]*Account, len(c.Accounts)), carriers: make(map[string]*Carrier, len(c.Carriers)),
 	}
+	denied := places(c.DenyCountries, c.DenyPrefixes)
 	for i := range c.Accounts {
 		a := newAccount(&c.Accounts[i])
 		a.handsets = s.Handsets
+		a.Protection = newProtection(&c.Accounts[i].Protection, denied)
 		s.Accounts = append(s.Accounts, a)
 		s.accounts[a.Name] = a
 		s.AnyDropsText = s.AnyDropsText || a.DropText

@@ -10,7 +10,7 @@ func Message(m index.Message) index.Message {
 	shown := index.Message{
 		ID: m.ID, Direction: m.Direction, Account: m.Account, From: m.From, To: m.To,
 		Text: m.Text, TextDropped: m.TextDropped, Data: m.Data, MissingParts: m.MissingParts,
-		State: m.State, Owner: m.Owner, Error: ErrorCode(m.Error), Code: m.Code,
+		State: m.State, Owner: m.Owner, Error: ErrorCode(m.Error), Code: m.Code, Pumping: m.Pumping,
 		Group: m.Group, ReplyTo: m.ReplyTo, EscalatedFrom: m.EscalatedFrom,
 		Priority: m.Priority, Node: m.Node, Reference: m.Reference, ReplyCode: m.ReplyCode,
 		AcceptedAt: m.AcceptedAt, SendAt: m.SendAt, ExpiresAt: m.ExpiresAt, RespondBy: m.RespondBy, FinalAt: m.FinalAt,

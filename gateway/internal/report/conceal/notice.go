@@ -42,7 +42,7 @@ func envelope(e *timeline.Envelope, direction timeline.Direction) timeline.Envel
 		Account: e.Account, From: e.From, To: e.To, Content: e.Content, TLVs: tlvs(e.TLVs, direction), Hook: e.Hook, Wishes: e.Wishes,
 		ESMClass: e.ESMClass, ProtocolID: e.ProtocolID, Priority: e.Priority, Total: e.Total, Seq: e.Seq, Reference: e.Reference,
 		SendAt: e.SendAt, Expires: e.Expires, OwnValidity: e.OwnValidity, Units: e.Units,
-		Group: e.Group, ReplyTo: e.ReplyTo, EscalatedFrom: e.EscalatedFrom, ClientReference: e.ClientReference,
+		Group: e.Group, ReplyTo: e.ReplyTo, EscalatedFrom: e.EscalatedFrom, ClientReference: e.ClientReference, Suspicion: e.Suspicion,
 	}
 	if direction == timeline.Outbound { // a carrier chose that of an inbound message
 		shown.ServiceType = e.ServiceType
@@ -70,6 +70,9 @@ func Cause(e *timeline.Event) timeline.Event {
 	}
 	if hasOwnReason(e.Kind.String(), e.State.String()) || e.Kind == timeline.KindAnnounced {
 		shown.Reason = e.Reason
+	}
+	if e.Kind == timeline.KindSuspected {
+		shown.Name = e.Name
 	}
 	return shown
 }

@@ -116,6 +116,7 @@ func (rt *Routes) collectAll(out scrape) {
 		delay := prometheus.NewDesc("smsgw_carrier_receipt_delay_seconds", "From a part's response to its final receipt.", []string{"carrier"}, nil)
 		out <- prometheus.MustNewConstHistogram(delay, totals.Delays.Count(), totals.DelaySeconds, totals.Delays.Cumulative(), carrier.Name)
 	}
+	rt.collectPumping(out)
 	for _, account := range s.Accounts {
 		gauge("account_backlog", "Messages that wait for a carrier.", float64(account.Backlog), "account", account.Name)
 		gauge("account_binds", "Binds held.", float64(rt.Apps.Binds(account.Name)), "account", account.Name)

@@ -89,6 +89,9 @@ func (rt *Routes) eraseStored(ctx context.Context, erasure Erasure) (stored stor
 		return stored, problem.FromError(ctx, rt.Log, err)
 	}
 	rt.Captures.Forget(rt.forms(number))
+	if err := rt.Engine.Protection.Forget(ctx, rt.forms(number)); err != nil {
+		return stored, problem.FromError(ctx, rt.Log, err)
+	}
 	if x := rt.Search.Exporter; x != nil {
 		stored.Export = x.Name()
 		if err := x.AwaitWrite(ctx); err != nil {

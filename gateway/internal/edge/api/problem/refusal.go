@@ -50,6 +50,8 @@ func statusOf(r *refusal.Refusal) (status int, location string) {
 		return http.StatusServiceUnavailable, ""
 	case refusal.CapReached, refusal.OptedOut, refusal.UnknownAccount:
 		return http.StatusForbidden, ""
+	case refusal.DestinationBlocked, refusal.RecipientLimit, refusal.Repeated, refusal.Pumping:
+		return http.StatusForbidden, ""
 	case refusal.NotReplaceable:
 		return http.StatusConflict, ""
 	case refusal.KeyReused:

@@ -1,0 +1,64 @@
+package pumping
+
+const (
+	// allowanceSize is how much excess an account's suspect ranges may gather before they are blocked.
+	allowanceSize = 90
+	// overspend is how far an attack can push it past that, which keeps its ranges blocked for some hours after the attack.
+	overspend = 1.25
+	// byChance is the share of all new handsets that may be suspect by chance.
+	byChance = 0.001
+	// A range that was suspect for this long before the allowance ran out is growing by itself, and is no part of the attack.
+	growingAfter = 10 * hour
+	// For attackMemory after a range was blocked, its suspect messages count for relapseWeight.
+	attackMemory  = 7 * day
+	relapseWeight = 3
+
+	// A country joins those that are blocked only with this share of the messages of the busiest of them, or with joinsAtMost.
+	joinShare, joinsAtMost = 0.125, 25
+)
+
+// An allowance adds up the excess of the account's suspect ranges of one kind. It recovers with time, and with the account's other traffic.
+type allowance struct {
+	At       seconds
+	News     uint32
+	Spent    float64
+	RanOutAt seconds
+	Busiest  float64 // the most messages that one blocked range has had
+}
+
+func (a *allowance) spent(now seconds, news uint32) float64 {
+	return max(faded(a.Spent, now-a.At, excessMemory)-byChance*float64(news-a.News), 0)
+}
+
+func (a *allowance) hasRunOut(now seconds, news uint32) bool {
+	return a.spent(now, news) >= allowanceSize
+}
+
+// spend takes what a message has added to the excess of its range, which is negative if the range's history explains more than that.
+func (a *allowance) spend(excess float64, now seconds, news uint32) {
+	before := a.spent(now, news)
+	if before < allowanceSize {
+		a.RanOutAt = now
+	}
+	a.Spent = min(max(before+excess, 0), allowanceSize*overspend)
+	a.Busiest = faded(a.Busiest, now-a.At, excessMemory)
+	a.At, a.News = max(a.At, now), news
+}
+
+// added returns what a suspect message that passes costs the allowance. An attack that comes back is stopped sooner.
+func (h *history) added(now seconds) float64 {
+	if h.wasAttacked(now) {
+		return relapseWeight - h.explained
+	}
+	return 1 - h.explained
+}
+
+func (h *history) wasAttacked(now seconds) bool { return now-h.BlockedAt < attackMemory }
+
+// covers reports whether a suspect range is part of the attack that has used the allowance up.
+func (a *allowance) covers(h *history, now seconds) bool {
+	return h.wasAttacked(now) || h.SuspectAt+growingAfter > a.RanOutAt || h.Excess >= allowanceSize
+}
+
+// joinsFrom returns the excess from which a further country is blocked. It spares travellers and young markets during a heavy attack.
+func (a *allowance) joinsFrom() float64 { return min(joinShare*a.Busiest, joinsAtMost) }
