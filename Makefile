@@ -1,6 +1,12 @@
+# The binary is static, and the tests and the demo compile the same code, once.
+export CGO_ENABLED = 0
+
 # The tests mostly wait for a gateway, so more of them run at once than there are cores.
-# They build the binary themselves, so Go's cache cannot tell when it has changed.
-TESTFLAGS ?= -parallel 6 -count 1
+# Go's cache cannot tell when the binary that they run has changed. The linter runs go vet.
+TESTFLAGS ?= -parallel 6 -count 1 -vet off
+TEST_BINARY = $(CURDIR)/bin/smsgw-test
+# Pebble would otherwise take its compression from C here, and only here.
+RACE = CGO_ENABLED=1 go test -race -tags pebblegozstd $(TESTFLAGS)
 
 # The last tag and the commits since it, in a form that dpkg and rpm both put in order.
 VERSION ?= $(shell (git describe --tags --match 'v[0-9]*' || echo "0.0.0-$$(git rev-list --count HEAD)-g$$(git rev-parse --short HEAD)") 2>/dev/null \
@@ -9,11 +15,12 @@ COMMIT ?= $(shell git describe --always --abbrev=40 --exclude '*' --dirty 2>/dev
 ARCH ?= $(shell go env GOHOSTARCH)
 DIST ?= dist
 
-# The profile is not named default.pgo, or the tests would compile every dependency a second time.
-BUILD = CGO_ENABLED=0 go build -trimpath -pgo cmd/smsgw/release.pgo -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
+# These flags have every dependency compiled a second time, so the demo and the tests go without them.
+RELEASE_FLAGS ?= -trimpath -pgo cmd/smsgw/release.pgo
+BUILD = go build $(RELEASE_FLAGS) -ldflags '-X main.version=$(VERSION) -X main.commit=$(COMMIT)'
 NFPM = VERSION='$(VERSION)' ARCH=$(ARCH) go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
-.PHONY: build dist docs numbers profile demo demo-cluster test race test-cluster test-upgrade test-damage integration fuzz soak mutants lint clean
+.PHONY: build dist docs numbers profile demo demo-cluster test-binary test race test-cluster test-upgrade test-damage integration fuzz soak mutants lint clean
 
 build:
 	$(BUILD) -o bin/smsgw ./cmd/smsgw
@@ -43,20 +50,26 @@ profile: build
 	bin/smsgw bench --dir bin --profile bin/cpu.prof
 	go tool pprof -proto -output cmd/smsgw/release.pgo bin/smsgw bin/cpu.prof # which drops this folder's path
 
+demo demo-cluster: RELEASE_FLAGS =
+
 demo: build
 	bin/smsgw demo
 
 demo-cluster: build
 	bin/smsgw demo --cluster
 
+# Without this, each package that drives the binary links one for itself.
+test-binary:
+	go build -ldflags -w -o $(TEST_BINARY) ./cmd/smsgw
+
 # Needs nothing but Go.
-test:
-	go test $(TESTFLAGS) ./...
+test: test-binary
+	SMSGW_TEST_BINARY=$(TEST_BINARY) go test $(TESTFLAGS) ./...
 
 # The core, the storage and one ledger test of the whole binary, under the race detector. Needs a C compiler.
 race:
-	go test -race $(TESTFLAGS) ./gateway/internal/core/... ./gateway/internal/storage/...
-	go test -race $(TESTFLAGS) -run '^TestKillsUnderLoadLoseNothing$$' ./gateway/internal/testing/e2e
+	$(RACE) ./gateway/internal/core/... ./gateway/internal/storage/...
+	$(RACE) -run '^TestKillsUnderLoadLoseNothing$$' ./gateway/internal/testing/e2e
 
 # Three nodes under load, through every fault in turn. Needs nothing but Go. SEED repeats a run's choices.
 SEED ?= 0
@@ -74,8 +87,8 @@ test-upgrade:
 	go test -tags integration -run '^TestUpgrade' -timeout 0 -count 1 -v ./gateway/internal/testing/faults
 
 # Needs root, and the programs that .ci/run installs. These tests' names begin with TestOutside.
-integration:
-	go test -tags integration -run '^TestOutside' -timeout 15m -p 4 $(TESTFLAGS) $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestOutside' .)))
+integration: test-binary
+	SMSGW_TEST_BINARY=$(TEST_BINARY) go test -tags integration -run '^TestOutside' -timeout 15m -p 4 $(TESTFLAGS) $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestOutside' .)))
 
 # Each fuzz target in turn.
 FUZZTIME ?= 1m

@@ -29,7 +29,7 @@ func TestOutsideApplianceKeepsAMessageThroughItsWholeLife(t *testing.T) {
 	var preparing errgroup.Group
 	preparing.Go(func() error { return bootstrap(root) })
 	for _, version := range []string{"1.0.0", "1.0.1"} {
-		if _, err := output("make", "-C", "..", "dist", "VERSION="+version, "DIST="+packages); err != nil {
+		if _, err := output("make", "-C", "..", "dist", "VERSION="+version, "DIST="+packages, "RELEASE_FLAGS="); err != nil {
 			t.Error(err)
 		}
 	}

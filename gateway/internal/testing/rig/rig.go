@@ -44,9 +44,9 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	args := []string{"build", "-o", dir + "/smsgw"}
+	args := []string{"build", "-ldflags", "-w", "-o", dir + "/smsgw"}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
+		args = append(args, "-race", "-tags", "pebblegozstd") // as the Makefile has it, or Pebble is compiled again
 	}
 	if out, err := exec.Command("go", append(args, "github.com/smsgw/smsgw/cmd/smsgw")...).CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building smsgw: %v\n%s", err, out))
