@@ -57,6 +57,10 @@ func (c *Create) check() *Error {
 		return Errorf(ToRequired, "A 'To' phone number is required.")
 	case strings.TrimSpace(c.From) == "" && c.ServiceSID == "":
 		return Errorf(FromRequired, "A 'From' or 'MessagingServiceSid' parameter is required.")
+	case c.To[0] == '+' && len(c.To) < len("+6834002"): // as short as an international number gets
+		return Errorf(InvalidTo, "The 'To' number %s is not a valid phone number.", c.To)
+	case c.To == c.From:
+		return Errorf(SameNumbers, "'To' and 'From' cannot be the same.")
 	case c.Body == "":
 		return Errorf(BodyRequired, "Message body is required.")
 	case !utf8.ValidString(c.Body):

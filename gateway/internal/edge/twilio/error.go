@@ -17,6 +17,7 @@ const (
 	Unauthenticated    Code = 20003
 	MethodNotAllowed   Code = 20004
 	AccountNotActive   Code = 20005
+	Forbidden          Code = 20403
 	NotFound           Code = 20404
 	Conflict           Code = 20409
 	TooManyRequests    Code = 20429
@@ -73,7 +74,7 @@ const (
 	FaultMessage   Fault = iota // this message, at this supplier
 	FaultRecipient              // the handset must not get it, through any carrier
 	FaultSender                 // the account may not use this sender, or send to this place
-	FaultAccount                // credentials, funds or limits: no message will go
+	FaultAccount                // credentials, funds, limits or our callback address: no message will go
 	FaultRate                   // too fast: nothing was done, so it is safe to repeat
 	FaultServer                 // Twilio's own; after a 500 the message is in doubt
 )
@@ -84,9 +85,9 @@ func (c Code) Fault() Fault {
 	case Unsubscribed, Blocked, PumpingBlocked, PumpingBlockedLong:
 		return FaultRecipient
 	case InvalidFrom, FromNotOwned, FromNotTwilios, FromOfOtherAccount, TollFreeUnverified, SenderUnregistered,
-		ServiceHasNoSender, InvalidService, RegionNotEnabled, TrialUnverified:
+		FromRequired, ServiceHasNoSender, InvalidService, RegionNotEnabled, TrialUnverified, NoRoute:
 		return FaultSender
-	case AccountInactive, Unauthenticated, AccountNotActive, AccountSuspended, DailyCap, MessageLimit:
+	case AccountInactive, Unauthenticated, AccountNotActive, AccountSuspended, DailyCap, MessageLimit, InvalidCallback:
 		return FaultAccount
 	case TooManyRequests, SenderQueueFull, QueueOverflow, CampaignRate, CarrierCongested:
 		return FaultRate
@@ -96,11 +97,18 @@ func (c Code) Fault() Fault {
 	return FaultMessage
 }
 
+// IsAboutHandset reports whether the code says why a handset did not get a message, and nothing of who sent it.
+func (c Code) IsAboutHandset() bool {
+	return c == InvalidTo || c == NotMobile || c == Unsubscribed || (c >= Unreachable && c <= UnknownError)
+}
+
 // Text describes a code that a message's status can have. For the others, the answer has its own words.
 func (c Code) Text() string {
 	switch c {
 	case Unsubscribed:
 		return "The recipient has opted out"
+	case InvalidTo, NotMobile:
+		return "Not a valid mobile number"
 	case QueueOverflow:
 		return "Queue overflow"
 	case AccountSuspended:
@@ -132,7 +140,7 @@ func (c Code) httpStatus() int {
 	switch c {
 	case Unauthenticated:
 		return http.StatusUnauthorized
-	case AccountNotActive:
+	case AccountNotActive, Forbidden:
 		return http.StatusForbidden
 	case MethodNotAllowed:
 		return http.StatusMethodNotAllowed

@@ -5,7 +5,11 @@
 // The source is Twilio's OpenAPI description, twilio_api_v2010.json.
 package twilio
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/smsgw/smsgw/gateway/internal/model/number/plan"
+)
 
 const (
 	// Version is the version of the API, with which each path begins.
@@ -18,6 +22,17 @@ const (
 func IsSID(prefix, s string) bool {
 	digits, found := strings.CutPrefix(s, prefix)
 	return found && len(digits) == 32 && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
+}
+
+// Address writes one of our addresses as Twilio does: an international number with a plus, and a short code,
+// a national number or a name as it is.
+func Address(address string) string {
+	const leastUnlisted = 9 // digits of a number that the numbering plans do not know
+	isNumber := address != "" && address[0] != '0' && strings.Trim(address, "0123456789") == ""
+	if isNumber && (len(address) >= leastUnlisted || plan.IsPossible(address)) {
+		return "+" + address
+	}
+	return address
 }
 
 // MessagesPath returns the path at which an account's messages are created and listed.

@@ -17,7 +17,7 @@ func TestSignatureIsThatOfTheSDK(t *testing.T) {
 		"MessageSid": {"SM00000000000000000000000000000009"}, "MessageStatus": {"undelivered"},
 	}
 	for address, want := range map[string]bool{
-		address: true, address + "#rc=5": true, "https://gw.example.com:8443/hooks/status?m=42": true,
+		address: true, address + "#rc=5": true, "https://me:pw@gw.example.com/hooks/status?m=42": true, "https://gw.example.com:8443/hooks/status?m=42": true,
 		address + "3": false, "http://gw.example.com/hooks/status?m=42": false, "%": false,
 	} {
 		if Verify(token, address, form, signature) != want {
@@ -29,6 +29,9 @@ func TestSignatureIsThatOfTheSDK(t *testing.T) {
 	}
 	if Sign(token, address, url.Values{"A": {"2", "1", "2"}}) != Sign(token, address+"A1A2", nil) {
 		t.Error("a repeated field must give its distinct values, sorted")
+	}
+	if !Verify(token, address, url.Values{"A": {"1"}}, "UZcu3yuvmBOfg/k5RK1UYOhS0/UvGZlWFbcEb5yJntw=") {
+		t.Error("a signature with SHA-256 was refused")
 	}
 	form.Set("Extra", "")
 	if Verify(token, address, form, signature) {
@@ -58,6 +61,8 @@ func TestBadCreateGetsTwiliosCode(t *testing.T) {
 		"To=1&From=Shop&Body=%ff":             20001,
 		"To=1&MessagingServiceSid=MG1&Body=a": 21705,
 		"To=whatsapp:1&From=Shop&Body=Hi":     21211,
+		"To=%2B1234&From=Shop&Body=Hi":        21211,
+		"To=1&From=1&Body=Hi":                 21266,
 		"To=1&From=Shop&MediaUrl=http://a/b":  21620,
 
 		"To=1&From=Shop&Body=" + strings.Repeat("é", 1600): 0,

@@ -6,7 +6,6 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"strings"
 )
 
 func isJSON(r *http.Request) bool {
@@ -38,12 +37,4 @@ func readFields(r *http.Request) (url.Values, error) {
 		r.Form.Set(name, value)
 	}
 	return r.Form, nil
-}
-
-// withQuery adds fields to the query of an address.
-func withQuery(address string, fields url.Values) string {
-	if strings.Contains(address, "?") {
-		return address + "&" + fields.Encode()
-	}
-	return address + "?" + fields.Encode()
 }

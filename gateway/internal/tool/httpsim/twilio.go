@@ -86,8 +86,6 @@ func readTwilio(r *http.Request) (*Message, *twilio.Error) {
 		return nil, twilio.Errorf(twilio.InvalidTo, "Invalid 'To' Phone Number: %s", c.To)
 	case c.From != "" && (!isSender(from) || (isNumber(from, 9) && from == c.From)): // only a short code has no plus
 		return nil, twilio.Errorf(twilio.InvalidFrom, "Invalid From Number: %s", c.From)
-	case c.To == c.From:
-		return nil, twilio.Errorf(twilio.SameNumbers, "'To' and 'From' number cannot be the same")
 	case hostHasUnderscore(c.StatusCallback):
 		return nil, twilio.Errorf(twilio.InvalidCallback, "The StatusCallback URL is not a valid URL")
 	case !c.SendAt.IsZero():
@@ -145,21 +143,13 @@ func (t twilioAPI) fetch(w http.ResponseWriter, r *http.Request) {
 
 func describeTwilio(m *Message, status twilio.Status, code twilio.Code) twilio.Message {
 	d := twilio.NewMessage(m.user, m.IDs[0])
-	d.Direction, d.To, d.Body = twilio.OutboundAPI, withPlus(m.To), m.Text
+	d.Direction, d.To, d.Body = twilio.OutboundAPI, twilio.Address(m.To), m.Text
 	d.NumSegments, d.PriceUnit = strconv.Itoa(m.Parts), new("USD")
 	if m.From != "" {
-		d.From = new(withPlus(m.From))
+		d.From = new(twilio.Address(m.From))
 	}
 	d.SetStatus(status, code)
 	return d
-}
-
-// withPlus writes a number as E.164 does, and leaves a short code or a name.
-func withPlus(address string) string {
-	if isNumber(address, 9) {
-		return "+" + address
-	}
-	return address
 }
 
 func twilioStatus(state State) (twilio.Status, twilio.Code) {
@@ -177,12 +167,12 @@ func twilioStatus(state State) (twilio.Status, twilio.Code) {
 }
 
 func (t twilioAPI) status(m *Message, _ int, state State) (callback, bool) {
-	about := twilio.Callback{AccountSID: m.user, SID: m.IDs[0], From: withPlus(m.From), To: withPlus(m.To)}
+	about := twilio.Callback{AccountSID: m.user, SID: m.IDs[0], From: twilio.Address(m.From), To: twilio.Address(m.To)}
 	return signedByTwilio(m.password, m.CallbackURL, about.StatusForm(twilioStatus(state))), true
 }
 
 func (t twilioAPI) inbound(address string, m *Message) []callback {
-	about := twilio.Callback{AccountSID: m.user, SID: t.newSID(), From: withPlus(m.From), To: withPlus(m.To)}
+	about := twilio.Callback{AccountSID: m.user, SID: t.newSID(), From: twilio.Address(m.From), To: twilio.Address(m.To)}
 	return []callback{signedByTwilio(m.password, address, about.InboundForm(m.Text, strconv.Itoa(m.Parts)))}
 }
 

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/twilio"
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
@@ -79,7 +80,7 @@ func (v vonage) callback(address string, m *Message, fields url.Values) callback
 		}
 		c.contentType, c.body = jsonType, toJSON(object)
 	default:
-		c.url = withQuery(address, fields)
+		c.url = twilio.WithQuery(address, fields)
 	}
 	return c
 }
