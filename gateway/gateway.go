@@ -19,6 +19,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/cluster"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
+	"github.com/smsgw/smsgw/gateway/internal/edge/httpout"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
@@ -50,7 +52,8 @@ type Gateway struct {
 	gate      *auth.Gate
 	captures  *capture.Store
 	apps      *smppin.Server
-	carriers  *smppout.Pool
+	carriers  *pool.Pool
+	suppliers *httpout.Edge
 	listeners *listeners
 
 	// It has one of these.
@@ -105,9 +108,20 @@ func (g *Gateway) openSingle(c *config.Config) error {
 	}
 	g.single = s
 	g.apps = smppin.New(c.SMPP, smppin.Direct{Inquiries: s.inquiries}, g.gate, g.captures, g.options.Log)
-	g.carriers = smppout.New(smppout.Direct{Engine: s.engine}, func() bool { return true }, g.captures, g.options.Log)
+	g.openCarriers(httpout.Direct{Direct: smppout.Direct{Engine: s.engine}}, func() bool { return true })
 	g.carriers.Hold(func(string, int) bool { return true })
 	return g.addHandlers(s)
+}
+
+// A carrierCore is what both of the edges to carriers need.
+type carrierCore interface {
+	smppout.Core
+	httpout.Core
+}
+
+func (g *Gateway) openCarriers(core carrierCore, leased func() bool) {
+	g.suppliers = httpout.New(core, leased, g.captures, g.options.Log)
+	g.carriers = pool.New(smppout.New(core, leased, g.captures, g.options.Log), g.suppliers)
 }
 
 // home returns the shard that takes submits. A node of a cluster may have none.

@@ -11,7 +11,6 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/core/sharing"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
-	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
@@ -40,7 +39,7 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 		return err
 	}
 	g.apps = smppin.New(c.SMPP, clusterCore{Server: g.node.Relay, Gateway: g}, g.gate, g.captures, log)
-	g.carriers = smppout.New(g.node.Relay, g.node.Leased, g.captures, log)
+	g.openCarriers(g.node.Relay, g.node.Leased)
 	g.startFromSaved()
 	return nil
 }

@@ -35,7 +35,7 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	}
 	w, l := new(web), g.listeners
 	network, control := g.handlers()
-	public := w.server(ctx, network, g.options.Log)
+	public := w.server(ctx, g.suppliers.Serve(network), g.options.Log)
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {
 		start(public.Serve, l.http)

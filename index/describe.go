@@ -77,6 +77,9 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		if e.Plan.Recut {
 			shown.Reason = "the application's parts were joined, and cut anew for this carrier"
 		}
+		if e.Plan.Whole && (e.Plan.Parts > 1 || e.Plan.Recut) {
+			shown.Reason = "the text goes whole, and the carrier cuts it"
+		}
 	case timeline.KindDispatched, timeline.KindSent, timeline.KindDeferred, timeline.KindInDoubt,
 		timeline.KindFailed, timeline.KindReceipt, timeline.KindAck:
 		a := m.Attempts[e.Attempt]

@@ -49,6 +49,7 @@ type commands struct {
 
 	Traffic   trafficCmd   `cmd:"" help:"Show recent traffic, delivery rates and receipt delays."`
 	Binds     bindsCmd     `cmd:"" help:"List SMPP connections, show or save one's PDUs, or drop it."`
+	Callbacks callbacksCmd `cmd:"" help:"Show the addresses at which suppliers call back."`
 	Unmatched unmatchedCmd `cmd:"" help:"List receipts that found no message, with the likely cause."`
 	Probe     probeCmd     `cmd:"" help:"Send a test message through a carrier, and print the settings that it needs."`
 

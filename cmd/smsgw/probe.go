@@ -63,6 +63,7 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 		table.TLS = new(struct{})
 	}
 	var carrier *config.Carrier
+	var listen string
 	var err error
 	switch {
 	case cmd.Wait <= 0:
@@ -72,18 +73,20 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 	case table != carrierTable{Name: table.Name}:
 		err = errors.New("those flags describe a carrier that is not configured; give its --address too")
 	default:
-		carrier, err = cmd.configured()
+		carrier, listen, err = cmd.configured()
 	}
 	if err != nil {
 		return err
 	}
-	cmd.warnIfBound(ctx, c, carrier)
+	if !carrier.OverHTTP() {
+		cmd.warnIfBound(ctx, c, carrier)
+	}
 	what := strconv.Quote(gateway.ProbeText)
 	if cmd.Long {
 		what = "a long message that begins " + what
 	}
 	c.warnf("Sending %s to %s, and waiting up to %v for its receipt.\n", what, plain(cmd.To), cmd.Wait)
-	report, err := gateway.Probe(ctx, carrier, gateway.ProbeRequest{From: cmd.From, To: cmd.To, Wait: cmd.Wait, Long: cmd.Long})
+	report, err := gateway.Probe(ctx, carrier, gateway.ProbeRequest{From: cmd.From, To: cmd.To, Wait: cmd.Wait, Long: cmd.Long, Listen: listen})
 	if cmd.JSON {
 		return errors.Join(err, printJSON(c, report))
 	}
@@ -93,7 +96,7 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 	if report.Refused > 0 {
 		c.printf("# %-9s %d not about this message, refused for the carrier to offer again\n", "Others:", report.Refused)
 	}
-	if err != nil {
+	if err != nil || carrier.OverHTTP() { // which has no settings to be found
 		return err
 	}
 	if !cmd.Long {
@@ -116,18 +119,19 @@ func (c *console) settings(table carrierTable, report gateway.ProbeReport) {
 	c.printf("[carrier.receipts]\n%s\n", strings.Join(report.Receipts, "\n"))
 }
 
-func (cmd *probeCmd) configured() (*config.Carrier, error) {
+// configured returns the carrier that is meant, and where the gateway listens for HTTP.
+func (cmd *probeCmd) configured() (_ *config.Carrier, listen string, _ error) {
 	settings, err := config.Load(cmd.Config)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	var names []string
 	for i, carrier := range settings.Carriers {
 		if names = append(names, carrier.Name); carrier.Name == cmd.Carrier || (cmd.Carrier == "" && len(settings.Carriers) == 1) {
-			return &settings.Carriers[i], nil
+			return &settings.Carriers[i], settings.HTTP.Listen, nil
 		}
 	}
-	return nil, fmt.Errorf("name one of the configured carriers %q with --carrier, or give --address and --system-id", names)
+	return nil, "", fmt.Errorf("name one of the configured carriers %q with --carrier, or give --address and --system-id", names)
 }
 
 var faultPlace = regexp.MustCompile(`(?m)^flags:\d+: (carrier "[^"]*": )?`)

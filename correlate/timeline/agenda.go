@@ -55,7 +55,7 @@ func (m *Message) Entry(task Task) Entry {
 	return Entry{}
 }
 
-// Dues are the times of an agenda. Only for [Send] can the lane change while the time stays.
+// Dues are the times of an agenda. The lane can change while the time stays only for [Send], and with [Message.PollsNext].
 type Dues [tasks]Time
 
 // Dues is [Message.Agenda] without the lanes, which cost far more to make and to compare.
@@ -68,7 +68,10 @@ func (m *Message) Dues() (dues Dues) {
 	if m.Notified < len(m.Notices) {
 		dues[Notify] = max(m.Notices[m.Notified].At, m.noticeAt)
 	}
-	dues[Timer] = m.timer()
+	dues[Timer] = m.Deadline()
+	if m.PollsNext() {
+		dues[Timer] = m.Current().PollAt
+	}
 	for i := range m.Attempts {
 		if m.Attempts[i].Next(InFlight) >= 0 {
 			dues[Flight] = m.AcceptedAt
@@ -94,11 +97,26 @@ func (m *Message) Lane(task Task) Lane {
 		}
 	case task == Timer && m.State == Awaiting: // apart, so that no wave of expiries delays a page
 		lane.Priority = 1
+	case task == Timer && m.PollsNext(): // apart, since polls wait for room at their carrier
+		lane.Carrier = m.Current().Carrier
+		if m.Current().Reroute { // and no failover waits behind a message that has days to go
+			lane.Priority = 1
+		}
 	}
 	return lane
 }
 
-func (m *Message) timer() Time {
+// PollsNext reports whether m's timer is for a poll of its carrier, which comes before its [Message.Deadline].
+func (m *Message) PollsNext() bool {
+	if m.State != Sent {
+		return false
+	}
+	a := m.Current()
+	return a != nil && a.PollAt != 0 && a.PollAt < m.Deadline()
+}
+
+// Deadline returns when the passing of time next changes m, or zero.
+func (m *Message) Deadline() Time {
 	var due Time
 	switch a := m.Current(); {
 	case m.State == Awaiting:

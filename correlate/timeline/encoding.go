@@ -44,6 +44,8 @@ func (e *Event) Append(log []byte, id ID) []byte {
 	}
 	w = w.string(31, e.Refusal)
 	w = w.flag(40, e.Plan.Recut)
+	w = w.time(51, e.PollAt, e.At)
+	w = w.flag(52, e.Plan.Whole)
 	w = w.uint(41, uint64(e.Cost))
 	w = w.flag(42, e.Costed)
 	w = w.uint(43, uint64(e.Amount))
@@ -109,6 +111,10 @@ func (e *Event) set(f field, base Time) {
 		e.Refusal = string(f.bytes)
 	case 40:
 		e.Plan.Recut = f.uint != 0
+	case 51:
+		e.PollAt = f.time(e.At)
+	case 52:
+		e.Plan.Whole = f.uint != 0
 	case 41:
 		e.Cost = int64(f.uint)
 	case 42:

@@ -96,4 +96,6 @@ type Segment struct {
 	Wishes  Wishes
 	Outcome State
 	Error   string
+
+	CarrierID string // of an inbound one, if its carrier gave one
 }

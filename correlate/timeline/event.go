@@ -7,14 +7,14 @@ type Kind byte
 const (
 	KindAccepted   Kind = iota + 1 // an application's message was stored: Envelope, Due
 	KindRefused                    // or turned away: Envelope, Refusal, Status, Reason
-	KindReceived                   // a handset's message was stored: Envelope, Carrier, Due
-	KindSegment                    // another segment came: Envelope, Due
+	KindReceived                   // a handset's message was stored: Envelope, Carrier, Due; from format 2, CarrierID
+	KindSegment                    // another segment came: Envelope, Due; from format 2, CarrierID
 	KindIncomplete                 // the missing segments are given up on
 	KindReleased                   // its scheduled time came
 	KindRouted                     // Name is its new rule or, if inbound, its account; Reason; if inbound, Other is what it answers and Envelope has its Hook
 	KindAssigned                   // an attempt begins: Carrier, Plan
 	KindDispatched                 // a part is about to be written: Attempt, Part
-	KindSent                       // the carrier took it: Attempt, Part, CarrierID, Due, Reroute
+	KindSent                       // the carrier took it: Attempt, Part, CarrierID, Due, Reroute, PollAt
 	KindDeferred                   // the carrier said "later", or it never left: Attempt, Part, Status, Reason, Due
 	KindInDoubt                    // no answer came: Attempt, Part, Reason, Due; State is Sent if it is not sent again
 	KindFailed                     // the carrier refused it: Attempt, Part, Status, Error, Reroute
@@ -48,6 +48,7 @@ const (
 	KindLowBalance                 // from format 2: an account's balance has fallen below its mark: Envelope, Amount; Name is the currency
 	KindLearned                    // from format 2: what an account's pumping guard has learned so far: Envelope, Raw
 	KindSuspected                  // from format 2: a webhook is to be told of a pumping incident: Envelope; Name is the guard's mode
+	KindPolled                     // from format 2: its carrier is asked for its status: Carrier, Reason; Due is the next time
 	kindEnd
 )
 
@@ -61,6 +62,7 @@ func (k Kind) String() string {
 		"stop_word", "announced", "document",
 		"credit_returned", "low_balance",
 		"learned", "suspected",
+		"polled",
 	}[k]
 }
 
@@ -73,6 +75,7 @@ type Event struct {
 	Outcome Outcome
 	Status  uint32
 	At, Due Time
+	PollAt  Time // when the carrier that took a part is first asked for its status, if it can be
 
 	Attempt, Part int
 	Other         ID
@@ -99,6 +102,7 @@ type Plan struct {
 	Style, Reference uint16
 	From, To         string
 	Recut            bool // the sender's segments were joined and cut anew
+	Whole            bool // from format 2: all parts leave in one request, and the carrier cuts them
 }
 
 // Kinds yields every kind of event.

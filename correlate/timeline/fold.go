@@ -25,8 +25,10 @@ func (m *Message) Apply(e *Event) (Kind, error) {
 		m.begin(e)
 	case KindLearned, KindSuspected:
 		m.begin(e)
+	case KindPolled:
+		m.Current().PollAt = e.Due
 	case KindSegment:
-		m.addSegment(e.Envelope, e.Due)
+		m.addSegment(e.Envelope, e.CarrierID, e.Due)
 		m.Charge += e.Envelope.Price
 		m.Priced = m.Priced || e.Envelope.Priced
 	case KindIncomplete:
@@ -126,7 +128,7 @@ func (m *Message) begin(e *Event) {
 	}
 	if m.Total > 0 {
 		m.Segments, m.Units = make([]Segment, m.Total), 0
-		m.addSegment(e.Envelope, e.Due)
+		m.addSegment(e.Envelope, e.CarrierID, e.Due)
 	}
 }
 
@@ -137,8 +139,8 @@ func (m *Message) wait(now Time) {
 	}
 }
 
-func (m *Message) addSegment(e *Envelope, joinBy Time) {
-	m.Segments[e.Seq-1] = Segment{Present: true, Content: e.Content, TLVs: e.TLVs, Wishes: e.Wishes}
+func (m *Message) addSegment(e *Envelope, carrierID string, joinBy Time) {
+	m.Segments[e.Seq-1] = Segment{Present: true, Content: e.Content, TLVs: e.TLVs, Wishes: e.Wishes, CarrierID: carrierID}
 	m.Units++
 	m.TextSum = e.TextSum
 	m.JoinBy = joinBy

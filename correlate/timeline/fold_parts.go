@@ -18,7 +18,7 @@ func (m *Message) assign(e *Event) {
 	}
 	m.Attempts = append(m.Attempts, Attempt{
 		Carrier: e.Carrier, Bind: e.Plan.Bind, Style: e.Plan.Style, Reference: e.Plan.Reference,
-		From: e.Plan.From, To: e.Plan.To, Parts: parts, Recut: e.Plan.Recut,
+		From: e.Plan.From, To: e.Plan.To, Parts: parts, Recut: e.Plan.Recut, Whole: e.Plan.Whole,
 	})
 }
 
@@ -39,14 +39,18 @@ func Avoids(list, carrier string) bool {
 
 // advance follows a part from its dispatch to the carrier's answer.
 func (m *Message) advance(e *Event) {
-	a, p := &m.Attempts[e.Attempt], m.part(e)
+	a := &m.Attempts[e.Attempt]
+	if e.Part == len(a.Parts) {
+		a.Parts = append(a.Parts, Part{})
+	}
+	p := m.part(e)
 	switch e.Kind {
 	case KindDispatched:
 		p.Step = InFlight
 	case KindSent:
 		p.Step, p.CarrierID, p.SentAt = Taken, e.CarrierID, e.At
 		m.FirstCarrier = cmp.Or(m.FirstCarrier, a.Carrier)
-		a.Due, a.Reroute = e.Due, e.Reroute
+		a.Due, a.Reroute, a.PollAt = e.Due, e.Reroute, e.PollAt
 		m.take(a, e)
 	case KindDeferred, KindInDoubt:
 		p.Step = Waiting

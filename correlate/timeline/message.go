@@ -18,8 +18,10 @@ type Attempt struct {
 	From, To  string // as sent, if a route rewrote them
 	Parts     []Part
 	Recut     bool // its parts are not the sender's segments, so each segment shares the outcome of them all
+	Whole     bool // all its parts leave in one request, and those that the carrier gave no id share the outcome of the others
 	Abandoned bool // its failures no longer count, though its success still does
 	Due       Time // when its receipts are given up on
+	PollAt    Time // when the carrier is next asked for their status; zero for never
 	Reroute   bool // at Due, try another carrier instead of closing the message
 	taken     byte // how many of its parts the carrier has taken
 }
@@ -152,6 +154,16 @@ func (m *Message) CarrierIDs(yield func(string) bool) {
 	if m.Direction == Stray {
 		for _, id := range [...]string{m.Origin.CarrierID, m.Origin.TextID} {
 			if id != "" && !yield(id) {
+				return
+			}
+		}
+	}
+	if m.Direction == Inbound {
+		if m.Segments == nil && m.Origin.CarrierID != "" && !yield(m.Origin.CarrierID) {
+			return
+		}
+		for i := range m.Segments {
+			if id := m.Segments[i].CarrierID; id != "" && !yield(id) {
 				return
 			}
 		}

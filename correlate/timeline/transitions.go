@@ -23,7 +23,12 @@ func (m *Message) allows(e *Event) bool {
 	case KindJoining:
 		return m.State == Queued && m.JoinBy != 0 && !m.joining
 	case KindDispatched:
-		return open && part != nil && part.Step == Waiting && !m.Attempts[e.Attempt].Abandoned
+		if part == nil {
+			return m.MayAddPart(e.Attempt) && e.Part == len(m.Current().Parts)
+		}
+		return open && part.Step == Waiting && !m.Attempts[e.Attempt].Abandoned
+	case KindPolled:
+		return m.PollsNext()
 	case KindSent, KindDeferred, KindInDoubt, KindFailed:
 		return part != nil && part.Step == InFlight
 	case KindRerouted:
@@ -77,7 +82,13 @@ func (m *Message) takesPlan(p Plan) bool {
 	if p.Recut {
 		return m.Segments != nil && m.JoinBy == 0
 	}
-	return m.Segments == nil || p.Parts == len(m.Segments)
+	return m.Segments == nil || (p.Parts == len(m.Segments) && !p.Whole)
+}
+
+// MayAddPart reports whether an attempt may gain a part, because its carrier has cut the text into more than was planned.
+func (m *Message) MayAddPart(attempt int) bool {
+	a := m.Current()
+	return a != nil && attempt == len(m.Attempts)-1 && !m.State.Final() && a.Whole && a.Parts[0].Step == InFlight && len(a.Parts) < 255
 }
 
 // Amendable reports whether the message can still be cancelled or replaced.

@@ -25,6 +25,7 @@ type Carrier struct {
 	Temporary    []Status `toml:"temporary" doc:"Statuses to retry, beside 0x08, 0x14, 0x58 and 0x64."`
 	Permanent    []Status `toml:"permanent" doc:"Statuses not to retry, although they are retried by default."`
 	AboutMessage []Status `toml:"about_message" doc:"Further statuses that it gives for a fault of one message, such as a barred number. They do not count towards its failing."`
+	FinalErrors  []string `toml:"final_errors" doc:"Its error codes after which no other carrier is tried, whatever failover_on says. The default for twilio is its codes for STOP, a blocked number and pumping."`
 	InDoubt      string   `toml:"in_doubt" default:"resend" enum:"resend wait" doc:"What to do with a part whose response never came. Resending may duplicate it; waiting may lose it, and ends as unknown."`
 
 	Alphabet       text.Alphabet `toml:"alphabet" default:"gsm" doc:"What data_coding 0 means to it: gsm, gsm-packed, latin1, ascii or ucs2."`
@@ -52,10 +53,12 @@ type Carrier struct {
 
 // Connection holds the keys of a carrier that its binds depend on.
 type Connection struct {
+	Supplier
+
 	Address         string   `toml:"address" address:"true" doc:"Its host and port."`
 	Addresses       []string `toml:"addresses" address:"true" doc:"Several hosts, in place of address. Binds are spread over them, and move on when one fails."`
 	ReceiverAddress string   `toml:"receiver_address" address:"true" doc:"The host and port for the receiver of a pair, if it differs."`
-	SystemID        string   `toml:"system_id" required:"true" doc:"The user name that it gave you."`
+	SystemID        string   `toml:"system_id" doc:"The user name that it gave you. SMPP requires it."`
 	Password        Secret   `toml:"password" doc:"The password that it gave you. It is never shortened."`
 	PasswordFile    string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
 	SystemType      string   `toml:"system_type" doc:"The system_type of the bind."`

@@ -38,6 +38,28 @@ func (l *loader) needCarrier(name string, at place) bool {
 }
 
 func (l *loader) checkCarrier(all *Config, c *Carrier, at place) {
+	if c.OverHTTP() {
+		l.checkSupplier(all, c, at)
+	} else {
+		l.checkSMSC(all, c, at)
+	}
+	l.checkKindsKeys(c, at)
+	if c.Binds*c.Window > 100_000 {
+		l.fault(at.key("window"), "binds times window is over 100,000; lower one of them")
+	}
+	if c.TLS != nil {
+		l.report(at.key("tls"), c.TLS.load())
+	}
+	l.checkRewrites(c.Rewrites, at)
+	c.GatewayRewrites = all.Rewrites
+	l.checkReceipts(&c.Receipts, at.key("receipts"))
+}
+
+// checkSMSC checks a carrier that is reached by SMPP.
+func (l *loader) checkSMSC(all *Config, c *Carrier, at place) {
+	if c.SystemID == "" {
+		l.fault(at.key("system_id"), "system_id is missing; add it, with the user name that the carrier gave you. For a supplier over HTTP, set kind")
+	}
 	if (c.Address == "") == (len(c.Addresses) == 0) {
 		l.fault(at.key("address"), `set either address or addresses, as in address = "smsc.example.com:2775"`)
 	}
@@ -50,9 +72,6 @@ func (l *loader) checkCarrier(all *Config, c *Carrier, at place) {
 			l.fault(at.key("version"), `SMPP 3.3 has no transceiver and no TLVs; use mode = "pair", long_messages = "udh8" and no tlvs`)
 		}
 	}
-	if c.Binds*c.Window > 100_000 {
-		l.fault(at.key("window"), "binds times window is over 100,000; lower one of them")
-	}
 	if c.ReceiverAddress != "" && c.Mode != "pair" {
 		l.fault(at.key("receiver_address"), `receiver_address is only for a pair; add mode = "pair"`)
 	}
@@ -60,13 +79,7 @@ func (l *loader) checkCarrier(all *Config, c *Carrier, at place) {
 		all.Warnings = append(all.Warnings, l.describe(at.key("password"),
 			"SMPP allows a system_id of 15 characters and a password of 8; yours are sent in full, which not every carrier takes"))
 	}
-	if c.TLS != nil {
-		l.report(at.key("tls"), c.TLS.load())
-	}
 	l.checkTLVs(c.TLVs, at)
-	l.checkRewrites(c.Rewrites, at)
-	c.GatewayRewrites = all.Rewrites
-	l.checkReceipts(&c.Receipts, at.key("receipts"))
 }
 
 func (l *loader) checkTLVs(tlvs []TLV, at place) {

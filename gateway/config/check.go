@@ -25,6 +25,7 @@ func (l *loader) checkGateway(c *Config) {
 	l.checkRetention(&c.Retention, top.key("retention"))
 	l.checkListeners(c)
 	l.checkDenied(c)
+	l.checkPublicURL(&c.HTTP)
 	l.checkPrices(c)
 	l.checkRewrites(c.Rewrites, top)
 	if c.Elasticsearch != nil {

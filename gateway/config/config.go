@@ -23,7 +23,7 @@ type Config struct {
 	Cluster       *Cluster       `toml:"cluster" doc:"If present, this gateway is one node of a cluster. A change needs a restart."`
 	Accounts      []Account      `toml:"account" doc:"An application."`
 	Operators     []Operator     `toml:"operator" doc:"A person who may see every account's messages."`
-	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC."`
+	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC, or a supplier that is reached over HTTP."`
 	Routes        []Route        `toml:"route" doc:"A rule that chooses carriers. The first rule that matches is used. Without any, all carriers share all traffic."`
 	Rewrites      []Rewrite      `toml:"rewrite" doc:"A rule that changes the beginning of a handset's number before anything else reads it: a recipient, or the sender of an inbound message. The first rule that fits is used."`
 	Escalations   []Escalation   `toml:"escalation" doc:"A policy for messages that must be answered in time."`
@@ -50,6 +50,8 @@ type SMPP struct {
 type HTTP struct {
 	Listen string     `toml:"listen" default:"127.0.0.1:8775" address:"true" doc:"The address for plain HTTP. An empty string turns it off."`
 	TLS    *ServerTLS `toml:"tls" doc:"If present, a second listener that speaks HTTPS."`
+
+	PublicURL string `toml:"public_url" doc:"The address under which the outside world reaches this listener, such as https://sms.example.com. Suppliers call back there."`
 }
 
 // Retention is the [retention] table.

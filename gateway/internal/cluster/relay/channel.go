@@ -12,6 +12,7 @@ import (
 	"net"
 	"sync"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/httpout"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -35,6 +36,9 @@ type bindInfo struct {
 	Carrier, Account string // one of them
 	Number           int
 	TLVs, Busy, Gone bool
+
+	OverHTTP bool // it is a supplier's link
+	Can      httpout.Abilities
 }
 
 type sendRequest struct {
@@ -42,6 +46,7 @@ type sendRequest struct {
 	Rank    int
 	Submit  *smpp.SubmitSM
 	Deliver *smpp.DeliverSM
+	Message *httpout.Message
 }
 
 type offer struct {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/httpout"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
@@ -132,6 +133,8 @@ func (r *remoteBind) attach(s *settings.Snapshot) {
 		}
 		r.detach = nil
 	case r.detach != nil:
+	case carrier && r.info.OverHTTP:
+		r.detach = r.client.Engine.Attach(r.info.Carrier, r.info.Number, httpout.NewLink(r.info.Can, r))
 	case carrier:
 		r.detach = r.client.Engine.Attach(r.info.Carrier, r.info.Number, smppout.NewLink(r))
 	default:

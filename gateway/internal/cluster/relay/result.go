@@ -3,6 +3,7 @@ package relay
 import (
 	"errors"
 
+	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -13,6 +14,8 @@ type result struct {
 	MessageID string
 	TimedOut  bool
 	Malformed *smpp.BodyError
+
+	Link *link.Result // in place of all those, from a supplier over HTTP
 }
 
 func resultOf(r smpp.Result) *result {

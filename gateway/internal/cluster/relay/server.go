@@ -76,20 +76,20 @@ func (s *Server) setWindow(b *sharedBind) {
 
 // Attach offers a carrier's bind to every journal. It returns the function that withdraws it.
 func (s *Server) Attach(carrier string, number int, sender pdu.Sender) (detach func()) {
-	return s.add(bindInfo{Carrier: carrier, Number: number}, sender)
+	return s.add(bindInfo{Carrier: carrier, Number: number}, sendPDUs(sender))
 }
 
 // Listen does the same for an application's bind.
 func (s *Server) Listen(account string, sender pdu.Sender, tlvs bool) (detach func()) {
-	return s.add(bindInfo{Account: account, TLVs: tlvs}, sender)
+	return s.add(bindInfo{Account: account, TLVs: tlvs}, sendPDUs(sender))
 }
 
-func (s *Server) add(info bindInfo, sender pdu.Sender) (detach func()) {
+func (s *Server) add(info bindInfo, send sendFunc) (detach func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.serial++
 	info.ID = s.serial
-	b := &sharedBind{info: info, sender: sender, leased: s.membership.Leased, window: 1}
+	b := &sharedBind{info: info, send: send, leased: s.membership.Leased, window: 1}
 	s.setWindow(b)
 	s.binds[info.ID] = b
 	s.announce(info)

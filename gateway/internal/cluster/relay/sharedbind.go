@@ -11,7 +11,7 @@ import (
 // window under way, and what does not fit waits here by rank.
 type sharedBind struct {
 	info   bindInfo // guarded by the server's lock
-	sender pdu.Sender
+	send   sendFunc
 	leased func() bool
 
 	mu           sync.Mutex
@@ -27,21 +27,29 @@ type job struct {
 	*sendRequest
 }
 
-func (j job) answer(r smpp.Result) {
-	j.client.channel.send(message{Reply: j.call, Result: resultOf(r)}, nil)
-}
+func (j job) answer(r *result) { j.client.channel.send(message{Reply: j.call, Result: r}, nil) }
 
-func (j job) body() smpp.Body {
-	if j.Submit != nil {
-		return j.Submit
+// A sendFunc puts a request on a bind. Unless it returns an error, it calls done later, and not itself.
+type sendFunc func(r *sendRequest, done func(*result)) error
+
+func sendPDUs(sender pdu.Sender) sendFunc {
+	return func(r *sendRequest, done func(*result)) error {
+		answered := func(ended smpp.Result) { done(resultOf(ended)) }
+		switch {
+		case r.Submit != nil:
+			return sender.Send(r.Submit, answered)
+		case r.Deliver != nil:
+			return sender.Send(r.Deliver, answered)
+		default:
+			return smpp.ErrClosed
+		}
 	}
-	return j.Deliver
 }
 
 // enqueue takes a nil receiver, for a bind that has just gone.
 func (b *sharedBind) enqueue(j job) {
-	if b == nil || (j.Submit == nil && j.Deliver == nil) {
-		j.answer(smpp.Result{Outcome: smpp.NotSent})
+	if b == nil {
+		j.answer(&result{Outcome: smpp.NotSent})
 		return
 	}
 	b.mu.Lock()
@@ -63,23 +71,23 @@ func (b *sharedBind) sendWaiting() {
 			b.waiting[rank][0], b.waiting[rank] = job{}, b.waiting[rank][1:]
 			err := smpp.ErrClosed
 			if b.used++; !b.closed && j.client.channel.isOpen() && b.leased() {
-				err = b.sender.Send(j.body(), func(r smpp.Result) { b.onResult(j, r) })
+				err = b.send(j.sendRequest, func(r *result) { b.onResult(j, r) })
 			}
 			if err != nil {
-				b.release(j, smpp.Result{Outcome: smpp.NotSent, Err: err})
+				b.release(j, resultOf(smpp.Result{Outcome: smpp.NotSent, Err: err}))
 			}
 		}
 	}
 }
 
-func (b *sharedBind) release(j job, r smpp.Result) {
+func (b *sharedBind) release(j job, r *result) {
 	if b.used--; j.client.local {
 		b.own--
 	}
 	j.answer(r)
 }
 
-func (b *sharedBind) onResult(j job, r smpp.Result) {
+func (b *sharedBind) onResult(j job, r *result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.release(j, r)

@@ -35,7 +35,7 @@ func part(client *clientConn, rank int, text string) job {
 
 func TestJournalsShareOneWindowByRank(t *testing.T) {
 	s, one, two := new(session), &clientConn{channel: newChannel()}, &clientConn{channel: newChannel()}
-	b := &sharedBind{sender: s, window: 1, leased: func() bool { return true }}
+	b := &sharedBind{send: sendPDUs(s), window: 1, leased: func() bool { return true }}
 	for _, j := range []job{part(one, 0, "first"), part(one, 0, "plain"), part(two, 0, "later"), part(two, 1, "targeted"), part(one, 2, "urgent")} {
 		b.enqueue(j)
 	}
@@ -45,7 +45,7 @@ func TestJournalsShareOneWindowByRank(t *testing.T) {
 
 func TestNothingStaleLeavesASharedBind(t *testing.T) {
 	s, moved, stays, leased := new(session), &clientConn{channel: newChannel()}, &clientConn{channel: newChannel()}, true
-	b := &sharedBind{sender: s, window: 1, leased: func() bool { return leased }}
+	b := &sharedBind{send: sendPDUs(s), window: 1, leased: func() bool { return leased }}
 	for _, j := range []job{part(stays, 0, "first"), part(moved, 0, "stale"), part(stays, 0, "second")} {
 		b.enqueue(j)
 	}

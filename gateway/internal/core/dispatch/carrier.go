@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/ratelimit"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
@@ -70,6 +71,11 @@ func (c *carrier) retryAt(at time.Time) {
 
 func (c *carrier) hasNear() bool {
 	return slices.ContainsFunc(c.links, func(l *attached) bool { return !l.down && !l.far })
+}
+
+// isFinal reports whether an error code is one after which no other carrier is tried. c may be nil.
+func (c *carrier) isFinal(code string) bool {
+	return c != nil && slices.ContainsFunc(c.FinalErrors, func(final string) bool { return timeline.CarrierKey(final) == timeline.CarrierKey(code) })
 }
 
 func (c *carrier) failing() bool { return c.failures >= failingAfter }

@@ -40,7 +40,7 @@ func (cs *Carriers) Configure(tx *db.Tx, s *settings.Snapshot) {
 // Attach offers a link for sending, under a number that counts from zero. It returns what withdraws it, in a later transaction.
 func (cs *Carriers) Attach(tx *db.Tx, carrier string, bind int, l link.Link) (detach func(*db.Tx)) {
 	c := cs.byName[carrier]
-	if c == nil {
+	if c == nil || (c.OverHTTP && tx.Format() < suppliersFrom) { // links are attached anew when the format rises
 		return func(*db.Tx) {}
 	}
 	at := l.Location()

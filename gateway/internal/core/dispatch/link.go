@@ -78,6 +78,10 @@ func (l *attached) refused(f *flight, result link.Result, clock time.Time) {
 	if result.About == link.AboutMessage {
 		return
 	}
+	l.pauseUntil(clock.Add(result.RetryAfter))
+	if result.About == link.AboutAccount { // there is no need to be told ten times
+		l.carrier.failed(max(failingAfter-l.carrier.failures, 0), clock)
+	}
 	if result.About == link.AboutRate || (result.Temporary && l.carrier.failing()) {
 		if !f.left.After(l.pausedAt) {
 			return // it left before the last pause began, so it is old news
@@ -89,9 +93,15 @@ func (l *attached) refused(f *flight, result link.Result, clock time.Time) {
 
 func (l *attached) pause(clock time.Time) {
 	l.pausedAt = clock
-	l.pausedUntil = clock.Add(sleep.Backoff(200*time.Millisecond, l.pauses, 2*time.Second))
+	l.pauseUntil(clock.Add(sleep.Backoff(200*time.Millisecond, l.pauses, 2*time.Second)))
 	l.pauses++
 	l.window = max(1, min(l.window, float64(len(l.flights)+1))/2)
+}
+
+func (l *attached) pauseUntil(end time.Time) {
+	if end.After(l.pausedUntil) {
+		l.pausedUntil = end
+	}
 }
 
 // forgetIfDown takes a link that is down from its carrier, once its last flight has ended.

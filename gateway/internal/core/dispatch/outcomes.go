@@ -29,18 +29,28 @@ type Outcomes struct {
 // leaves only after this event is synced, which bounds the parts in doubt.
 func (o Outcomes) record(tx *db.Tx, f *flight, result link.Result) {
 	defer tx.Unpin(f.message)
-	l := f.link
-	l.endFlight(f, result, tx.Clock())
-	r := tx.Pinned(f.message)
-	if r == nil {
+	f.link.endFlight(f, result, tx.Clock())
+	switch r := tx.Pinned(f.message); {
+	case r == nil:
 		tx.Wake()
-		return
+	case r.Attempts[f.attempt].Whole:
+		o.recordWhole(tx, r, f, result)
+	default:
+		o.recordPart(tx, r, f, result)
 	}
+}
+
+// recordPart records the event that a result is for the flight's part.
+func (o Outcomes) recordPart(tx *db.Tx, r *db.Record, f *flight, result link.Result) {
+	l := f.link
 	var event timeline.Event
 	switch {
 	case result.Outcome == link.Accepted:
 		event = timeline.Event{Kind: timeline.KindSent, CarrierID: result.CarrierID}
 		event.Due, event.Reroute = o.receiptDue(tx, r, l.carrier)
+		if l.carrier.PollAfter > 0 {
+			event.PollAt = tx.Now().Add(l.carrier.PollAfter)
+		}
 	case result.Outcome == link.Refused:
 		event = o.refused(tx, r, f, result)
 	case result.Outcome == link.InDoubt:
@@ -82,7 +92,7 @@ func (o Outcomes) alternative(tx *db.Tx, r *db.Record, current string) *route.Ru
 // FailsOver reports whether a carrier's receipt of a failure sends the message to another carrier.
 func (o Outcomes) FailsOver(tx *db.Tx, r *db.Record, carrier string, state timeline.State, code string) bool {
 	rule := o.alternative(tx, r, carrier)
-	return rule != nil && rule.FailsOver(0, state, code)
+	return rule != nil && rule.FailsOver(0, state, code) && !o.carriers.byName[carrier].isFinal(code)
 }
 
 // MayFailOver reports whether a receipt that is yet to come could send the message to another carrier.
@@ -97,7 +107,7 @@ func (o Outcomes) refused(tx *db.Tx, r *db.Record, f *flight, result link.Result
 	switch {
 	case event.Reroute || !result.Temporary:
 		event.Error = result.Error
-	case result.About == link.AboutRate:
+	case result.About == link.AboutRate, result.About == link.AboutAccount:
 		event.Kind = timeline.KindDeferred
 		event.Due = retryAt(tx, r, f.attempt, promptTries, time.Second)
 	default:
@@ -109,11 +119,11 @@ func (o Outcomes) refused(tx *db.Tx, r *db.Record, f *flight, result link.Result
 
 func (o Outcomes) refusalFailsOver(tx *db.Tx, r *db.Record, c *carrier, result link.Result) bool {
 	switch rule := o.alternative(tx, r, c.Name); {
-	case rule == nil:
+	case rule == nil, c.isFinal(result.Error):
 		return false
 	case result.Temporary:
-		return rule.FailsOver(result.Status, 0, "")
-	case rule.FailsOver(result.Status, timeline.Rejected, ""):
+		return rule.FailsOver(result.Status, 0, result.Error)
+	case result.TryAnother, rule.FailsOver(result.Status, timeline.Rejected, result.Error):
 		return true
 	default: // a failing carrier's refusal says little about the message
 		return c.failing() && result.About == link.AboutLink && o.anotherWorks(tx, r, c, rule)

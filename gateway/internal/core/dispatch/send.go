@@ -36,7 +36,7 @@ func (d *Dispatcher) send(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached
 		return 0
 	}
 	if err != nil {
-		rejectUnsendable(tx, r, err)
+		unsendable(tx, r, rule, c, err)
 		return 0
 	}
 	c.noteSending(tx.Clock())
@@ -45,8 +45,11 @@ func (d *Dispatcher) send(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached
 			break
 		}
 		if err := d.sendPart(tx, r, rule, l); err != nil {
-			rejectUnsendable(tx, r, err)
+			unsendable(tx, r, rule, c, err)
 			break
+		}
+		if a := r.Current(); a.Whole {
+			return len(a.Parts)
 		}
 	}
 	return sent
@@ -66,6 +69,9 @@ func (d *Dispatcher) sendPart(tx *db.Tx, r *db.Record, rule *route.Rule, l *atta
 	l.carrier.rate.Take(1, tx.Clock())
 	l.addFlight(f)
 	tx.Record(r, timeline.Event{Kind: timeline.KindDispatched, Attempt: f.attempt, Part: f.part})
+	if a.Whole {
+		dispatchRest(tx, r, f)
+	}
 	// Only a part that is known to have left can be known to be in doubt, so the write comes first.
 	tx.AfterSync(func() {
 		outgoing.Send(func(result link.Result) {
@@ -101,6 +107,7 @@ func rewrite(to timeline.Address, rule *route.Rule, c *settings.Carrier) (newFro
 func (d *Dispatcher) plan(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) error {
 	a, goesOn := r.Current(), fits(r, rule, l)
 	mayRecut := r.Segments != nil && join.MayRecut(tx)
+	goesOn = goesOn && !kindChanged(r, l, mayRecut)
 	if goesOn && (!mayRecut || a.Recut) {
 		return nil
 	}
@@ -126,6 +133,10 @@ func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attach
 	tx.Record(r, timeline.Event{Kind: timeline.KindAssigned, Carrier: l.carrier.Name, Plan: plan})
 }
 
-func rejectUnsendable(tx *db.Tx, r *db.Record, why error) {
+// unsendable rejects a message for which the link gave an error, unless another carrier may be able to carry it.
+func unsendable(tx *db.Tx, r *db.Record, rule *route.Rule, c *carrier, why error) {
+	if errors.Is(why, link.ErrCannotCarry) && passOn(tx, r, rule, c, why) {
+		return
+	}
 	tx.Record(r, timeline.Event{Kind: timeline.KindClosed, State: timeline.Rejected, Error: errorUnsendable, Reason: why.Error()})
 }

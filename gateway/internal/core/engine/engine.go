@@ -12,6 +12,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
@@ -22,6 +23,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/notify"
 	"github.com/smsgw/smsgw/gateway/internal/core/optout"
 	"github.com/smsgw/smsgw/gateway/internal/core/pace"
+	"github.com/smsgw/smsgw/gateway/internal/core/poll"
 	"github.com/smsgw/smsgw/gateway/internal/core/receipt"
 	"github.com/smsgw/smsgw/gateway/internal/core/retain"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
@@ -49,6 +51,8 @@ type Options struct {
 
 	// Call tells a notice over HTTP.
 	Call func(context.Context, link.Call) link.CallResult
+	// Poll asks a carrier for a status; see [poll.Poller].
+	Poll func(link.Poll) (rest time.Duration)
 	// ReadReceipt reads a parked receipt again.
 	ReadReceipt func(*settings.Carrier, link.Raw) link.Delivery
 	// RefusalStatus returns the SMPP status that a refusal's timeline shows.
@@ -85,6 +89,7 @@ type Engine struct {
 	dispatcher *dispatch.Dispatcher
 	rematcher  *route.Rematcher
 	receipts   *receipt.Matcher
+	poller     *poll.Poller
 	inbox      *inbound.Inbox
 	optOuts    *optout.List
 	answers    escalate.Answers
@@ -116,6 +121,7 @@ func New(o Options, s *settings.Snapshot) *Engine {
 	e.receipts = receipt.New(receipt.Options{
 		DB: d, Settings: e.settings, Table: o.Table, Flights: e.carriers, Failover: e.dispatcher.Outcomes, Inbox: e.inbox, Peers: o.Peers, Read: o.ReadReceipt,
 	})
+	e.poller = &poll.Poller{DB: d, Settings: e.settings, Ask: o.Poll}
 	e.deadlines = &escalate.Deadlines{Settings: e.settings, Gate: e.gate, Log: d.Logger}
 	e.notifier = notify.New(notify.Options{DB: d, Settings: e.settings, Gate: e.gate, Call: o.Call})
 	e.Protection = &Protection{db: d, settings: e.settings, limits: e.gate.HandsetLimits, guards: guards}

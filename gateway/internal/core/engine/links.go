@@ -4,7 +4,9 @@ import (
 	"errors"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/core/inbound"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
 )
@@ -31,6 +33,7 @@ func (e *Engine) Offer(d *link.Delivery, terms link.Terms, done func(link.Claim)
 	p := e.db.Prefetch()
 	if !d.IsReceipt {
 		e.inbox.Prefetch(p, d.Carrier, d.Message, timeline.At(e.db.Clock()))
+		inbound.PrefetchEarlier(p, d)
 	}
 	err := p.Update(func(tx *db.Tx) error {
 		switch c := e.settings.Load().Carrier(d.Carrier); {
@@ -38,15 +41,28 @@ func (e *Engine) Offer(d *link.Delivery, terms link.Terms, done func(link.Claim)
 			return errNotTaken
 		case d.IsReceipt:
 			e.receipts.Take(tx, d, terms, done)
-		case terms.AtLeast > link.NoClaim:
-			done(e.inbox.Claim(tx, c.Name, d.Message, tx.Now()))
 		default:
-			e.inbox.Take(tx, c, d.Message)
-			e.Shared.answerMessage(tx, func(err error) { done(link.Claim{Taken: err == nil, Unable: err != nil}) })
+			e.offerMessage(tx, c, d, terms, done)
 		}
 		return nil
 	})
 	if err != nil {
 		done(link.Claim{Unable: true})
 	}
+}
+
+// offerMessage acknowledges a handset's message that has come before without taking it again.
+func (e *Engine) offerMessage(tx *db.Tx, c *settings.Carrier, d *link.Delivery, terms link.Terms, done func(link.Claim)) {
+	earlier := inbound.Earlier(tx, d)
+	switch {
+	case terms.AtLeast > link.NoClaim && earlier != 0:
+		done(link.Claim{Grade: link.Continues, Message: earlier})
+		return
+	case terms.AtLeast > link.NoClaim:
+		done(e.inbox.Claim(tx, c.Name, d.Message, tx.Now()))
+		return
+	case earlier == 0:
+		e.inbox.TakeWithID(tx, c, d.Message, d.ID)
+	}
+	e.Shared.answerMessage(tx, func(err error) { done(link.Claim{Taken: err == nil, Unable: err != nil}) })
 }

@@ -15,7 +15,7 @@ func (e *Engine) tick(t *db.Tick) {
 	}
 	for q := range t.Queues() {
 		if q.Task == timeline.Timer {
-			e.fireTimers(t.Tx, q)
+			e.fireTimers(t, q)
 		} else if q.Priority == timeline.ProbePriority {
 			passProbes(t.Tx, q)
 		}
@@ -39,7 +39,8 @@ func (e *Engine) tick(t *db.Tick) {
 }
 
 // fireTimers gives each record whose time has come to the part that owns it.
-func (e *Engine) fireTimers(tx *db.Tx, q *db.Queue) {
+func (e *Engine) fireTimers(t *db.Tick, q *db.Queue) {
+	tx := t.Tx
 	for range db.Chunk {
 		switch r := q.Peek(tx.Now()); {
 		case r == nil || tx.Full():
@@ -50,6 +51,11 @@ func (e *Engine) fireTimers(tx *db.Tx, q *db.Queue) {
 			e.inbox.OnTimer(tx, r)
 		case r.Direction == timeline.Stray:
 			e.receipts.OnTimer(tx, q, r)
+		case r.PollsNext() && r.Deadline() > tx.Now():
+			if !e.poller.Poll(t, r) {
+				t.WakeAt(r.Deadline().UTC())
+				return
+			}
 		case retain.TextExpired(r, tx.Now()):
 			retain.OnTimer(tx, r)
 		default:

@@ -36,7 +36,15 @@ type Inbox struct {
 
 // Take records a handset's message, or one part of it, and routes it once it is whole.
 func (in *Inbox) Take(tx *db.Tx, c *settings.Carrier, m *timeline.Envelope) {
+	in.TakeWithID(tx, c, m, "")
+}
+
+// TakeWithID is [Inbox.Take] for one that the carrier has given an id, by which [Earlier] finds it.
+func (in *Inbox) TakeWithID(tx *db.Tx, c *settings.Carrier, m *timeline.Envelope, id string) {
 	event := timeline.Event{Kind: timeline.KindSegment, Envelope: m, Carrier: c.Name}
+	if tx.Format() >= idsFrom {
+		event.CarrierID = id
+	}
 	var r *db.Record
 	if m.Total > 0 {
 		event.Due = tx.Now().Add(c.JoinTimeout)

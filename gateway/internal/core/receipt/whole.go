@@ -10,6 +10,9 @@ import (
 // coverParts gives the outcome of one part to the others that the carrier has, if it sends one receipt for a whole message.
 // It follows each receipt, and also each response, since the receipt may overtake that of a later part.
 func (c *carrier) coverParts(tx *db.Tx, r *db.Record, attempt int) {
+	if r.Attempts[attempt].Whole && !c.OneReceipt {
+		coverUnnamed(tx, r, attempt)
+	}
 	if !c.OneReceipt {
 		return
 	}
@@ -24,6 +27,21 @@ func (c *carrier) coverParts(tx *db.Tx, r *db.Record, attempt int) {
 			tx.Record(r, timeline.Event{
 				Kind: timeline.KindReceipt, Attempt: attempt, Part: part, State: reported.Outcome, Error: reported.Error,
 				Reason: "the carrier's one receipt stands for all parts",
+			})
+		}
+	}
+}
+
+// coverUnnamed delivers the parts of a whole text that the carrier gave no id, once all that have one are delivered.
+func coverUnnamed(tx *db.Tx, r *db.Record, attempt int) {
+	parts := r.Attempts[attempt].Parts
+	if parts[0].CarrierID == "" || slices.ContainsFunc(parts, func(p timeline.Part) bool { return p.CarrierID != "" && p.Outcome != timeline.Delivered }) {
+		return
+	}
+	for part := range parts {
+		if parts[part].Step == timeline.Taken {
+			tx.Record(r, timeline.Event{
+				Kind: timeline.KindReceipt, Attempt: attempt, Part: part, State: timeline.Delivered, Reason: "the carrier's receipt stands for all parts",
 			})
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/callbacks"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/members"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
@@ -32,8 +33,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
-	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -49,7 +50,7 @@ type API struct {
 	Search    *search.Service
 	Gate      *auth.Gate
 	Apps      *smppin.Server
-	Carriers  *smppout.Pool
+	Carriers  *pool.Pool
 	Captures  *capture.Store
 	Folder    *disk.Folder
 	Integrity *integrity.Monitor
@@ -72,6 +73,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&operate.Routes{Engine: a.Engine, Search: a.Search, Messages: messages, Captures: a.Captures, Peers: peers, Log: a.Log},
 		&accounting.Routes{DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log},
 		&binds.Routes{Captures: a.Captures, Peers: peers, Log: a.Log},
+		&callbacks.Routes{Engine: a.Engine},
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
 		&protect.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},

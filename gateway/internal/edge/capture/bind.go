@@ -29,6 +29,7 @@ type Bind struct {
 	side        *side
 	local, peer netip.AddrPort
 	opened      time.Time
+	http        *exchanges // nil but for a supplier over HTTP; guarded by mu
 
 	mu              sync.Mutex
 	session         *smpp.Session // nil once it has ended, after which bound, pdus and size stay as they are
@@ -48,6 +49,7 @@ type Connection struct {
 	Side     string    `json:"side" enum:"application,carrier"`
 	Name     string    `json:"name" doc:"The account or the carrier. Empty if the peer named no account that exists."`
 	Mode     string    `json:"mode,omitempty"`
+	OverHTTP bool      `json:"over_http,omitempty" doc:"It stands for all of one node's HTTP with a supplier. Its PDUs are requests and answers."`
 	Peer     string    `json:"peer"`
 	State    string    `json:"state" enum:"binding,bound,closed,refused" doc:"Refused is closed without ever having been bound."`
 	OpenedAt time.Time `json:"opened_at"`
@@ -154,6 +156,8 @@ func (b *Bind) Describe() Connection {
 	defer b.mu.Unlock()
 	c := Connection{ID: b.ID, Side: b.side.name, Name: timeline.Readable(b.name), Mode: b.mode, Peer: b.peer.String(), OpenedAt: b.opened.UTC(), PDUs: b.pdus}
 	switch {
+	case b.OverHTTP():
+		c.State, c.Peer, c.OverHTTP = "bound", b.http.host, true
 	case b.session != nil && b.bound:
 		c.State = "bound"
 	case b.session != nil:

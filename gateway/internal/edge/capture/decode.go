@@ -43,6 +43,9 @@ func (r record) decode() (smpp.PDU, error) {
 
 // PDUs returns the latest of those kept, oldest first.
 func (b *Bind) PDUs(limit int, hideText bool) []PDU {
+	if b.OverHTTP() {
+		return b.exchangePDUs(limit, hideText)
+	}
 	policy, name := b.store.policy.Load(), b.Describe().Name
 	alphabet := policy.carriers[name]
 	if b.side == &b.store.applications {

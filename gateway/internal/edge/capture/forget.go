@@ -15,6 +15,7 @@ func (s *Store) Forget(forms []string) {
 	erased := withOwnCountrysForms(forms)
 	for _, b := range s.all() {
 		b.mu.Lock()
+		b.http.forget(erased)
 		b.log.edit(func(r record) bool {
 			p, _ := r.decode() // as far as it goes
 			addresses := addressesOf(p.Body)

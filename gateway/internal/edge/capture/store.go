@@ -1,4 +1,5 @@
-// Package capture keeps the recent PDUs of every SMPP connection, as proof of what was said.
+// Package capture keeps the recent PDUs of every SMPP connection, and the recent requests
+// and answers of every supplier over HTTP, as proof of what was said.
 //
 // Passwords are masked before a PDU is kept, and so is any text that may belong
 // to an account with drop_text. Captures are in memory only, and bounded for
@@ -33,6 +34,8 @@ type Store struct {
 	mu     sync.Mutex // never taken while a Bind's is held
 	lastID uint64
 	open   map[*smpp.Session]*Bind
+
+	suppliers map[string]*Bind
 }
 
 // A side has its own memory, so that applications cannot crowd out what carriers said.
@@ -51,7 +54,7 @@ type policy struct {
 
 // New returns an empty store.
 func New(c *config.Config) *Store {
-	s := &Store{open: make(map[*smpp.Session]*Bind)}
+	s := &Store{open: make(map[*smpp.Session]*Bind), suppliers: make(map[string]*Bind)}
 	s.applications.name, s.carriers.name = "application", "carrier"
 	s.Configure(c)
 	return s
@@ -66,7 +69,9 @@ func (s *Store) Configure(c *config.Config) {
 			p.dropsText[a.Name] = true
 		}
 	}
+	overHTTP := make(map[string]bool)
 	for i := range c.Carriers {
+		overHTTP[c.Carriers[i].Name] = c.Carriers[i].OverHTTP()
 		p.carriers[c.Carriers[i].Name] = c.Carriers[i].Alphabet
 	}
 	if old := s.policy.Load(); old != nil {
@@ -77,10 +82,14 @@ func (s *Store) Configure(c *config.Config) {
 		}
 	}
 	s.policy.Store(p)
+	s.mu.Lock()
+	maps.DeleteFunc(s.suppliers, func(name string, _ *Bind) bool { return !overHTTP[name] })
+	s.mu.Unlock()
 	for _, b := range s.all() {
 		b.mu.Lock()
 		if b.hidesText() {
 			b.log.edit(func(r record) bool { r.hideText(); return true })
+			b.http.hideText()
 		}
 		b.mu.Unlock()
 	}
@@ -148,6 +157,7 @@ func (s *Store) end(session *smpp.Session, b *Bind) {
 func (s *Store) all() []*Bind {
 	s.mu.Lock()
 	all := slices.Concat(slices.Collect(maps.Values(s.open)), s.applications.closed, s.applications.refused, s.carriers.closed, s.carriers.refused)
+	all = slices.AppendSeq(all, maps.Values(s.suppliers))
 	s.mu.Unlock()
 	slices.SortFunc(all, func(a, b *Bind) int { return cmp.Compare(b.ID, a.ID) })
 	return all

@@ -32,6 +32,10 @@ func ReadDelivery(c *settings.Carrier, m *smpp.DeliverSM) link.Delivery {
 		d.Message = ReadDeliver(m, Alphabets{Zero: c.Config.Alphabet, One: c.Config.DataCoding1})
 		d.Message.From, d.Message.To = number.ReadInbound(c.Config, timeline.Address(m.Source), timeline.Address(m.Dest))
 	}
+	if !d.IsReceipt && c.OverHTTP { // its one TLV is the supplier's id; see package httpout
+		d.ID, _ = m.TLVs.Text(smpp.TagReceiptedMessageID)
+		d.Message.TLVs = nil
+	}
 	return d
 }
 

@@ -109,7 +109,7 @@ func (c *Caller) Call(ctx context.Context, call link.Call) link.CallResult {
 	if result.Reason == "" {
 		result.Reason = fmt.Sprintf("the endpoint answered %d", response.StatusCode)
 	}
-	result.RetryAfter = retryAfter(response.Header, time.Now())
+	result.RetryAfter = RetryAfter(response.Header, time.Now())
 	result.Unreachable = response.StatusCode == http.StatusTooManyRequests || (response.StatusCode >= http.StatusBadGateway && response.StatusCode <= http.StatusGatewayTimeout)
 	return result
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// retryAfter returns how long an answer asks us to wait (RFC 9110 §10.2.3), or zero.
-func retryAfter(header http.Header, now time.Time) time.Duration {
+// RetryAfter returns how long an answer asks us to wait (RFC 9110 §10.2.3), or zero.
+func RetryAfter(header http.Header, now time.Time) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second

@@ -13,6 +13,7 @@ type Delivery struct {
 	Raw       Raw // of a receipt
 	// Message is what it says as a handset's message. A receipt has it only if it is an acknowledgement, or unflagged.
 	Message *timeline.Envelope
+	ID      string // of a handset's message, if its carrier gives one
 }
 
 // Raw is a receipt as it came. It is kept on a timeline, and is enough to read the receipt again.

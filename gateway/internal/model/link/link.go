@@ -1,7 +1,8 @@
 // Package link is where the core meets carriers and applications, in terms that belong to no protocol.
 //
 // The core hands a [Link] a part and gets back a [Result]. It hands a [Receiver] a notice in the same way.
-// What a carrier has to say reaches it as a [Delivery]. An SMPP bind is one kind of link, and a bind on another node is a second.
+// What a carrier has to say reaches it as a [Delivery]. An SMPP bind is one kind of link, a supplier over HTTP is
+// a second, and either of them on another node is a third.
 package link
 
 import (
@@ -15,9 +16,12 @@ import (
 // ErrNotWhole says that a message cannot be planned until the rest of its segments have come.
 var ErrNotWhole = errors.New("its parts must be converted together for this carrier")
 
+// ErrCannotCarry says that a link has no way to send a message's content, although another carrier's may.
+var ErrCannotCarry = errors.New("the carrier cannot carry it")
+
 // A Link takes parts to a carrier. Its methods are called in a transaction, so they must neither block nor keep the message.
 type Link interface {
-	// Plan returns how many parts a message takes on this link, and in which style. An error is the message's.
+	// Plan returns how many parts a message takes on this link, and in which style. An error is the message's, or wraps [ErrCannotCarry].
 	// If mayRecut is set, the sender's segments may be joined and cut anew, and the error may be [ErrNotWhole].
 	Plan(m *timeline.Message, c *settings.Carrier, mayRecut bool) (timeline.Plan, error)
 	// Prepare makes a part ready to be sent. An error is the message's.
@@ -26,7 +30,7 @@ type Link interface {
 	Location() Location
 }
 
-// Part is one part of a message's current attempt.
+// Part is one part of a message's current attempt. In an attempt that goes whole, the first stands for all.
 type Part struct {
 	Message *timeline.Message
 	Index   int
@@ -74,16 +78,22 @@ const (
 	AboutLink    Cause = iota // others would fare no better
 	AboutMessage              // others are not affected
 	AboutRate                 // we send too fast
+	AboutAccount              // the carrier takes nothing until somebody mends our credentials or our funds
 )
 
 // Result is the end of an [Outgoing].
 type Result struct {
 	Outcome   Outcome
 	CarrierID string // of an accepted part
+	// PartIDs are those that the carrier gave a text that went whole: one for all, or one for each part.
+	// A refusal has them if it took some parts first, and is then not Temporary.
+	PartIDs []string
 
-	About     Cause
-	Temporary bool // a refusal may be tried again
-	LinkLost  bool // nothing more can be sent on this link
+	About      Cause
+	Temporary  bool          // a refusal may be tried again
+	LinkLost   bool          // nothing more can be sent on this link
+	TryAnother bool          // the refusal is this carrier's own, as for a country that it does not serve for us
+	RetryAfter time.Duration // for which the carrier asked to be sent nothing
 
 	Status uint32 // the peer's own, for the timeline and for a route's failover_on; zero if it gave none
 	Error  string // the code that the application gets for a refused part

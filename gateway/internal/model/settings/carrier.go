@@ -26,6 +26,11 @@ type Carrier struct {
 	// Prices is what it charges, or nil if it has no price list.
 	Prices *price.List
 
+	OverHTTP bool
+	// PollAfter is when it is first asked for the status of a part. It is zero if it cannot be.
+	PollAfter   time.Duration
+	FinalErrors []string
+
 	Config *config.Carrier
 }
 
@@ -36,6 +41,7 @@ func newCarrier(c *config.Carrier) *Carrier {
 		Name: c.Name, Binds: c.Binds, Window: c.Window, Rate: Rate{PerSecond: c.Rate, Burst: burst}, WaitInDoubt: c.InDoubt == "wait",
 		ReceiptTimeout: c.Receipts.Timeout.Duration, JoinTimeout: c.JoinTimeout.Duration, Dialect: &c.Receipts.Dialect,
 		OneReceipt: c.Receipts.OnePerMessage, Config: c,
+		OverHTTP: c.OverHTTP(), PollAfter: c.FirstPoll(), FinalErrors: c.FinalErrors,
 		Rewrites: c.Rewrites,
 	}
 }

@@ -100,7 +100,7 @@ func (d *DB) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []
 	if r.Redacted {
 		e = e.Redacted()
 	}
-	oldDues, oldLane := r.Dues(), r.Lane(timeline.Send)
+	oldDues, oldLane, polled := r.Dues(), r.Lane(timeline.Send), r.PollsNext()
 	oldContribution, oldBill := store.ContributionOf(r.Message), d.billOf(r.Message)
 	if kind, err = r.Apply(e); err != nil {
 		return 0, nil, err
@@ -117,7 +117,7 @@ func (d *DB) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []
 	dues := r.Dues()
 	for i, due := range dues {
 		task := timeline.Task(i)
-		if due != 0 && (due != oldDues[task] || (task == timeline.Send && r.Lane(task) != oldLane)) {
+		if due != 0 && (due != oldDues[task] || (task == timeline.Send && r.Lane(task) != oldLane) || (task == timeline.Timer && r.PollsNext() != polled)) {
 			d.enqueue(r, task, due, e.At)
 		}
 	}

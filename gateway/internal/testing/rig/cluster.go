@@ -66,6 +66,9 @@ func (c *Cluster) newNode() *Rig {
 		c.routes = append(c.routes, ownAddress(c.T))
 	}
 	r := &Rig{T: c.T, Node: nodeID(n), Carriers: c.Carriers, SMPP: ownAddress(c.T), HTTP: ownAddress(c.T), member: new(member)}
+	if n > 0 {
+		r.public = c.Nodes[0].HTTP
+	}
 	var peers []string
 	for i, address := range c.routes {
 		if c.network != nil && i != n {

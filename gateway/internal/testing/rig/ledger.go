@@ -49,15 +49,24 @@ func Fate(n int) smpp.MessageState {
 
 // AtCarrier accepts a submit, for a test that handles the carrier itself first.
 func (l *Ledger) AtCarrier(s *Submit) {
-	n, _ := strconv.Atoi(s.Text())
+	fate, answers := l.Forward(s.Text())
+	l.outbox <- sim.Receipt(s.SubmitSM, s.Accept("").ID, fate, 0)
+	if answers {
+		l.outbox <- &smpp.DeliverSM{Source: s.Dest, Dest: s.Source, ShortMessage: s.ShortMessage}
+	}
+}
+
+// Forward counts a message at a carrier of any kind. That must report its fate and, if the handset answers, deliver the same text.
+func (l *Ledger) Forward(words string) (fate smpp.MessageState, answers bool) {
+	n, _ := strconv.Atoi(words)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.forwarded[n]++
-	l.outbox <- sim.Receipt(s.SubmitSM, s.Accept("").ID, Fate(n), 0)
-	if n%20 == 1 && l.forwarded[n] == 1 {
-		l.inbound[s.Text()] = false
-		l.outbox <- &smpp.DeliverSM{Source: s.Dest, Dest: s.Source, ShortMessage: s.ShortMessage}
+	answers = n%20 == 1 && l.forwarded[n] == 1
+	if answers {
+		l.inbound[words] = false
 	}
+	return Fate(n), answers
 }
 
 // sendOutbox never repeats what the gateway has acknowledged, and always what it has not.

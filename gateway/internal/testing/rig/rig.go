@@ -71,6 +71,8 @@ type Setup struct {
 	Carriers []string
 	// DataDir is the data folder. The default is a new one.
 	DataDir string
+	// Public sets public_url, to an address that outlasts restarts. In a cluster it is the first node's.
+	Public bool
 
 	// The rest is for [NewCluster].
 	Cluster    string // keys of [cluster]
@@ -92,6 +94,7 @@ type Rig struct {
 	// Binary, if it is set, is run in place of the one that [Main] built.
 	Binary string
 
+	public  string // the address in public_url, if it is another node's
 	member  *member
 	process *process
 	log     Buffer
@@ -130,6 +133,13 @@ func (r *Rig) Configure(s Setup) {
 	smpp, http, cluster := "127.0.0.1:0", "127.0.0.1:0", ""
 	if r.member != nil {
 		smpp, http, cluster = r.SMPP, r.HTTP, r.member.table(r.Node, s)
+	}
+	if s.Public {
+		if r.HTTP == "" {
+			r.HTTP = ownAddress(r.T)
+		}
+		http = r.HTTP
+		fmt.Fprintf(&text, "http.public_url = \"http://%s\"\n", cmp.Or(r.public, r.HTTP))
 	}
 	fmt.Fprintf(&text, "data_dir = %q\nsmpp.listen = %q\nhttp.listen = %q\n%s", r.DataDir, smpp, http, cluster)
 	fmt.Fprintf(&text, "[[operator]]\nname = %q\npassword = %q\n", Operator, Password)

@@ -24,7 +24,7 @@ func (im *importer) addCarriers() {
 			continue
 		}
 		for _, other := range im.links {
-			if other.id == l.id && other.login == l.login && (other.tls == nil) == (l.tls == nil) {
+			if other.id == l.id && other.Kind+l.Kind == "" && other.login == l.login && (other.tls == nil) == (l.tls == nil) {
 				l.carrier = other.carrier
 			}
 		}
@@ -56,6 +56,10 @@ func (im *importer) carrierName(l *link) string {
 }
 
 func (im *importer) connect(c *carrier) {
+	if only := c.links[0]; only.Kind != "" {
+		c.supplier, c.manner, c.Rate = only.supplier, only.manner, only.rate
+		return
+	}
 	var senders, receivers []*link
 	for _, l := range c.links {
 		if l.transmit != "" {
@@ -136,10 +140,10 @@ func (im *importer) addTLVs() {
 		}
 		constant, fits := config.NamedTLV(t).Encode(g.text("const"))
 		for _, c := range carriers {
-			if fits && c.Version == "" {
+			if fits && c.Version == "" && c.Kind == "" {
 				c.TLVs = append(c.TLVs, tlv{t.Tag, hex.EncodeToString(constant.Value)})
 			} else {
-				g.leave("const", "it does not fit its type and length, or the carrier speaks SMPP 3.3")
+				g.leave("const", "it does not fit its type and length, or the carrier speaks SMPP 3.3 or HTTP")
 			}
 		}
 	}

@@ -90,9 +90,10 @@ type carrier struct {
 	Address         string   `toml:"address,omitempty"`
 	Addresses       []string `toml:"addresses,omitempty"`
 	ReceiverAddress string   `toml:"receiver_address,omitempty"`
-	Mode            string   `toml:"mode"`
+	Mode            string   `toml:"mode,omitempty"`
 	Binds           int      `toml:"binds,omitempty"`
 	Rate            float64  `toml:"rate,omitempty"`
+	supplier
 	login
 	manner
 	KeepInternational bool      `toml:"keep_international,omitempty"`
@@ -103,7 +104,7 @@ type carrier struct {
 }
 
 type login struct {
-	SystemID   string `toml:"system_id"`
+	SystemID   string `toml:"system_id,omitempty"`
 	Password   string `toml:"password,omitempty"`
 	SystemType string `toml:"system_type,omitempty"`
 }
@@ -122,7 +123,7 @@ type manner struct {
 	Alphabet        string    `toml:"alphabet,omitempty"`
 	SenderAlphabet  string    `toml:"sender_alphabet,omitempty"`
 	Validity        string    `toml:"validity"`
-	ESMMode         int       `toml:"esm_mode"`
+	ESMMode         *int      `toml:"esm_mode,omitempty"`
 	SourceTON       *int      `toml:"source_ton,omitempty"`
 	SourceNPI       *int      `toml:"source_npi,omitempty"`
 	DestTON         *int      `toml:"dest_ton,omitempty"`
@@ -137,7 +138,8 @@ type rewrite struct {
 }
 
 type receipts struct {
-	IDs string `toml:"ids"`
+	IDs    string            `toml:"ids"`
+	States map[string]string `toml:"states,omitempty"`
 }
 
 type tlv struct {

@@ -14,6 +14,7 @@ type link struct {
 	*group
 	id string
 	login
+	supplier
 	manner
 	tls               *tlsFiles
 	transmit, receive string // addresses; a transceiver has only the first
@@ -25,8 +26,11 @@ type link struct {
 
 // readLink returns nil for a group that cannot be carried over.
 func (im *importer) readLink(g *group) *link {
+	if g.word("smsc") == "http" {
+		return im.readSupplier(g)
+	}
 	if g.word("smsc") != "smpp" {
-		g.skipped = "only SMPP is spoken"
+		g.skipped = "only SMPP and HTTP are spoken"
 		return nil
 	}
 	host := g.word("host")
@@ -54,12 +58,7 @@ func (im *importer) readLink(g *group) *link {
 	if g.skipped != "" {
 		return nil
 	}
-	if word := g.word("throughput"); word != "" {
-		var err error
-		if l.rate, err = strconv.ParseFloat(word, 64); err != nil || !(l.rate >= 0 && l.rate < 1e9) {
-			g.fail("throughput", "a number of messages a second, such as 0.5 or 100")
-		}
-	}
+	l.readRate()
 	l.readManner()
 	l.readAddressing()
 	if g.flag("use-ssl", false) {
@@ -68,13 +67,22 @@ func (im *importer) readLink(g *group) *link {
 	return l
 }
 
+func (l *link) readRate() {
+	if word := l.word("throughput"); word != "" {
+		var err error
+		if l.rate, err = strconv.ParseFloat(word, 64); err != nil || !(l.rate >= 0 && l.rate < 1e9) {
+			l.fail("throughput", "a number of messages a second, such as 0.5 or 100")
+		}
+	}
+}
+
 func (l *link) readManner() {
 	l.manner = manner{
 		BindTON: l.numberOr("bind-addr-ton", 255, 0), BindNPI: l.numberOr("bind-addr-npi", 255, 0), AddressRange: l.text("address-range"),
 		Window: l.numberOr("max-pending-submits", 100_000, 0), ResponseTimeout: cmp.Or(l.seconds("wait-ack"), "60s"),
 		EnquireLink: l.seconds("enquire-link-interval"), RebindDelay: l.seconds("reconnect-delay"),
-		Validity: "absolute", ESMMode: l.numberOr("esm-class", 3, 3),
-		Receipts: receipts{[...]string{"same", "hex-to-decimal", "decimal-to-hex", "same"}[l.numberOr("msg-id-type", 3, 0)]},
+		Validity: "absolute", ESMMode: new(l.numberOr("esm-class", 3, 3)),
+		Receipts: receipts{IDs: [...]string{"same", "hex-to-decimal", "decimal-to-hex", "same"}[l.numberOr("msg-id-type", 3, 0)]},
 	}
 	switch l.numberOr("wait-ack-expire", 2, 1) {
 	case 0:

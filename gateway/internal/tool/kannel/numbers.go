@@ -63,6 +63,9 @@ func (im *importer) settleNumberTypes() {
 	}
 	national := new(int(smpp.TONNational))
 	for _, c := range im.out.Carriers {
+		if c.Kind != "" { // HTTP has no types of number
+			continue
+		}
 		c.KeepInternational = true
 		c.SourceTON = cmp.Or(c.SourceTON, national)
 		c.DestTON = cmp.Or(c.DestTON, national)
@@ -71,7 +74,7 @@ func (im *importer) settleNumberTypes() {
 
 func (im *importer) warnOfGuessedTypes() {
 	for _, c := range im.out.Carriers {
-		if c.DestTON == nil && c.Mode != "receiver" {
+		if c.DestTON == nil && c.Mode != "receiver" && c.Kind == "" {
 			im.warn(c.links[0].place, "Kannel marks a number without + as national, and smsgw a long one as international; if %q minds, set dest_ton and source_ton", c.Name)
 		}
 	}

@@ -38,6 +38,7 @@ type Request struct {
 	From, To string        // as typed
 	Wait     time.Duration // for the final receipt
 	Long     bool          // send a message of several parts, and count their receipts
+	Listen   string        // for a carrier over HTTP: the address to which public_url leads
 }
 
 // Report is what a probe found.
@@ -87,6 +88,11 @@ func Run(ctx context.Context, c *config.Carrier, r Request) (Report, error) {
 	if err != nil {
 		return p.Report, err
 	}
+	if c.OverHTTP() {
+		err = p.runSupplier(ctx, r)
+		p.Refused = p.refused.Load()
+		return p.Report, err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if err = p.bind(ctx, c.Mode); err == nil {
@@ -115,7 +121,7 @@ func (p *probe) compose(r Request) ([]*smpp.SubmitSM, error) {
 		words += filler
 	}
 	numbers := number.Reader{Home: plan.For(p.carrier.Country)}
-	m := &timeline.Message{Envelope: timeline.Envelope{
+	m := &timeline.Message{ID: timeline.FirstID(timeline.At(time.Now())), Envelope: timeline.Envelope{
 		From: numbers.Sender(timeline.Address{Addr: strings.TrimSpace(r.From)}), To: numbers.Recipient(timeline.Address{Addr: strings.TrimSpace(r.To)}),
 		Content: content.Stored(text.New(words)),
 	}}

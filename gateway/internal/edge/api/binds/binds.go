@@ -153,6 +153,9 @@ func (rt *Routes) getPcap(ctx context.Context, in *BindParameter) (*pcapOutput, 
 	if err != nil {
 		return nil, err
 	}
+	if b.OverHTTP() {
+		return nil, huma.Error409Conflict("this carrier is reached over HTTP, so there are no packets; its requests and answers are under pdus")
+	}
 	var file bytes.Buffer
 	if err := b.WritePcap(&file, access.HidesText(ctx)); err != nil {
 		return nil, problem.Internal(ctx, rt.Log, err)
@@ -164,6 +167,9 @@ func (rt *Routes) dropBind(ctx context.Context, in *BindParameter) (*endpoint.Ou
 	b, err := rt.findBind(ctx, in.ID, access.RequireAdmin)
 	if err != nil {
 		return nil, err
+	}
+	if b.OverHTTP() {
+		return nil, huma.Error409Conflict("this carrier is reached over HTTP, so there is no bind to drop; pause the carrier instead")
 	}
 	if !b.Drop(ctx) {
 		return nil, huma.Error409Conflict("this bind has ended already")

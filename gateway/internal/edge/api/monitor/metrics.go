@@ -13,7 +13,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/receipt"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
-	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/report/ledger"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
@@ -103,7 +103,7 @@ func (rt *Routes) collectAll(out scrape) {
 	for _, carrier := range s.Carriers {
 		gauge("carrier_binds", "Binds that can transmit.", float64(carrier.Binds), "carrier", carrier.Name)
 		gauge("carrier_in_flight", "Parts that await a response.", float64(carrier.InFlight), "carrier", carrier.Name)
-		down := slices.DeleteFunc(rt.Carriers.Binds(carrier.Name), func(b smppout.BindState) bool { return b.Bound })
+		down := slices.DeleteFunc(rt.Carriers.Binds(carrier.Name), func(b pool.BindState) bool { return b.Bound })
 		gauge("carrier_connections_down", "Configured binds, of any mode, that are not bound.", float64(len(down)), "carrier", carrier.Name)
 		gauge("carrier_failing", "Whether it refuses everything.", number(carrier.Health == route.Failing), "carrier", carrier.Name)
 		totals := rt.Traffic.Totals(carrier.Name)

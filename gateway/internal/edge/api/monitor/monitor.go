@@ -12,8 +12,8 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
-	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -28,7 +28,7 @@ type Routes struct {
 	Traffic   *traffic.Series
 	Search    *search.Service
 	Apps      *smppin.Server
-	Carriers  *smppout.Pool
+	Carriers  *pool.Pool
 	Folder    *disk.Folder
 	Integrity *integrity.Monitor
 	Peers     *peer.Client

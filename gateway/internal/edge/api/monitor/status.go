@@ -14,7 +14,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
-	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -48,7 +48,7 @@ type CarrierStatus struct {
 
 // Link is how one of a carrier's binds stands.
 type Link struct {
-	smppout.BindState
+	pool.BindState
 	Node          string         `json:"node,omitempty" doc:"In a cluster: the one that holds it."`
 	Limit         dispatch.Limit `json:"limit" enum:"down,paused,failing,throttling,window,rate,idle,receiver" doc:"What keeps it from sending more now. An idle one has nothing to send."`
 	InFlight      int            `json:"in_flight"`

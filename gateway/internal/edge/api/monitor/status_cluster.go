@@ -8,7 +8,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
-	"github.com/smsgw/smsgw/gateway/internal/edge/smppout"
+	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
 )
 
@@ -87,7 +87,7 @@ func worseHealth(x, y string) string {
 func mergeLinks(c *CarrierStatus, journals []journalStatus) {
 	for bind := range journals[0].Use[c.Name] {
 		if !slices.ContainsFunc(c.Binds, func(l Link) bool { return l.Number == bind+1 }) {
-			unheld := smppout.BindState{Number: bind + 1, LastError: "no node that answers holds it"}
+			unheld := pool.BindState{Number: bind + 1, LastError: "no node that answers holds it"}
 			c.Binds = append(c.Binds, Link{BindState: unheld, Limit: dispatch.LimitDown})
 		}
 	}

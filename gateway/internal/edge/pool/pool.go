@@ -1,32 +1,32 @@
-// Package smppout is the edge that binds to SMSCs and keeps those binds up.
-package smppout
+// Package pool keeps up those of the carriers' binds that this gateway holds, whichever protocol they speak.
+package pool
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"sync"
 
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
-	"github.com/smsgw/smsgw/gateway/internal/edge/pdu"
-	"github.com/smsgw/smsgw/gateway/internal/model/link"
-	"github.com/smsgw/smsgw/smpp"
 )
 
-// Core is where binds send from and deliver to: an engine or, in a cluster, what stands for them all.
-type Core interface {
-	Attach(carrier string, bind int, sender pdu.Sender) (detach func())
-	// Deliver calls done once the PDU is stored, or will not be. Once ctx has ended, it waits only for a write that is under way.
-	Deliver(ctx context.Context, carrier string, sm *smpp.DeliverSM, done func(link.Claim))
+// An Edge speaks to the carriers of some kinds.
+type Edge interface {
+	// Configure is told of all carriers, before any of their binds are asked for.
+	Configure([]config.Carrier)
+	// Binds returns one of a carrier's binds, or one pair, which are not up yet. It returns none for another edge's carrier.
+	Binds(c *config.Carrier, number int) []Bind
+}
+
+// A Bind is an SMPP bind, or the link to a supplier over HTTP.
+type Bind interface {
+	// KeepUp makes it again whenever it ends, until ctx does. It returns once what was in flight has been answered.
+	KeepUp(context.Context)
+	State() BindState
 }
 
 // Pool holds the binds of all carriers.
 type Pool struct {
-	core     Core
-	leased   func() bool
-	captures *capture.Store
-	log      *slog.Logger
+	edges []Edge
 
 	mu       sync.Mutex
 	carriers []config.Carrier
@@ -39,20 +39,21 @@ type group struct {
 	carrier    string
 	number     int
 	connection config.Connection
-	binds      []*bind
+	binds      []Bind
 	stop       context.CancelFunc // nil once it was called
 	done       chan struct{}
 }
 
-// New returns a pool without binds. Once leased reports false, a bind writes nothing more.
-func New(core Core, leased func() bool, captures *capture.Store, log *slog.Logger) *Pool {
-	return &Pool{core: core, leased: leased, captures: captures, log: log}
-}
+// New returns a pool without binds.
+func New(edges ...Edge) *Pool { return &Pool{edges: edges} }
 
 // Configure starts, stops and restarts binds to fit the carriers. Those whose connection settings are unchanged are not touched.
 func (p *Pool) Configure(carriers []config.Carrier) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	for _, edge := range p.edges {
+		edge.Configure(carriers)
+	}
 	p.carriers = carriers
 	p.adjust()
 }
@@ -78,7 +79,7 @@ func (p *Pool) adjust() {
 		for number := range c.Binds {
 			running := func(g *group) bool { return g.carrier == c.Name && g.number == number && g.stop != nil }
 			if p.holds != nil && p.holds(c.Name, number) && !slices.ContainsFunc(p.groups, running) {
-				p.start(c.Name, number, c.Connection)
+				p.start(&c, number)
 			}
 		}
 	}
@@ -94,17 +95,13 @@ func (g *group) ended() bool {
 }
 
 // start lets the old binds go first, since they count against the carrier's limit.
-func (p *Pool) start(name string, number int, c config.Connection) {
+func (p *Pool) start(c *config.Carrier, number int) {
 	ctx, stop := context.WithCancel(context.Background())
-	g := &group{carrier: name, number: number, connection: c, stop: stop, done: make(chan struct{})}
-	for _, mode := range map[string][]smpp.BindMode{
-		"transceiver": {smpp.Transceiver}, "pair": {smpp.Transmitter, smpp.Receiver},
-		"transmitter": {smpp.Transmitter}, "receiver": {smpp.Receiver},
-	}[c.Mode] {
-		g.binds = append(g.binds, &bind{pool: p, carrier: name, number: number, mode: mode, Connection: c,
-			log: p.log.With("carrier", name, "bind", number+1, "mode", mode)})
+	g := &group{carrier: c.Name, number: number, connection: c.Connection, stop: stop, done: make(chan struct{})}
+	for _, edge := range p.edges {
+		g.binds = append(g.binds, edge.Binds(c, number)...)
 	}
-	old := slices.DeleteFunc(slices.Clone(p.groups), func(old *group) bool { return old.carrier != name || old.stop != nil })
+	old := slices.DeleteFunc(slices.Clone(p.groups), func(old *group) bool { return old.carrier != c.Name || old.stop != nil })
 	p.groups = append(p.groups, g)
 	go func() {
 		defer close(g.done)
@@ -113,7 +110,7 @@ func (p *Pool) start(name string, number int, c config.Connection) {
 		}
 		var binds sync.WaitGroup
 		for _, b := range g.binds {
-			binds.Go(func() { b.keepUp(ctx) })
+			binds.Go(func() { b.KeepUp(ctx) })
 		}
 		binds.Wait()
 	}()
@@ -136,9 +133,12 @@ func (p *Pool) Wait() {
 	}
 }
 
-// Close unbinds from every carrier, after what is in flight has been answered.
+// Close unbinds from every carrier, after what is in flight has been answered. The edges still know them, and so answer their callbacks.
 func (p *Pool) Close() {
-	p.Configure(nil)
+	p.mu.Lock()
+	p.carriers = nil
+	p.adjust()
+	p.mu.Unlock()
 	p.Wait()
 }
 
@@ -149,7 +149,7 @@ func (p *Pool) Binds(carrier string) (states []BindState) {
 	for _, g := range p.groups {
 		for _, b := range g.binds {
 			if g.carrier == carrier && g.stop != nil {
-				states = append(states, b.state())
+				states = append(states, b.State())
 			}
 		}
 	}
