@@ -90,7 +90,7 @@ func (s *supplier) warnOf(refused *rejection, r *http.Request) {
 // readCallback returns the fields of a callback that has proved to be the supplier's.
 func (s *supplier) readCallback(w http.ResponseWriter, r *http.Request, key string) (field, *rejection) {
 	if subtle.ConstantTimeCompare([]byte(key), []byte(s.CallbackKey)) != 1 {
-		return field{}, &rejection{http.StatusForbidden, "its address has the wrong secret; smsgw callbacks shows the right one"}
+		return field{}, &rejection{http.StatusForbidden, "its address ends wrongly; smsgw callbacks shows the right one"}
 	}
 	limit := int64(maxCallback)
 	if s.CallbackKey == "" {
@@ -104,7 +104,7 @@ func (s *supplier) readCallback(w http.ResponseWriter, r *http.Request, key stri
 	}
 	fields, err := readFields(r.URL.RawQuery, formType, string(body))
 	if kind, signs := s.kind.(signer); signs && !kind.verify(r, string(body), fields) {
-		return field{}, &rejection{http.StatusForbidden, "its signature is missing or wrong; check public_url, and the password or signature_secret"}
+		return field{}, &rejection{http.StatusForbidden, "its signature is missing or wrong; check public_url, and what the supplier signs with"}
 	}
 	if err != nil {
 		return fields, &rejection{http.StatusBadRequest, "its body is neither a form nor well-formed JSON or XML, or is nested too deeply"}
