@@ -104,6 +104,12 @@ groups:
         annotations:
           summary: The nodes' accounts, carriers or routes differ. Give them the same tables, and reload.
 
+      - alert: SmsgwPumping
+        expr: sum by (account, action) (increase(smsgw_pumping_suspect_total[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The pumping guard has {{ $labels.action }} messages of account {{ $labels.account }}. See smsgw pumping incidents.
+
       - alert: SmsgwElasticsearchIndexBlocked
         expr: smsgw_elasticsearch_held_changes > 0
         for: 15m

@@ -51,7 +51,7 @@ password = %[3]q
 [[account]]
 name = "alerts"
 password = %[3]q
-
+` + demoBank + `
 [[carrier]]
 name = "sim"
 address = %[4]q
@@ -119,6 +119,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 			return err
 		}
 		printNextSteps(c, settings, file, password)
+		group.Go(func() error { simulatePumping(ctx, c, settings, password); return nil })
 		return simulateTraffic(ctx, settings, password)
 	})
 	return group.Wait()
@@ -151,5 +152,6 @@ func printNextSteps(c *console, settings *config.Config, file, password string) 
 	c.printf("  %s search --config %s --to '+44 7700 900123'\n", os.Args[0], file)
 	c.printf("  curl -u demo:%s 'http://%s/v1/messages?to=%s'\n", password, settings.HTTP.Listen, demoHandset)
 	c.printf("\nThe console is at http://%s/\nLog in as ops with password %s. A little simulated traffic keeps flowing.\n", settings.HTTP.Listen, password)
+	c.printf("In ten seconds a script attacks the account bank. Watch it being stopped at http://%s/protection\n", settings.HTTP.Listen)
 	c.printf("\nCtrl-C stops it and removes its data.\n")
 }

@@ -84,6 +84,7 @@ func (cmd *demoCmd) runCluster(ctx context.Context, c *console, dir string, carr
 			return err
 		}
 		printClusterSteps(c, nodes, password)
+		group.Go(func() error { simulatePumping(ctx, c, nodes[0].settings, password); return nil })
 		for _, n := range nodes {
 			group.Go(func() error { return simulateTraffic(ctx, n.settings, password) })
 		}

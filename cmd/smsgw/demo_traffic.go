@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -25,25 +26,33 @@ func simulateTraffic(ctx context.Context, settings *config.Config, password stri
 			client := smpp.Client{Bind: smpp.Bind{SystemID: account, Password: password, Mode: smpp.Receiver}, Handler: func(r *smpp.Request) { r.Reply(nil) }}
 			sessions[account], _ = client.Dial(ctx, settings.SMPP.Listen) // the gateway's stop unbinds it
 		}
-		body, err := json.Marshal(request)
-		if err != nil {
-			return err
-		}
-		post, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+settings.HTTP.Listen+"/v1/messages", bytes.NewReader(body))
-		if err != nil {
-			return err
-		}
-		post.SetBasicAuth(account, password)
-		post.Header.Set("Content-Type", "application/json")
-		if response, err := http.DefaultClient.Do(post); err == nil {
-			_ = response.Body.Close()
-		}
+		_, _ = demoPost(ctx, settings, account, password, request)
 		select {
 		case <-time.After(rand.N(1500 * time.Millisecond)):
 		case <-ctx.Done():
 			return nil
 		}
 	}
+}
+
+// demoPost sends a request as an application does. The answer to one that is refused has no messages.
+func demoPost(ctx context.Context, settings *config.Config, account, password string, request gateway.Draft) (sent gateway.Sent, err error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return sent, err
+	}
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+settings.HTTP.Listen+"/v1/messages", bytes.NewReader(body))
+	if err != nil {
+		return sent, err
+	}
+	post.SetBasicAuth(account, password)
+	post.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(post)
+	if err != nil {
+		return sent, err
+	}
+	err = json.NewDecoder(response.Body).Decode(&sent)
+	return sent, errors.Join(err, response.Body.Close())
 }
 
 // simulated returns the nth request. All numbers are in ranges that their countries keep for fiction.

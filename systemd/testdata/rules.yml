@@ -15,6 +15,16 @@ tests:
         eval_time: 50m
         exp_samples: [{labels: '{alertname="SmsgwCarrierSilent", carrier="a"}', value: 1}]
 
+  - name: an account is pumped for ten minutes
+    interval: 1m
+    input_series:
+      - {series: 'smsgw_pumping_suspect_total{account="bank", action="blocked"}', values: 0x9 5+5x9 50x40}
+      - {series: 'smsgw_pumping_suspect_total{account="bank", action="marked"}', values: 0x60}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 8m, exp_samples: []}
+      - {expr: *firing, eval_time: 12m, exp_samples: [{labels: '{alertname="SmsgwPumping"}', value: 1}]}
+      - {expr: *firing, eval_time: 55m, exp_samples: []}
+
   - name: a backlog grows old
     interval: 1m
     input_series:

@@ -118,6 +118,7 @@ func TestEveryWayInMeetsTheSamePolicies(t *testing.T) {
 	}{
 		{settingstest.Tables{}, ""},
 		{settingstest.Tables{Account: "opt_out = true"}, refusal.OptedOut},
+		{settingstest.Tables{Account: `countries = ["FR"]`}, refusal.DestinationBlocked},
 		{settingstest.Tables{Account: "daily_cap = 1"}, refusal.CapReached},
 		{settingstest.Tables{Account: "monthly_cap = 1"}, refusal.CapReached},
 		{settingstest.Tables{Account: `senders = ["Bank"]`}, refusal.SenderNotAllowed},

@@ -27,6 +27,13 @@ func BenchmarkClusterRoundTrips(b *testing.B) {
 }
 
 func roundTrips(b *testing.B, nodes ...*rig.Rig) {
+	code := func(i int) *smpp.SubmitSM {
+		return rig.SMS(fmt.Sprintf("447700900%03d", i%1000), "Your code is 481516.")
+	}
+	roundTripsOf(b, code, nodes...)
+}
+
+func roundTripsOf(b *testing.B, message func(i int) *smpp.SubmitSM, nodes ...*rig.Rig) {
 	const receiptDelay = 3 * time.Second // as in smsgw bench: long enough for a part to be put in the correlation bucket
 	messages := 300_000 * b.N
 	var sent, receipts atomic.Int64
@@ -47,11 +54,7 @@ func roundTrips(b *testing.B, nodes ...*rig.Rig) {
 	for _, r := range nodes {
 		app, err := r.Dial(r.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: rig.App}, Handler: func(r *smpp.Request) { receipts.Add(1); r.Reply(nil) }})
 		rig.Must(b, err)
-		senders.Go(func() {
-			app.Flood(messages/len(nodes), func(i int) *smpp.SubmitSM {
-				return rig.SMS(fmt.Sprintf("447700900%03d", i%1000), "Your code is 481516.")
-			})
-		})
+		senders.Go(func() { app.Flood(messages/len(nodes), message) })
 	}
 	senders.Wait()
 	for got := int64(0); got < int64(messages); got = receipts.Load() {
