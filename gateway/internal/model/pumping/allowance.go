@@ -7,11 +7,8 @@ const (
 	overspend = 1.25
 	// byChance is the share of all new handsets that may be suspect by chance.
 	byChance = 0.001
-	// A range that was suspect for this long before the allowance ran out is growing by itself, and is no part of the attack.
-	growingAfter = 10 * hour
-	// For attackMemory after a range was blocked, its suspect messages count for relapseWeight.
-	attackMemory  = 7 * day
-	relapseWeight = 3
+	// attackShare is how much of a range's latest new handsets must be in excess for it to count as attacked.
+	attackShare = 0.45
 
 	// A country joins those that are blocked only with this share of the messages of the busiest of them, or with joinsAtMost.
 	joinShare, joinsAtMost = 0.125, 25
@@ -19,11 +16,10 @@ const (
 
 // An allowance adds up the excess of the account's suspect ranges of one kind. It recovers with time, and with the account's other traffic.
 type allowance struct {
-	At       seconds
-	News     uint32
-	Spent    float64
-	RanOutAt seconds
-	Busiest  float64 // the most messages that one blocked range has had
+	At      seconds
+	News    uint32
+	Spent   float64
+	Busiest float64 // the most messages that one blocked range has had
 }
 
 func (a *allowance) spent(now seconds, news uint32) float64 {
@@ -36,28 +32,16 @@ func (a *allowance) hasRunOut(now seconds, news uint32) bool {
 
 // spend takes what a message has added to the excess of its range, which is negative if the range's history explains more than that.
 func (a *allowance) spend(excess float64, now seconds, news uint32) {
-	before := a.spent(now, news)
-	if before < allowanceSize {
-		a.RanOutAt = now
-	}
-	a.Spent = min(max(before+excess, 0), allowanceSize*overspend)
+	a.Spent = min(max(a.spent(now, news)+excess, 0), allowanceSize*overspend)
 	a.Busiest = faded(a.Busiest, now-a.At, excessMemory)
 	a.At, a.News = max(a.At, now), news
 }
 
-// added returns what a suspect message that passes costs the allowance. An attack that comes back is stopped sooner.
-func (h *history) added(now seconds) float64 {
-	if h.wasAttacked(now) {
-		return relapseWeight - h.explained
-	}
-	return 1 - h.explained
-}
-
-func (h *history) wasAttacked(now seconds) bool { return now-h.BlockedAt < attackMemory }
-
-// covers reports whether a suspect range is part of the attack that has used the allowance up.
-func (a *allowance) covers(h *history, now seconds) bool {
-	return h.wasAttacked(now) || h.SuspectAt+growingAfter > a.RanOutAt || h.Excess >= allowanceSize
+// looksAttacked reports whether a suspect range is part of the attack that has used an allowance up.
+// One that has been growing by itself has had far more new handsets lately than are in excess.
+func (h *history) looksAttacked(p *path) bool {
+	unusual := h.Lately - h.settled()/p.span*float64(shortMemory)
+	return h.isBlocked(p.now) || h.Excess >= min(attackShare*unusual, allowanceSize)
 }
 
 // joinsFrom returns the excess from which a further country is blocked. It spares travellers and young markets during a heavy attack.

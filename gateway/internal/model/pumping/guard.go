@@ -80,10 +80,11 @@ func (g *Guard) Judge(d number.Destination, at timeline.Time) *timeline.Suspicio
 	}
 	p := g.pathOf(d, now)
 	c := &p.country.History
-	countryAttacked := countriesSpent && p.countryIsSuspect() && countries.covers(c, now) && (c.isBlocked(now) || c.Excess >= countries.joinsFrom())
+	countryAttacked := countriesSpent && p.countryIsSuspect() && c.looksAttacked(&p) && (c.isBlocked(now) || c.Excess >= countries.joinsFrom())
 	level, inSuspectBlock := p.suspectBlock(g)
+	blockAttacked := inSuspectBlock && (blocksSpent || countryAttacked) && p.blocks[level].looksAttacked(&p)
 	switch {
-	case inSuspectBlock && (countryAttacked || (blocksSpent && blocks.covers(&p.blocks[level], now))):
+	case blockAttacked && (!countryAttacked || !c.isBlocked(now)): // the narrower, unless the attack is known to be wider
 		return p.suspicionOfBlock(level)
 	case countryAttacked:
 		return p.suspicionOfCountry()

@@ -72,7 +72,7 @@ func TestAttackThatGoesOnForWeeksNeverBecomesUsual(t *testing.T) {
 		if s := g.send(994500000000+r.Uint64N(6e7), at); s == nil {
 			passed++
 		} else if s.Range != "AZ" || s.Signal != CountrySignal {
-			t.Fatalf("it is blocked as %+v", s)
+			t.Fatalf("after %.0f s and %d that passed, it is blocked as %+v", at-learned, passed, s)
 		}
 	}
 	if passed > 200 {

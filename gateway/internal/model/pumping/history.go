@@ -46,12 +46,13 @@ type history struct {
 
 	Handsets, Lately float64 // over the long and the short memory
 
-	Excess    float64
-	Onset     seconds // when the excess began
-	Arrivals  int     // since then
-	Passed    int     // those of them that were let through, and are not unlearned
-	SuspectAt seconds // when it last became suspect
-	BlockedAt seconds // when it last had a message blocked
+	Excess   float64
+	Onset    seconds // when the excess began
+	Arrivals int32   // since then
+	Passed   int32   // those of them that were let through, and are not unlearned
+	// How many handsets its country and the account had when the excess began. A campaign adds to those, and must not dilute the range's share.
+	CountryHandsets, AccountHandsets float32
+	BlockedAt                        seconds // when it last had a message blocked
 
 	sequence  sequence
 	explained float64 // of the excess, by the last advance
@@ -65,18 +66,28 @@ func (h *history) usualRate(span float64) float64 {
 	return max(h.settled()/span, (h.Lately-unremarkable)/float64(shortMemory))
 }
 
-// advance moves the history on to now. byShare is the new handsets that the range would have had since its last, were
-// it to have its usual share of the account's. That explains peaks and campaigns, as the usual rate explains growth.
-func (h *history) advance(now seconds, span, byShare float64) {
+// advance moves the history on to now. shared is the new handsets that the range would have had since its last, were
+// it to have its usual share. That explains peaks and campaigns, as the usual rate explains growth.
+func (h *history) advance(now seconds, span, shared float64) {
 	passed := max(now-h.At, 0)
-	expected := max(byShare, h.usualRate(span)*float64(passed))
+	expected := max(shared, h.usualRate(span)*float64(passed))
 	h.Excess = faded(h.Excess, passed, excessMemory)
 	h.explained = min(tolerance*expected, h.Excess)
 	h.Excess -= h.explained
 	h.Handsets = faded(h.Handsets, passed, longMemory)
 	h.Lately = faded(h.Lately, passed, shortMemory)
 	h.At = max(h.At, now)
+}
+
+// restartIfCalm lets any excess that follows begin now.
+func (h *history) restartIfCalm(now seconds, countryHandsets, accountHandsets float64) {
 	if h.Excess < calm {
 		h.Onset, h.Arrivals, h.Passed = now, 0, 0
+		h.CountryHandsets, h.AccountHandsets = float32(countryHandsets), float32(accountHandsets)
 	}
+}
+
+// byShare returns how many of some new handsets would be the range's, were it to have its usual share of them.
+func byShare(news uint32, handsets float64, among float32) float64 {
+	return float64(news) * handsets / max(float64(among), 1)
 }

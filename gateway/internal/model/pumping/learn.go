@@ -67,17 +67,14 @@ func (h *history) teach(handsets, lately float64) {
 func (g *Guard) weigh(p *path) {
 	a := &g.account
 	if level, suspect := p.suspectBlock(g); suspect {
-		a.Blocks.spend(blockWeight(level)*p.blocks[level].added(p.now), p.now, a.News)
+		a.Blocks.spend(blockWeight(level)*(1-p.blocks[level].explained), p.now, a.News)
 	}
 	if p.countryIsSuspect() {
-		a.Countries.spend(p.country.History.added(p.now), p.now, a.News)
+		a.Countries.spend(1-p.country.History.explained, p.now, a.News)
 	}
 	doubtful := false
-	add := func(h *history, density, suspectFrom float64) {
-		if h.Excess < suspectFrom {
-			h.SuspectAt = p.now
-		}
-		if h.sequence.follow(p.value, p.now, density) {
+	add := func(h *history) {
+		if h.sequence.follow(p.value, p.now, p.density) {
 			return
 		}
 		doubtful = doubtful || h.Excess >= calm
@@ -86,10 +83,10 @@ func (g *Guard) weigh(p *path) {
 		h.Passed++
 	}
 	for level := range p.levels {
-		add(&p.blocks[level], p.density[level], suspectBlockFrom)
+		add(&p.blocks[level])
 	}
 	if !p.usual {
-		add(&p.country.History, 0, suspectCountryFrom)
+		add(&p.country.History)
 	}
 	if doubtful {
 		g.doubtful = append(g.doubtful[max(len(g.doubtful)+1-maxDoubtful, 0):], arrival{to: p.to, at: p.now})
@@ -105,6 +102,12 @@ func (g *Guard) learnBlocked(d number.Destination, now seconds, suspicion *timel
 	h := &p.country.History
 	if isBlock {
 		h = &p.blocks[level]
+	}
+	if h.Passed > 0 {
+		g.unlearn(Range(suspicion.Range), max(h.Onset, now-excessMemory), now)
+		p = g.pathOf(d, now)
+	}
+	if isBlock {
 		a.Blocks.spend(blockWeight(level)*(1-h.explained), now, a.News)
 	} else {
 		a.Countries.spend(1-h.explained, now, a.News)
@@ -113,16 +116,14 @@ func (g *Guard) learnBlocked(d number.Destination, now seconds, suspicion *timel
 	if isBlock && !h.isBlocked(now) {
 		p.explain(level)
 	}
-	h.sequence.follow(p.value, now, 0)
+	for level := range p.levels {
+		p.blocks[level].sequence.follow(p.value, now, 0)
+	}
 	h.Excess = min(h.Excess+1, max(h.Excess, maxExcess))
 	h.Arrivals++
-	h.BlockedAt = now
-	passed := h.Passed
 	h.Passed = 0
+	h.BlockedAt = now
 	g.store(&p)
-	if passed > 0 {
-		g.unlearn(Range(suspicion.Range), max(h.Onset, now-excessMemory), now)
-	}
 }
 
 // explain takes the excess of a block that has just been blocked out of the wider ranges. The next wider
@@ -143,7 +144,7 @@ func (p *path) explain(level int) {
 func (g *Guard) unlearn(r Range, onset, now seconds) {
 	for _, a := range g.takeDoubtful(func(a arrival) bool { return a.at >= onset && r.Holds(a.to) }) {
 		g.served.remove(fingerprintOf(a.to.Digits))
-		p := g.pathOf(a.to, now)
+		p := g.pathAfter(0, a.to, now)
 		takeBack := func(h *history) {
 			h.teach(-1, -faded(1, now-a.at, shortMemory))
 			h.Passed = max(h.Passed-1, 0)

@@ -9,6 +9,8 @@ const (
 	// Blocks have from 10³ to 10⁶ numbers. Each level has one more free digit than the one before.
 	fewestFreeDigits = 3
 	levels           = 4
+	// unseenHandsets is the fewest that a widest block is taken to have.
+	unseenHandsets = 2
 	// minPrefix is the fewest digits that the numbers of a block have in common.
 	minPrefix = 4
 
@@ -58,7 +60,7 @@ type path struct {
 
 	levels  int // that a number of its length has
 	blocks  [levels]history
-	density [levels]float64 // the share of its numbers that were handsets a day ago
+	density float64 // the highest share of a block's numbers that were handsets a day ago
 }
 
 func valueOf(digits string) (value uint64) {
@@ -97,34 +99,38 @@ func (g *Guard) countryOf(name string, now seconds) country {
 	return c
 }
 
-func (g *Guard) pathOf(d number.Destination, now seconds) path {
+// pathOf returns the path of a new handset that has just come.
+func (g *Guard) pathOf(d number.Destination, now seconds) path { return g.pathAfter(1, d, now) }
+
+// pathAfter returns a path as it is once so many more new handsets have come.
+func (g *Guard) pathAfter(arriving uint32, d number.Destination, now seconds) path {
 	a := &g.account
 	p := path{to: d, value: valueOf(d.Digits), now: now, name: countryName(d), levels: min(len(d.Digits)-minPrefix-fewestFreeDigits+1, levels)}
 	p.span = max(float64(longMemory)-faded(float64(longMemory), now-a.Began, longMemory), 1)
 	p.country = g.countryOf(p.name, now)
 
 	c := &p.country.History
-	accountHandsets := max(faded(a.Handsets, now-a.At, longMemory), 1)
-	c.advance(now, p.span, (c.settled()+1)/accountHandsets*float64(a.News+1-c.AccountNews))
+	accountHandsets := faded(a.Handsets, now-a.At, longMemory)
+	c.advance(now, p.span, byShare(a.News+arriving-c.AccountNews, c.settled()+1, c.AccountHandsets))
+	c.restartIfCalm(now, 0, accountHandsets)
 	messages := p.country.Messages - float64(c.Passed)
 	share := messages / max(faded(a.Messages, now-a.At, longMemory), 1)
 	p.usual = p.name == "" || share >= mainShare || (share >= usualShare && messages >= usualMin)
 
 	// A block with few handsets of its own is expected to be like the rest of the next wider one.
-	tenthOfWider := 1.0
+	atLeast := float64(unseenHandsets)
 	for level := p.levels - 1; level >= 0; level-- {
 		h := g.historyOf(p.block(level))
-		handsets := max(faded(h.settled(), now-h.At, longMemory), tenthOfWider)
-		byShare := handsets / accountHandsets * float64(a.News+1-h.AccountNews)
+		handsets := max(h.settled(), atLeast)
+		shared := byShare(a.News+arriving-h.AccountNews, handsets, h.AccountHandsets)
 		if p.usual { // a campaign may go to this country alone
-			byShare = handsets / max(c.Handsets, 1) * float64(p.country.News+1-h.CountryNews)
+			shared = byShare(p.country.News+arriving-h.CountryNews, handsets, h.CountryHandsets)
 		}
-		h.advance(now, p.span, byShare)
-		p.blocks[level], p.density[level] = h, max(h.Handsets-h.Lately, 0)/float64(blockSize(level))
-		if wider := level + 1; wider < p.levels {
-			p.density[level] = max(p.density[level], p.density[wider])
-		}
-		tenthOfWider = handsets / 10
+		h.advance(now, p.span, shared)
+		h.restartIfCalm(now, c.Handsets, accountHandsets)
+		p.blocks[level] = h
+		p.density = max(p.density, (h.Handsets-h.Lately)/float64(blockSize(level)))
+		atLeast = handsets / 10
 	}
 	return p
 }

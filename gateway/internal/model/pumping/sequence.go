@@ -5,7 +5,7 @@ import "math"
 const (
 	// Numbers are in order once so many more steps have kept their direction than would by chance.
 	orderedFrom = 2
-	maxOrder    = 8
+	maxOrder    = 6
 	// A list is sent without a longer pause than this between two numbers of a range.
 	maxListPause seconds = 60
 
@@ -24,8 +24,6 @@ type sequence struct {
 	order    int8
 	equal    int8 // how many steps in a row were as long as the one before
 }
-
-func (s *sequence) ordered() bool { return s.order >= orderedFrom }
 
 // follow takes the next number, and reports whether it looks like the next of a sorted list.
 // density is the share of the range's numbers that are the account's handsets.
@@ -51,5 +49,5 @@ func (s *sequence) follow(number uint64, now seconds, density float64) (listed b
 		s.equal = 0
 	}
 	isRun := s.equal == equalStepsFrom || s.meanStep <= min(1/(runDensity*density), maxRunStep)
-	return s.ordered() && !isRun && now-before.at <= maxListPause
+	return s.order >= orderedFrom && !isRun && now-before.at <= maxListPause
 }

@@ -61,7 +61,7 @@ func (p *path) suspicionOfBlock(level int) *timeline.Suspicion {
 	h := &p.blocks[level]
 	name := "+" + p.to.Digits[:len(p.to.Digits)-fewestFreeDigits-level]
 	among := fmt.Sprintf("among the %s numbers of %s", humanize.Comma(int64(blockSize(level))), name)
-	if h.sequence.ordered() {
+	if h.sequence.order == maxOrder {
 		return &timeline.Suspicion{Signal: RunSignal, Range: name, Reason: "a run of numbers " + among + ": " + p.figures(h)}
 	}
 	return &timeline.Suspicion{Signal: BlockSignal, Range: name, Reason: "a crowded block, " + among + ": " + p.figures(h)}
