@@ -69,10 +69,10 @@ func drawIncident(of protect.IncidentChart, zone *time.Location) chart {
 
 // decideRange allows, blocks or clears one. Each can be undone by another, so it does not ask first.
 func decideRange(v *visit) error {
-	if v.Param("name") == "" || v.Param("range") == "" {
+	if v.Param("owner") == "" || v.Param("range") == "" {
 		return showProtection(v, http.StatusUnprocessableEntity, "choose an account, and give a range")
 	}
-	account, action := v.Param("name"), v.Param("action")
+	account, action := v.Param("owner"), v.Param("decision")
 	method, route := http.MethodDelete, "/v1/accounts/"+url.PathEscape(account)+"/ranges/"+url.PathEscape(v.Param("range"))
 	if action != "clear" {
 		method, route = http.MethodPost, route+"/"+url.PathEscape(action)

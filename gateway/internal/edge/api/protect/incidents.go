@@ -22,8 +22,8 @@ const ownIncidentsPath = "/peer/incidents"
 // activeFor is how long after its last message an incident is shown as going on.
 const activeFor = time.Hour
 
-// Incident is the messages of one account that its guard has suspected in one range, with no pause of six hours.
-type Incident struct {
+// PumpingIncident is the messages of one account that its guard has suspected in one range, with no pause of six hours.
+type PumpingIncident struct {
 	Account string    `json:"account"`
 	Range   string    `json:"range" doc:"A country, such as AZ, or a + and the digits that a block's numbers begin with."`
 	Signal  string    `json:"signal" enum:"run,block,country"`
@@ -51,8 +51,8 @@ type IncidentChart struct {
 
 // Incidents is a list of them.
 type Incidents struct {
-	Incidents []Incident `json:"incidents" nullable:"false"`
-	Omitted   int        `json:"omitted,omitempty" doc:"How many earlier ones the limit leaves out."`
+	Incidents []PumpingIncident `json:"incidents" nullable:"false"`
+	Omitted   int               `json:"omitted,omitempty" doc:"How many earlier ones the limit leaves out."`
 	peer.Partial
 }
 
@@ -83,7 +83,7 @@ func (rt *Routes) listIncidents(ctx context.Context, in *incidentsInput) (*endpo
 	if err != nil {
 		return nil, err
 	}
-	list := Incidents{Incidents: []Incident{}}
+	list := Incidents{Incidents: []PumpingIncident{}}
 	if rt.Peers.Spans() {
 		shares, err := peer.Gather[[]pumping.Incident](ctx, rt.Peers, rt.Peers.Journals(), peer.CurrentCall(ctx).At(ownIncidentsPath))
 		if err != nil {
@@ -100,8 +100,8 @@ func (rt *Routes) listIncidents(ctx context.Context, in *incidentsInput) (*endpo
 	return &endpoint.Output[Incidents]{Body: list}, nil
 }
 
-func describe(in *pumping.Incident, s *settings.Snapshot) Incident {
-	shown := Incident{
+func describe(in *pumping.Incident, s *settings.Snapshot) PumpingIncident {
+	shown := PumpingIncident{
 		Account: in.Account, Range: in.Range, Signal: in.Signal, Reason: in.Reason,
 		BeganAt: in.Began.UTC(), LastAt: in.Last.UTC(), Active: time.Since(in.Last.UTC()) < activeFor, Blocked: in.Blocked, Marked: in.Marked,
 		Chart: IncidentChart{From: in.ChartBegins().UTC(), StepSeconds: in.Step.Seconds(), Messages: in.Counts},
