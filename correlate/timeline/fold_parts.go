@@ -54,6 +54,10 @@ func (m *Message) advance(e *Event) {
 		m.take(a, e)
 	case KindDeferred, KindInDoubt:
 		p.Step = Waiting
+		m.doubted = m.doubted || e.Kind == KindInDoubt
+		if !m.doubted {
+			m.Deferrals++
+		}
 		if e.State == Sent { // the carrier's policy is to wait, not to risk a duplicate
 			p.Step, a.Due, a.Reroute = Taken, e.Due, e.Reroute
 			m.take(a, e)

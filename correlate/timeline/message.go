@@ -77,6 +77,8 @@ type Message struct {
 	Avoid        string // the carriers that failed it, each followed by a newline
 	Tries        int    // sends or lookups that came to nothing
 	RetryAt      Time
+	Deferrals    uint16 // of its parts, until the first that was in doubt
+	doubted      bool
 
 	Notices     []Notice
 	Notified    int // how many of Notices were acknowledged

@@ -33,7 +33,7 @@ func bind(v *visit) error {
 func gist(p capture.PDU) string {
 	var values []string
 	for _, f := range p.Fields {
-		if slices.Contains([]string{"system_id", "destination_addr", "message_id", "short_message", "message_payload"}, f.Name) {
+		if slices.Contains([]string{"system_id", "destination_addr", "message_id", "short_message", "message_payload", "To", "to", "sid", "MessageStatus", "status", "messages.destinations.to"}, f.Name) {
 			values = append(values, f.Value)
 		}
 	}

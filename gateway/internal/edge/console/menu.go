@@ -47,7 +47,7 @@ func sections() []section {
 func objectTabs(kind string) []item {
 	tabs := map[string][]item{
 		"accounts": {},
-		"carriers": {},
+		"carriers": {{"Callbacks", "/callbacks", admins}},
 	}
 	return tabs[kind]
 }

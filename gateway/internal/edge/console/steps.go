@@ -118,6 +118,8 @@ func headline(e index.Event, m index.Message) (title, class string) {
 		return "The application did not take the notification", "warn"
 	case "given_up":
 		return "Stopped trying to tell the application", "bad"
+	case "polled":
+		return "Asked " + carrier + " for the status", "open"
 	case "retried":
 		return "Looked for its message again", "plain"
 	case "matched":

@@ -1,7 +1,6 @@
 package httpout
 
 import (
-	"crypto/subtle"
 	"errors"
 	"io"
 	"net/http"
@@ -24,14 +23,6 @@ const (
 type rejection struct {
 	status int
 	reason string
-}
-
-// InboundURL returns what is set at a supplier for it to pass on handsets' messages, or "" if it does not call back.
-func InboundURL(c *config.Connection) string {
-	if kind, asks := newKind(c).(asker); asks && c.CallbackURL != "" {
-		return string(c.CallbackURL) + kind.inboundSuffix()
-	}
-	return string(c.CallbackURL)
 }
 
 // Serve returns a handler that takes suppliers' callbacks, and passes any other request on.
@@ -89,7 +80,7 @@ func (s *supplier) warnOf(refused *rejection, r *http.Request) {
 
 // readCallback returns the fields of a callback that has proved to be the supplier's.
 func (s *supplier) readCallback(w http.ResponseWriter, r *http.Request, key string) (field, *rejection) {
-	if subtle.ConstantTimeCompare([]byte(key), []byte(s.CallbackKey)) != 1 {
+	if !s.ownsKey(key) {
 		return field{}, &rejection{http.StatusForbidden, "its address ends wrongly; smsgw callbacks shows the right one"}
 	}
 	limit := int64(maxCallback)

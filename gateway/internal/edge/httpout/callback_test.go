@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/twilio"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
@@ -79,6 +80,18 @@ func TestCallbackThatCannotBeTakenSaysWhy(t *testing.T) {
 	rig.Equal(t, "what they tell", b.told(), "")
 	b.unable = true
 	rig.Equal(t, "the answer while nothing is stored", b.callBack("", `{"results":[{"messageId":"A","status":{"groupId":3}}]}`).Code, http.StatusServiceUnavailable)
+}
+
+func TestAddressOutlastsAChangeOfPasswordButNotOfCallbackSecret(t *testing.T) {
+	b := newBench(t, "vonage", "")
+	changed := *b.carrier.Config
+	answerAfter := func(key, secret config.Secret) int {
+		changed.CallbackKey, changed.CallbackSecret = key, secret
+		b.edge.Configure([]config.Carrier{changed})
+		return b.callBack("messageId=A&status=delivered", "").Code
+	}
+	rig.Equal(t, "after one password and another", []int{answerAfter("made-anew", ""), answerAfter("and-again", "")}, []int{http.StatusOK, http.StatusOK})
+	rig.Equal(t, "after a callback_secret", answerAfter("chosen", "chosen"), http.StatusForbidden)
 }
 
 func TestSignatureCoversEveryField(t *testing.T) {

@@ -65,8 +65,11 @@ func (e *Edge) Configure(carriers []config.Carrier) {
 			continue
 		}
 		s := e.supplier(c.Name)
-		if s == nil || !s.Equal(c.Connection) {
+		if old := s; old == nil {
 			s = e.newSupplier(c)
+		} else if !old.Equal(c.Connection) {
+			s = e.newSupplier(c)
+			s.keepFormerKeys(old)
 		}
 		s.dialect.Store(&c.Receipts.Dialect)
 		suppliers[c.Name] = s

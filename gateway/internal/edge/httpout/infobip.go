@@ -171,6 +171,6 @@ func (k infobipKind) poll(id string, age time.Duration) []request {
 }
 
 // infobipLogsAfter spares the logs, which have a lower rate limit, while most reports are yet to come.
-const infobipLogsAfter = 10 * time.Second
+const infobipLogsAfter = time.Minute
 
 func (k infobipKind) readPoll(_ string, answer field) []status { return k.read(answer).statuses }

@@ -3,6 +3,7 @@ package httpout
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -18,7 +19,7 @@ import (
 
 // Message is what one request sends, in no supplier's terms. Nodes exchange it as a gob, so its fields keep their names.
 type Message struct {
-	// Reference is our own id for it, and the same each time that it is sent again to one carrier.
+	// Reference is our own id for it, and the same when it is sent again after a doubt.
 	Reference string
 	From, To  Address
 
@@ -63,18 +64,16 @@ func addressOf(a timeline.Address, rewritten string) Address {
 	return Address{Plain: plain, E164: plain}
 }
 
-// referenceOf names a message at the carrier of its current attempt. Another carrier may be the same account at a
-// supplier that drops repeats, and so gets another name.
+// referenceOf names a message at the carrier of its current attempt, for a supplier that drops a repeat. The name stays the same
+// once a try is in doubt. Until then each try has its own, since one that was refused must not make the next a repeat.
+// Another carrier may be the same account at that supplier, and so gets another name too.
 func referenceOf(m *timeline.Message, part int) string {
 	current := m.Current()
-	first := 0
-	for m.Attempts[first].Carrier != current.Carrier {
-		first++
-	}
+	first := slices.IndexFunc(m.Attempts, func(a timeline.Attempt) bool { return a.Carrier == current.Carrier })
 	if current.Whole || len(current.Parts) == 1 {
-		return fmt.Sprintf("%v-%d", m.ID, first+1)
+		return fmt.Sprintf("%v-%d-%d", m.ID, first, m.Deferrals)
 	}
-	return fmt.Sprintf("%v-%d-%d", m.ID, len(m.Attempts), part+1)
+	return fmt.Sprintf("%v-%d-%d-%d", m.ID, len(m.Attempts)-1, m.Deferrals, part+1)
 }
 
 // The message classes (3GPP TS 23.038 §4). A handset treats class 1 like a message without one.

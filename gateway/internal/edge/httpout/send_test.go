@@ -27,7 +27,7 @@ func TestRequestsAreAsTheMakersSpecify(t *testing.T) {
 	const words = "é & <\"+\">"
 	for _, c := range []struct{ kind, keys, want string }{
 		{"twilio", "", "POST /2010-04-01/Accounts/AC7/Messages.json Body=%C3%A9+%26+%3C%22%2B%22%3E&From=Shop&StatusCallback=" + ownAddress + "%23rc%3D5%26rp%3Dall&To=%2B447700900456"},
-		{"vonage", ownKey, "POST /sms/json callback=" + ownAddress + "%2F0123456789abcdef&client-ref=r-1&from=Shop&text=%C3%A9+%26+%3C%22%2B%22%3E&to=447700900456&type=text"},
+		{"vonage", ownKey, "POST /sms/json api_key=AC7&api_secret=example0token&callback=" + ownAddress + "%2F0123456789abcdef&client-ref=r-1&from=Shop&text=%C3%A9+%26+%3C%22%2B%22%3E&to=447700900456&type=text"},
 		{"infobip", ownKey, `POST /sms/3/messages {"messages":[{"sender":"Shop","destinations":[{"to":"447700900456","messageId":"r-1"}],` +
 			`"content":{"text":"é \u0026 \u003c\"+\"\u003e"},"webhooks":{"delivery":{"url":"https://gw.example.com/callbacks/c/0123456789abcdef"},"contentType":"application/json"}}]}`},
 		{"kannel", ownKey, "GET /cgi-bin/sendsms?charset=UTF-8&coding=0&dlr-mask=31&dlr-url=" + ownAddress +
@@ -183,6 +183,25 @@ func TestPlanCountsRealPartsAndNamesWhatCannotBeCarried(t *testing.T) {
 		}
 		rig.Contains(t, got, c.want)
 	}
+}
+
+func TestReferenceChangesAfterARefusalAndNeverAfterADoubt(t *testing.T) {
+	m := &timeline.Message{ID: 1}
+	record := func(events ...timeline.Event) string {
+		for _, e := range events {
+			_, err := m.Apply(&e)
+			rig.Must(t, err)
+		}
+		return referenceOf(m, 0)
+	}
+	after := func(kind timeline.Kind) string {
+		return record(timeline.Event{Kind: timeline.KindDispatched}, timeline.Event{Kind: kind})
+	}
+	first := record(timeline.Event{Kind: timeline.KindAccepted, Envelope: new(timeline.Envelope)},
+		timeline.Event{Kind: timeline.KindAssigned, Carrier: "c", Plan: timeline.Plan{Parts: 1, Whole: true}})
+	second := after(timeline.KindDeferred)
+	rig.Equal(t, "whether it stays after a refusal", second == first, false)
+	rig.Equal(t, "after a doubt, and a refusal after that", []string{after(timeline.KindInDoubt), after(timeline.KindDeferred)}, []string{second, second})
 }
 
 func TestOnlyAnInternationalNumberGetsAPlus(t *testing.T) {

@@ -35,6 +35,7 @@ type supplier struct {
 	log       *slog.Logger
 	dialect   atomic.Pointer[correlate.Dialect] // which may change while the connections stay
 
+	formerKeys                        []formerKey
 	accountWarnings, callbackWarnings rate.Sometimes
 
 	mu        sync.Mutex

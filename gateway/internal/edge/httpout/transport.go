@@ -51,6 +51,7 @@ func newTransport(c *config.Connection, leased func() bool) *http.Transport {
 			}
 			return leasedConn{Conn: conn, leased: leased}, nil
 		},
+		HTTP2:           &http.HTTP2Config{SendPingTimeout: maxConnectTime}, // or one dead connection would take every request
 		TLSClientConfig: tlsConfig(c),
 	}
 }

@@ -31,7 +31,9 @@ func (vonageKind) abilities() Abilities {
 }
 
 func (k vonageKind) submit(m *Message) request {
-	form := url.Values{"from": {m.From.digits()}, "to": {m.To.digits()}, "client-ref": {m.Reference}}
+	form := url.Values{
+		"api_key": {k.User}, "api_secret": {string(k.Password)}, "from": {m.From.digits()}, "to": {m.To.digits()}, "client-ref": {m.Reference},
+	}
 	switch {
 	case m.Binary:
 		form.Set("type", "binary")
@@ -58,7 +60,7 @@ func (k vonageKind) submit(m *Message) request {
 	if k.CallbackURL != "" {
 		form.Set("callback", string(k.CallbackURL))
 	}
-	return request{method: http.MethodPost, target: "/sms/json", header: headers("Basic "+basic(k.Connection), formType), body: form.Encode()}
+	return request{method: http.MethodPost, target: "/sms/json", header: http.Header{"Content-Type": {formType}}, body: form.Encode()}
 }
 
 func (vonageKind) judge(_ *Message, a *answer) (v verdict) {

@@ -75,11 +75,12 @@ func (p *Pool) adjust() {
 			g.stop = nil
 		}
 	}
-	for _, c := range p.carriers {
+	for i := range p.carriers {
+		c := &p.carriers[i]
 		for number := range c.Binds {
 			running := func(g *group) bool { return g.carrier == c.Name && g.number == number && g.stop != nil }
 			if p.holds != nil && p.holds(c.Name, number) && !slices.ContainsFunc(p.groups, running) {
-				p.start(&c, number)
+				p.start(c, number)
 			}
 		}
 	}

@@ -25,6 +25,8 @@ func outcome(m *index.Message) string {
 		return "The gateway turned it away" + because(decided.Reason) + "."
 	case m.State == "cancelled":
 		return "It was cancelled before a carrier took it."
+	case decided.Event == "failed" && decided.Status == 0: // over HTTP
+		return carrierAtStart(decided.Carrier) + " refused it" + because(strings.TrimSuffix(decided.Reason, ".")) + "."
 	case decided.Event == "failed":
 		return strings.TrimSpace(carrierAtStart(decided.Carrier) + " refused it. " + decided.Meaning)
 	case decided.Event != "receipt":
@@ -88,6 +90,8 @@ func waiting(m *index.Message) string {
 		return "It is being submitted to " + carrier(try.Carrier) + "."
 	case m.Node != "":
 		return "It is stored, and waits for node " + m.Node + ", which it names. No other node sends it."
+	case try.Event == "deferred" && try.Reason != "":
+		return "It is stored, and waits for a carrier. The last try failed" + because(strings.TrimSuffix(try.Reason, ".")) + "."
 	default:
 		return "It is stored, and waits for a carrier."
 	}
