@@ -34,6 +34,7 @@ var ErrNotRunning = errors.New("no gateway is running")
 type Client struct {
 	DataDir string
 	key     string // of one request, for idempotency
+	isNew   bool   // one request must create its object
 	query   string // added to the path of one request
 }
 
@@ -84,6 +85,9 @@ func (c Client) do(ctx context.Context, method, path string, body []byte) (*http
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Idempotency-Key", c.key)
+	if c.isNew {
+		request.Header.Set("If-None-Match", "*")
+	}
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return atSocket(c.DataDir, func(name string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", name) })
 	}}

@@ -1,88 +1,33 @@
 package gateway
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
-	"github.com/smsgw/smsgw/gateway/internal/core/admit"
-	"github.com/smsgw/smsgw/gateway/internal/core/route"
-	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
+	"github.com/smsgw/smsgw/gateway/internal/report/routing"
 )
 
-// Explanation says where a message would go, and why.
-type Explanation struct {
-	Account string `json:"account"`
-	From    string `json:"from"` // as the carrier would get it
-	To      string `json:"to"`   // likewise
-	// Refusal is why the message would not be taken, if so.
-	Refusal  string          `json:"refusal,omitempty"`
-	Verdicts []route.Verdict `json:"routes"`
-	Carriers []Candidate     `json:"carriers"`
-}
-
-// Candidate is a carrier that a message may take.
-type Candidate struct {
-	Name   string `json:"name"`
-	Tier   int    `json:"tier"`
-	Weight int    `json:"weight"`
-	Health string `json:"health,omitempty"` // if the gateway is running
-	// Percent is its share of such messages at present, or with every carrier working if the gateway is not running.
-	Percent float64 `json:"percent"`
-}
+// What [Explain] gives.
+type (
+	// Explanation says where a message would go, and why.
+	Explanation = routing.Explanation
+	// Candidate is a carrier that a message may take.
+	Candidate = routing.Candidate
+)
 
 // Explain routes a message on paper. The account may be empty if there is only one, and live may be nil.
 func Explain(c *config.Config, live *Status, account, from, to string) (Explanation, error) {
-	s := settings.New(c)
-	a := s.AccountOrOnly(account)
-	if a == nil && account == "" {
-		return Explanation{}, errors.New("say which account sends it, with --account")
-	} else if a == nil {
-		return Explanation{}, fmt.Errorf("there is no account %q", account)
-	}
-	numbers := number.ReaderFor(a.Config)
-	source, dest := numbers.Sender(timeline.Address{Addr: from}), numbers.Recipient(timeline.Address{Addr: to})
-	x := Explanation{Account: a.Name, From: from, To: dest.Key(), Carriers: []Candidate{}}
-	table, sender := route.New(s), source.Key()
-	rule := table.Match(x.Account, sender, x.To)
-	x.Verdicts = table.Explain(x.Account, sender, x.To)
-	if refused := admit.CheckAddresses(a, source, dest, rule); refused != nil {
-		x.Refusal = refused.Reason
-		return x, nil
-	}
-	newFrom, newTo := rule.Rewrite(x.To)
-	x.From, x.To = cmp.Or(newFrom, x.From), cmp.Or(newTo, x.To)
-
-	for _, t := range rule.Carriers {
-		candidate := Candidate{Name: t.Name, Tier: t.Tier, Weight: t.Weight}
-		if live != nil {
-			for _, status := range live.Carriers {
-				if status.Name == t.Name {
-					candidate.Health = status.Health
-				}
-			}
-		}
-		x.Carriers = append(x.Carriers, candidate)
-	}
-	slices.SortStableFunc(x.Carriers, func(a, b Candidate) int { return cmp.Compare(a.Tier, b.Tier) })
-	share(x.Carriers)
-	return x, nil
-}
-
-// share divides the traffic among the working carriers of the first tier that has any.
-func share(candidates []Candidate) {
-	var working []*Candidate
-	total := 0
-	for i := range candidates {
-		if c := &candidates[i]; c.Health != route.Down.String() && c.Health != route.Failing.String() && (working == nil || working[0].Tier == c.Tier) {
-			working, total = append(working, c), total+c.Weight
+	health := make(map[string]string)
+	if live != nil {
+		for _, carrier := range live.Carriers {
+			health[carrier.Name] = carrier.Health
 		}
 	}
-	for _, c := range working {
-		c.Percent = 100 * float64(c.Weight) / float64(total)
+	x, err := routing.Explain(settings.New(c), health, account, from, to)
+	if errors.Is(err, routing.ErrWhichAccount) {
+		err = fmt.Errorf("%w, with --account", err)
 	}
+	return x, err
 }

@@ -7,7 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/storage/disk"
@@ -44,7 +47,7 @@ func writeSavedObjects(dataDir string, documents []shared.Document) error {
 func readSavedObjects(dataDir string) (*shared.Documents, error) {
 	path := filepath.Join(dataDir, savedObjects)
 	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -54,6 +57,44 @@ func readSavedObjects(dataDir string) (*shared.Documents, error) {
 		return nil, fmt.Errorf("%s is damaged; the gateway writes it again when it starts", path)
 	}
 	return new(shared.Documents).With(documents...), nil
+}
+
+// Settings are a file with the objects that were made at run time, as the gateway on its data folder last had them.
+type Settings struct {
+	// Config has what is in force, and every warning.
+	Config *config.Config
+	// Problems say what is left out of it, and why.
+	Problems []string
+	// Unread is why the objects could not be read, if so. Config then has the file alone.
+	Unread error
+
+	set *objects.Set
+}
+
+// ReadSettings adds the objects to the configuration that was loaded from a file. It works whether or not the gateway runs, and changes nothing.
+func ReadSettings(file string, c *config.Config) (*Settings, error) {
+	loaded, err := (&Options{File: file}).withSource(c)
+	if err != nil {
+		return nil, err
+	}
+	s := &Settings{set: objects.New(loaded)}
+	if saved, err := readSavedObjects(c.DataDir); err != nil {
+		s.Unread = fmt.Errorf("the objects that were made at run time cannot be read from here: %w", err)
+	} else if saved != nil {
+		s.set = s.set.With(loaded, saved)
+	}
+	s.Config = new(*s.set.Config)
+	s.Config.Warnings = slices.Concat(c.Warnings, s.set.Warnings)
+	s.Problems = s.set.Problems()
+	return s, nil
+}
+
+// Export returns the settings as one file of TOML, without secrets.
+func (s *Settings) Export() (string, error) {
+	if s.Unread != nil {
+		return "", s.Unread
+	}
+	return s.set.Export()
 }
 
 // startFromSaved lets those log in who could before, while a node is joining its cluster.

@@ -30,6 +30,9 @@ func (cmd *auditCmd) Run(ctx context.Context, c *console) error {
 	rows := [][]string{{"AT", "OPERATOR", "ANSWER", "ACTION"}}
 	for _, e := range log.Entries {
 		rows = append(rows, []string{localTime(e.At), e.Operator, http.StatusText(e.Status), e.Action})
+		if e.Change != "" {
+			rows = append(rows, []string{"", "", "", "  " + e.Change})
+		}
 	}
 	if c.table(rows); log.Cursor != "" {
 		c.warnf("There are more; go on with --cursor %s\n", log.Cursor)

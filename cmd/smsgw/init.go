@@ -18,6 +18,7 @@ import (
 
 type initCmd struct {
 	Config string `short:"c" env:"SMSGW_CONFIG" placeholder:"FILE" help:"The file to write (default: ${config} for root, otherwise smsgw.toml here)."`
+	Empty  bool   `help:"Write only an admin, who then adds accounts and carriers in the console."`
 }
 
 func (cmd *initCmd) Help() string {
@@ -40,6 +41,11 @@ name = "sim"
 address = "127.0.0.1:2776"
 system_id = "smsgw"`
 
+const onlyAdmin = `# A person who may see every account's messages, and add accounts and carriers in the console.
+[[operator]]
+name = "admin"
+password = %q`
+
 func (cmd *initCmd) Run(c *console) error {
 	file := cmd.Config
 	if file == "" && os.Geteuid() == 0 {
@@ -57,7 +63,11 @@ func (cmd *initCmd) Run(c *console) error {
 		return err
 	}
 	app, admin := newPassword(8), newPassword(20) // SMPP has room for eight characters
-	text := regexp.MustCompile(`(?m)^# Nobody can log in yet.*$`).ReplaceAllLiteralString(systemd.PackagedConfig, fmt.Sprintf(firstTables, app, admin))
+	tables := fmt.Sprintf(firstTables, app, admin)
+	if cmd.Empty {
+		tables = fmt.Sprintf(onlyAdmin, admin)
+	}
+	text := regexp.MustCompile(`(?m)^# Nobody can log in yet.*$`).ReplaceAllLiteralString(systemd.PackagedConfig, tables)
 	group := -1
 	if path != systemConfig {
 		text = strings.Replace(text, `"/var/lib/smsgw"`, `"data"`, 1)
@@ -67,9 +77,13 @@ func (cmd *initCmd) Run(c *console) error {
 	if err := writeConfig(file, text, group); err != nil {
 		return err
 	}
+	logins := [][]string{{"", "account", "app", app, "for SMPP on 127.0.0.1:2775 and HTTP on 127.0.0.1:8775"}, {"", "operator", "admin", admin, "for HTTP"}}
+	if cmd.Empty {
+		logins = logins[1:]
+	}
 	c.printf("Wrote %s, with fresh passwords:\n\n", file)
-	c.table([][]string{{"", "account", "app", app, "for SMPP on 127.0.0.1:2775 and HTTP on 127.0.0.1:8775"}, {"", "operator", "admin", admin, "for HTTP"}})
-	c.firstSteps(file, path == systemConfig, group >= 0)
+	c.table(logins)
+	cmd.firstSteps(c, file, path == systemConfig, group >= 0)
 	return nil
 }
 
@@ -87,7 +101,7 @@ func writeConfig(file, text string, group int) error {
 	})
 }
 
-func (c *console) firstSteps(file string, system, packaged bool) {
+func (cmd *initCmd) firstSteps(c *console, file string, system, packaged bool) {
 	name, flag := shellWord(os.Args[0]), " --config "+shellWord(file)
 	sudo := ""
 	if os.Geteuid() == 0 && os.Getenv("SUDO_USER") != "" { // a bare machine may have no sudo
@@ -100,6 +114,10 @@ func (c *console) firstSteps(file string, system, packaged bool) {
 	start, reload := prefix+" serve"+flag+" &", prefix+" reload"+flag
 	if packaged {
 		start, reload = sudo+"systemctl enable --now smsgw", sudo+"systemctl reload smsgw"
+	}
+	if cmd.Empty {
+		c.printf("\nNext, start the gateway, and log in at http://127.0.0.1:8775/ to add a carrier and an account:\n\n  %s\n", start)
+		return
 	}
 	c.printf("\nNext, start a simulated carrier and the gateway, and send a message:\n\n")
 	c.printf("  %s sim &\n  %s\n", name, start)

@@ -33,6 +33,9 @@ func (*manCmd) Run(k *kong.Context, c *console) error { //nolint:unparam // kong
 	c.printf(".SH SYNOPSIS\n.B smsgw\n.I command\n.RI [ flags ]\n.SH DESCRIPTION\n%s\nStart with\n.BR \"smsgw init\" .\n.SH COMMANDS\n", roff(k.Model.Help))
 	for _, command := range visibleCommands(k) {
 		c.printf(".SS smsgw %s\n%s\n", roff(command.Summary()), roff(strings.TrimSpace(command.Help+" "+command.Detail)))
+		for _, child := range command.Children {
+			c.printf(".TP\n.B %s\n%s\n", roff(child.Summary()), roff(child.Help))
+		}
 		for _, argument := range command.Positional {
 			c.printf(".TP\n.I %s\n%s\n", roff(argument.Name), roff(argument.Help))
 		}
@@ -57,7 +60,11 @@ func visibleCommands(k *kong.Context) []*kong.Node {
 func visibleFlags(command *kong.Node) []*kong.Flag {
 	flags := slices.DeleteFunc(slices.Clone(command.Flags), func(f *kong.Flag) bool { return f.Hidden })
 	for _, child := range command.Children {
-		flags = append(flags, visibleFlags(child)...)
+		for _, flag := range visibleFlags(child) {
+			if !slices.ContainsFunc(flags, func(f *kong.Flag) bool { return f.Name == flag.Name }) {
+				flags = append(flags, flag)
+			}
+		}
 	}
 	return flags
 }

@@ -18,7 +18,7 @@ type routeCmd struct {
 }
 
 func (cmd *routeCmd) Run(ctx context.Context, c *console) error {
-	settings, err := config.Inspect(cmd.Config)
+	settings, err := cmd.inForce(c, config.Inspect)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ func (l *loader) complete(table reflect.Value, at place) {
 		case k.fallback.IsValid():
 			v.Set(k.fallback)
 		}
+		if k.Type == reflect.TypeFor[Secret]() {
+			l.checkExported(k, v, here)
+		}
 		if k.isPath && v.String() != "" {
 			v.SetString(l.path(v.String(), here, k.name))
 		}

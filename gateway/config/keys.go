@@ -160,8 +160,8 @@ func joinPath(table, name string) string {
 
 func itemPath(list string, i int) string { return list + "[" + strconv.Itoa(i) + "]" }
 
-// Patch returns the keys after a merge patch (RFC 7396): tables are merged, nil removes a key, and any other value replaces it.
-func (ks Keys) Patch(patch Keys) Keys {
+// patch applies a merge patch.
+func (ks Keys) patch(patch Keys) Keys {
 	patched := make(Keys, len(ks)+len(patch))
 	maps.Copy(patched, ks)
 	for name, value := range patch {
@@ -170,7 +170,7 @@ func (ks Keys) Patch(patch Keys) Keys {
 			delete(patched, name)
 		case map[string]any:
 			old, _ := patched[name].(map[string]any)
-			patched[name] = map[string]any(Keys(old).Patch(v))
+			patched[name] = map[string]any(Keys(old).patch(v))
 		default:
 			patched[name] = v
 		}

@@ -92,7 +92,7 @@ type loader struct {
 	found     []placedFault
 
 	inspecting bool
-	unchecked  []string // warnings about credentials that could not be read
+	unchecked  []string // warnings about secrets that could not be read, or were not exported
 }
 
 type placedFault struct {

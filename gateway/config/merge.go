@@ -63,6 +63,12 @@ func (o *Object) read(keys Keys) (faults []Fault) {
 	return faults
 }
 
+// Route returns the object if it is a route, and otherwise nil. The caller must not change it.
+func (o *Object) Route() *Route {
+	r, _ := o.table.Addr().Interface().(*Route)
+	return r
+}
+
 func (o *Object) keyAt(at place) string {
 	path := o.paths[min(max(at.line, 1), len(o.paths))-1]
 	if at.missing != "" {

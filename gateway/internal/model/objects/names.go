@@ -40,11 +40,12 @@ func rivals(kind config.Kind) []config.Kind {
 	return []config.Kind{kind}
 }
 
-// resolveClashes decides who has each name that both the file and a stored object want. It returns the file without the tables
-// that lose, and the stored objects that do. The file wins, except against an account: its messages, opt-outs and credit go by its name.
-func (s *Set) resolveClashes() (file *config.Config, displaced map[ID]bool) {
-	displaced = make(map[ID]bool)
-	lost := make(map[string]bool)
+// resolveClashes decides who has each name that both the file and a stored object want. It returns the file
+// without the tables that lose. The file wins, except against an account: its messages, opt-outs and credit go by its name.
+func (s *Set) resolveClashes() *config.Config {
+	s.displaced = make(map[ID]bool)
+	s.lostNames = make(map[string]bool)
+	lost := s.lostNames
 	for _, kind := range config.Kinds() {
 		for _, name := range s.fileNames(kind) {
 			for _, rival := range rivals(kind) {
@@ -55,19 +56,19 @@ func (s *Set) resolveClashes() (file *config.Config, displaced map[ID]bool) {
 				if rival == config.AccountKind {
 					lost[name] = true
 				} else {
-					displaced[o.id] = true
+					s.displaced[o.id] = true
 				}
 				s.Clashes = append(s.Clashes, config.Fault{Kind: kind, Name: name, Key: "name", Text: describeClash(o)})
 			}
 		}
 	}
 	if len(lost) == 0 {
-		return s.File.Config, displaced
+		return s.File.Config
 	}
-	file = new(*s.File.Config)
+	file := new(*s.File.Config)
 	file.Accounts = slices.DeleteFunc(slices.Clone(file.Accounts), func(a config.Account) bool { return lost[a.Name] })
 	file.Operators = slices.DeleteFunc(slices.Clone(file.Operators), func(o config.Operator) bool { return lost[o.Name] })
-	return file, displaced
+	return file
 }
 
 func describeClash(o *stored) string {

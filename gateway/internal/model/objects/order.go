@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/smsgw/smsgw/gateway/config"
@@ -128,3 +129,39 @@ func (s *Set) positionFor(r *config.Route) int {
 	})
 	return cmp.Or(wider+1, len(places)+1)
 }
+
+// placeRoute adds the order of the routes to an outcome, if that changes.
+func (s *Set) placeRoute(o *Outcome, c Change, keys config.Keys) error {
+	was, position, last := s.position(c.Name), c.Position, len(s.orderedRoutes())
+	if o.Created {
+		last++
+	}
+	switch {
+	case c.Remove:
+		position = 0
+	case position > last:
+		return invalid(c.ID, []config.Fault{{Key: "position", Text: fmt.Sprintf("position is %d; use 1 to %d", position, last)}})
+	case position == 0 && !o.Created:
+		return nil
+	case position == 0:
+		route, faults := config.NewObject(c.Kind, c.Name, keys)
+		if faults != nil {
+			return invalid(c.ID, faults)
+		}
+		position = s.positionFor(route.Route())
+	}
+	if position == was {
+		return nil
+	}
+	text := func(position int) string {
+		if position == 0 {
+			return ""
+		}
+		return strconv.Itoa(position)
+	}
+	o.Differences = append(o.Differences, config.Difference{Key: "position", From: text(was), To: text(position)})
+	order, err := routeOrder.Put(orderName, s.orderWith(c.Name, position))
+	o.Documents = append(o.Documents, order)
+	return err
+}
+

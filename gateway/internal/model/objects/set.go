@@ -31,6 +31,8 @@ type Set struct {
 	documents *shared.Documents
 	stored    map[ID]*stored
 	routes    []routePlace // nil while nothing is stored
+	displaced map[ID]bool // the stored objects that have lost their name to the file
+	lostNames map[string]bool // of the file's accounts and operators that have lost theirs
 	// proposed is what the last change that was decided on leads to. It spares a second merge when that change comes into force.
 	proposed atomic.Pointer[Set]
 }
@@ -88,12 +90,12 @@ func (s *Set) With(file File, d *shared.Documents) *Set {
 }
 
 func (s *Set) merge() {
-	file, displaced := s.resolveClashes()
+	file := s.resolveClashes()
 	s.routes = s.placeRoutes()
 	var all []*stored
 	for _, o := range s.stored {
 		s.Faults = append(s.Faults, o.faults...)
-		if o.object != nil && o.id.Kind != config.RouteKind && !displaced[o.id] {
+		if o.object != nil && o.id.Kind != config.RouteKind && !s.displaced[o.id] {
 			all = append(all, o)
 		}
 	}
@@ -106,7 +108,7 @@ func (s *Set) merge() {
 	for _, r := range s.routes {
 		if r.stored == nil {
 			passed++
-		} else if r.stored.object != nil && !displaced[r.stored.id] {
+		} else if r.stored.object != nil && !s.displaced[r.stored.id] {
 			objects = append(objects, r.stored.object)
 			fileRoutesBefore[r.name] = passed
 		}

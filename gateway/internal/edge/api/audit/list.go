@@ -24,6 +24,7 @@ type AuditEntry struct {
 	Operator string    `json:"operator"`
 	Action   string    `json:"action" doc:"The request. Of a number it has only the last digits, so that erasure need not touch it."`
 	Status   int       `json:"status,omitempty" doc:"The HTTP status of the answer. Without one, the action may have been cut short."`
+	Change   string    `json:"change,omitempty" doc:"For a change to the settings: each key, from what to what, without secrets."`
 }
 
 // AuditLog is one page of it.
@@ -57,7 +58,11 @@ func (rt *Routes) listAudit(ctx context.Context, in *struct{ endpoint.Paging }) 
 	for _, m := range page.Messages {
 		asked := m.Timeline[0]
 		last := m.Timeline[len(m.Timeline)-1]
-		log.Entries = append(log.Entries, AuditEntry{ID: m.ID, At: asked.At, Operator: asked.Account, Action: asked.Reason, Status: int(last.Status)})
+		entry := AuditEntry{ID: m.ID, At: asked.At, Operator: asked.Account, Action: asked.Reason, Status: int(last.Status)}
+		if len(m.Timeline) > 1 {
+			entry.Change = last.Reason
+		}
+		log.Entries = append(log.Entries, entry)
 	}
 	return &endpoint.Output[AuditLog]{Body: log}, nil
 }

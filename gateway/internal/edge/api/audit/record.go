@@ -1,6 +1,6 @@
 // Package audit records what operators ask the API to do, and lists it.
 //
-// An action is recorded before it is done, and is refused if it cannot be. A record has at most 2,048 bytes, and no whole number of a handset.
+// An action is recorded before it is done, and is refused if it cannot be. A record has a bounded size, no secret, and no whole number of a handset.
 package audit
 
 import (
@@ -41,13 +41,13 @@ func (rt *Routes) RecordAll(api huma.API) {
 		if number := ctx.Param("number"); number != "" {
 			u.Path = strings.TrimSuffix(u.Path, number) + lastDigits(number)
 		}
-		answered, err := rt.record(operator.Name, ctx.Method()+" "+u.Path+masked(u.Query()))
+		id, err := rt.record(operator.Name, ctx.Method()+" "+u.Path+masked(u.Query()))
 		if err != nil {
 			_ = huma.WriteErr(api, ctx, http.StatusServiceUnavailable, "nothing is done that cannot be audited: "+err.Error()) // the caller has gone
 			return
 		}
-		next(ctx)
-		answered(ctx.Status())
+		next(huma.WithValue(ctx, recordKey{}, id))
+		rt.Engine.AuditAnswer(id, ctx.Status())
 	})
 }
 
@@ -55,11 +55,11 @@ func (rt *Routes) RecordAll(api huma.API) {
 // work when the journal does not, and then only the log has it.
 func (rt *Routes) Record(route http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		answered, err := rt.record(access.ControlOperator, r.Method+" "+r.URL.Path)
+		id, err := rt.record(access.ControlOperator, r.Method+" "+r.URL.Path)
 		watched := &statusWriter{ResponseWriter: w, status: http.StatusOK}
 		route(watched, r)
 		if err == nil {
-			answered(watched.status)
+			rt.Engine.AuditAnswer(id, watched.status)
 		}
 	}
 }
@@ -76,9 +76,9 @@ func (w *statusWriter) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
-// record records an action in the store and in the log. The function that it returns takes the HTTP status of the answer.
-func (rt *Routes) record(operator, action string) (answered func(status int), err error) {
-	action = strings.ToValidUTF8(action[:min(len(action), 2048)], "")
+// record records an action in the store and in the log.
+func (rt *Routes) record(operator, action string) (timeline.ID, error) {
+	action = cut(action, maxAction)
 	rt.Log.Info("audit", "operator", operator, "action", action)
 	return rt.Engine.Audit(operator, action)
 }

@@ -1,0 +1,12 @@
+package objects
+
+import (
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
+)
+
+// dependents returns the changes to other documents that go with an object's creation or removal.
+func dependents(_ *shared.Documents, _ Change) []shared.Document { return nil }
+
+// documentFaults returns what a changed object needs of other documents, and does not find.
+func documentFaults(_ *Set, _ *shared.Documents, _ Change) []config.Fault { return nil }
