@@ -59,6 +59,7 @@ type commands struct {
 
 	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
 	Import  importCmd  `cmd:"" help:"Write a configuration from one of Kannel."`
+	Config  configCmd  `cmd:"" help:"List or change accounts, carriers, routes and operators while the gateway runs."`
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`
 	Reload  reloadCmd  `cmd:"" help:"Apply the configuration to the running gateway."`
 	Passwd  passwdCmd  `cmd:"" help:"Print a hash to use in place of a password."`

@@ -73,7 +73,7 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 	case table != carrierTable{Name: table.Name}:
 		err = errors.New("those flags describe a carrier that is not configured; give its --address too")
 	default:
-		carrier, listen, err = cmd.configured()
+		carrier, listen, err = cmd.configured(c)
 	}
 	if err != nil {
 		return err
@@ -120,8 +120,8 @@ func (c *console) settings(table carrierTable, report gateway.ProbeReport) {
 }
 
 // configured returns the carrier that is meant, and where the gateway listens for HTTP.
-func (cmd *probeCmd) configured() (_ *config.Carrier, listen string, _ error) {
-	settings, err := config.Load(cmd.Config)
+func (cmd *probeCmd) configured(c *console) (_ *config.Carrier, listen string, _ error) {
+	settings, err := cmd.inForce(c, config.Load)
 	if err != nil {
 		return nil, "", err
 	}

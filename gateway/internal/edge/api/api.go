@@ -21,6 +21,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/callbacks"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/configure"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/members"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
@@ -76,6 +77,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&callbacks.Routes{Engine: a.Engine},
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
 		&protect.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
+		&configure.Routes{Editor: a.editor(peers)},
 		&members.Routes{Cluster: a.Cluster},
 		a.audit(peers),
 		a.monitor(peers),
@@ -86,6 +88,10 @@ func (a *API) peers() *peer.Client { return &peer.Client{Cluster: a.Cluster, Jou
 
 func (a *API) audit(peers *peer.Client) *audit.Routes {
 	return &audit.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log}
+}
+
+func (a *API) editor(peers *peer.Client) *configure.Editor {
+	return &configure.Editor{Engine: a.Engine, DB: a.DB, Search: a.Search, Audit: a.audit(peers), Peers: peers, Log: a.Log}
 }
 
 func (a *API) monitor(peers *peer.Client) *monitor.Routes {

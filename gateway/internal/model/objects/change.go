@@ -125,4 +125,3 @@ func keysAfter(d *shared.Documents, c Change, old config.Keys) (keys config.Keys
 	}
 	return keys, invalid(c.ID, faults)
 }
-

@@ -164,4 +164,3 @@ func (s *Set) placeRoute(o *Outcome, c Change, keys config.Keys) error {
 	o.Documents = append(o.Documents, order)
 	return err
 }
-

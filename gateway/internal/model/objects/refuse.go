@@ -138,4 +138,3 @@ func nameOwners(faults []config.Fault) string {
 	}
 	return strings.Join(owners, ", ")
 }
-

@@ -30,8 +30,8 @@ type Set struct {
 
 	documents *shared.Documents
 	stored    map[ID]*stored
-	routes    []routePlace // nil while nothing is stored
-	displaced map[ID]bool // the stored objects that have lost their name to the file
+	routes    []routePlace    // nil while nothing is stored
+	displaced map[ID]bool     // the stored objects that have lost their name to the file
 	lostNames map[string]bool // of the file's accounts and operators that have lost theirs
 	// proposed is what the last change that was decided on leads to. It spares a second merge when that change comes into force.
 	proposed atomic.Pointer[Set]

@@ -95,6 +95,7 @@ func (rt *Routes) collectAll(out scrape) {
 	counter("purged_total", "Messages removed from history.", float64(s.Purged))
 	gauge("oldest_waiting_seconds", "The age of the oldest message at the head of a queue for a carrier.", ledger.Running(rt.DB).OldestWaiting.Seconds())
 	gauge("accepting", acceptingHelp, number(s.Accepting))
+	gauge("settings_problems", "Names that clash with the file, and objects made at run time that do not fit it.", float64(len(rt.Engine.Settings().Objects.Problems())))
 	gauge("disk_free_bytes", "Free space in the data folder.", float64(rt.Folder.Free()))
 	damage := rt.Integrity.Damage()
 	gauge("damaged_files", "Files in the data folder that have been found damaged.", float64(len(damage.Files)))
