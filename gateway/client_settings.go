@@ -51,7 +51,10 @@ func (c Client) Change(ctx context.Context, change ProposedChange) (Object, erro
 	if err != nil {
 		return Object{}, err
 	}
-	query := url.Values{"reuse_name": {strconv.FormatBool(change.ReuseName)}}
+	query := url.Values{}
+	if change.ReuseName {
+		query.Set("reuse_name", "true")
+	}
 	if change.Position != 0 {
 		query.Set("position", strconv.Itoa(change.Position))
 	}
@@ -65,7 +68,10 @@ func (c Client) Change(ctx context.Context, change ProposedChange) (Object, erro
 
 // Remove removes an object. With toFile, the configuration file may then have an account of its name.
 func (c Client) Remove(ctx context.Context, kind config.Kind, name string, toFile bool) error {
-	return c.copy(ctx, http.MethodDelete, objectPath(kind, name)+"?to_file="+strconv.FormatBool(toFile), io.Discard)
+	if toFile {
+		c.query = "?to_file=true"
+	}
+	return c.copy(ctx, http.MethodDelete, objectPath(kind, name), io.Discard)
 }
 
 // Preview checks a change without making it.

@@ -48,7 +48,7 @@ func TestEmptyGatewayIsSetUpWithoutAFileAndKeepsItAll(t *testing.T) {
 	t.Log("a route is previewed and made, and the rest keeps its way")
 	configured(r, http.StatusCreated, "PUT /v1/carriers/b", carrierKeys(b)+"}")
 	addRoute := []string{"config", "add", "route", "us", "prefixes=1", "carriers=b"}
-	rig.Contains(t, squeezed(r, append(addRoute, "--preview", "+1 555 555 0123")...), "Now: Route default matches", "After the change: Route us matches")
+	rig.Contains(t, squeezed(r, append(addRoute, "--preview", "+1 555 555 0123")...), "Now:\nRoute default matches", "After the change:\nRoute us matches")
 	configured(r, http.StatusNotFound, "GET /v1/routes/us", "")
 	printed(r, addRoute...)
 	app.Submit(rig.SMS("15555550123", "to b"))
