@@ -125,7 +125,7 @@ func (ks Keys) unmask(kind Kind, next Keys) (_ Keys, faults []Fault) {
 		if secret == nil {
 			faults = append(faults, Fault{Key: l.path, Text: l.path + " has stars in place of a secret; give its whole value"})
 		} else if moved && !l.key.isURL() {
-			faults = append(faults, Fault{Key: l.path, Text: "the stored " + l.path + " is never sent to another address; give it again with this change"})
+			faults = append(faults, Fault{Key: l.path, Text: "the stored " + l.path + " is never sent to another address or in another way; give it again with this change"})
 		}
 		return secret
 	})
@@ -140,6 +140,8 @@ func (ks Keys) destinations() (all []string) {
 			all = append(all, originOf(word))
 		case l.key.isAddress, l.path == "tls.server_name", l.path == "kind" && word != "smpp":
 			all = append(all, word)
+		case hasAny(Template(l.text()).names(), []string{"password", "basic"}): // it could put the password into a message's text
+			all = append(all, l.path+" "+l.text())
 		}
 	})
 	if ks["tls"] != nil {

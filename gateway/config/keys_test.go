@@ -76,6 +76,15 @@ func TestKeptSecretIsNeverSentElsewhere(t *testing.T) {
 			t.Errorf("%s: got %v, %v", patch, keys, faults)
 		}
 	}
+	overHTTP := keysOfJSON(t, `{"kind": "http", "url": "https://a", "password": "hunter2", "request": {"path": "/?key={{password}}"}}`)
+	for patch, refusals := range map[string]int{
+		`{"url": "https://A/v2"}`: 0, `{"request": {"body": "{{text}}"}}`: 0,
+		`{"url": "http://a"}`: 1, `{"url": null}`: 1, `{"kind": "infobip"}`: 1, `{"request": {"body": "{{text}} {{ password }}"}}`: 1,
+	} {
+		if _, faults := overHTTP.Patched(config.CarrierKind, keysOfJSON(t, patch)); len(faults) != refusals {
+			t.Errorf("%s has the faults %v", patch, faults)
+		}
+	}
 	if _, faults := old.Replaced(config.CarrierKind, keysOfJSON(t, `{"address": "b:1", "tls": {}}`)); len(faults) != 1 {
 		t.Errorf("a replacement at another address has the faults %v", faults)
 	}

@@ -72,9 +72,16 @@ func TestEmptyGatewayIsSetUpWithoutAFileAndKeepsItAll(t *testing.T) {
 	rig.Equal(t, "whether the carrier kept its bind", a.Binds()[0].Session == session, true)
 
 	t.Log("it all outlasts a kill, and is in a backup")
+	expectSentBy := func(r *rig.Rig, words string) {
+		t.Helper()
+		r.Bind().Submit(rig.SMS(handset, words))
+		rig.Eventually(t, "the message, after any that was in doubt", func() bool { return a.Take().Text() == words })
+	}
 	r.Crash()
-	r.Bind().ExpectNothingElse(a)
-	rig.Equal(t, "the carrier's password", a.Binds()[0].Password, "hunter2")
+	expectSentBy(r, "after the kill")
+	for _, bind := range a.Binds() {
+		rig.Equal(t, "the carrier's password", bind.Password, "hunter2")
+	}
 	shown := printed(r, "audit") + printed(r, "config", "history", "carrier", "a") + printed(r, "config", "list", "carriers") +
 		printed(r, "config", "show", "account", "app") + printed(r, "config", "export") + read.Body + r.Log()
 	rig.Contains(t, shown, "rate: set to 500", `senders: removed, was ["Shop"]`, "[[route]]")
@@ -84,7 +91,7 @@ func TestEmptyGatewayIsSetUpWithoutAFileAndKeepsItAll(t *testing.T) {
 	r.Stop()
 	printed(restored, "restore", backup)
 	restored.Start()
-	restored.Bind().ExpectNothingElse(a)
+	expectSentBy(restored, "after the restore")
 	configured(restored, http.StatusOK, "GET /v1/carriers?limit=1&q=GW", "", `"total":2`, `"cursor":"a"`, `"rate":500`)
 	configured(restored, http.StatusOK, "GET /v1/carriers?cursor=a", "", `"name":"b"`)
 }
