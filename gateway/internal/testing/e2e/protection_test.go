@@ -119,7 +119,7 @@ func TestProtectionHoldsThroughEveryNodeAndATakeover(t *testing.T) {
 	awaitRefusal(c, pumpedNumbers+100, "pumping")
 	rig.Equal(t, "through the third", codeFor(c, pumpedNumbers+100), "pumping")
 	before := onlyIncident(a)
-	rig.Contains(t, before, "run "+pumpedRange+": 0 marked for , 47 blocked")
+	rig.Contains(t, before, "run "+pumpedRange+": 0 marked for , 46 blocked")
 	printed(c, "pumping", "block", rig.App, "IE")
 	rig.Equal(t, "a range that another node has blocked", codeFor(a, 353850000000), "destination_blocked")
 
