@@ -41,16 +41,25 @@ func (c Client) Ranges(ctx context.Context, query url.Values) (RangeRules, error
 
 // SetRange takes an action, "allow" or "block".
 func (c Client) SetRange(ctx context.Context, account, typedRange, action string) (RangeRule, error) {
-	return call[RangeRule](ctx, c, http.MethodPost, rangePath(account, typedRange)+"/"+url.PathEscape(action), nil)
+	path, err := rangePath(account, typedRange)
+	if err != nil {
+		return RangeRule{}, err
+	}
+	return call[RangeRule](ctx, c, http.MethodPost, path+"/"+url.PathEscape(action), nil)
 }
 
 // ClearRange leaves a range to the guard again.
 func (c Client) ClearRange(ctx context.Context, account, typedRange string) error {
-	return c.copy(ctx, http.MethodDelete, rangePath(account, typedRange), io.Discard)
+	path, err := rangePath(account, typedRange)
+	if err != nil {
+		return err
+	}
+	return c.copy(ctx, http.MethodDelete, path, io.Discard)
 }
 
-func rangePath(account, typedRange string) string {
-	return "/v1/accounts/" + url.PathEscape(account) + "/ranges/" + url.PathEscape(typedRange)
+func rangePath(account, typedRange string) (string, error) {
+	r, err := pumping.ParseRange(typedRange)
+	return "/v1/accounts/" + url.PathEscape(account) + "/ranges/" + url.PathEscape(string(r)), err
 }
 
 // ReplayPumping copies CSV with the columns accepted_at and to, and adds what the pumping guard would have said of each row.

@@ -39,7 +39,7 @@ func (p pumpingGuard) Check(tx *db.Tx, r *Request) *refusal.Refusal {
 			guard.Learn(to, tx.Now(), m.suspicion)
 		}
 		if m.suspicion != nil && a.Pumping == settings.BlockPumping {
-			r.Refuse(m, refusal.New(refusal.Pumping, m.suspicion.Reason))
+			r.Refuse(m, refusal.New(refusal.Pumping, "the pumping guard saw "+m.suspicion.Reason))
 		}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/guard"
 	"github.com/smsgw/smsgw/gateway/internal/model/pumping"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
-	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
@@ -49,7 +48,13 @@ func (p *Protection) recall() {
 }
 
 func (p *Protection) tidyRegularly(ctx context.Context) {
-	for sleep.For(ctx, tidyEvery) {
+	for ticks := time.Tick(tidyEvery); ; {
+		select {
+		case <-ticks:
+		case <-p.guards.Urgent():
+		case <-ctx.Done():
+			return
+		}
 		p.db.Do(func(tx *db.Tx) { p.limits.Tidy(tx, p.settings.Load()) })
 		if err := p.guards.Tidy(ctx); err != nil && ctx.Err() == nil {
 			p.db.Logger.Error("a pumping guard was not saved", "error", err)

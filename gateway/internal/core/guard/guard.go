@@ -42,6 +42,7 @@ type Guards struct {
 	accounts   map[string]*account
 	unreported []Report
 	saving     chan struct{} // holds a token during a save, so that an older state never replaces a newer
+	urgent     chan struct{}
 }
 
 // account is one account's guard.
@@ -59,7 +60,9 @@ type account struct {
 }
 
 // New returns guards that know nothing. [Guards.Recall] comes next.
-func New(o Options) *Guards { return &Guards{options: o, saving: make(chan struct{}, 1)} }
+func New(o Options) *Guards {
+	return &Guards{options: o, saving: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
+}
 
 func (g *Guards) named(name string) *account {
 	state := g.accounts[name]
@@ -98,7 +101,7 @@ func (g *Guards) Learn(tx *db.Tx, a *settings.Account, m *timeline.Envelope, s p
 
 // learnOwn reports whether the message begins an incident.
 func (g *Guards) learnOwn(a *settings.Account, m *timeline.Envelope, s pumping.Sighting) (began bool) {
-	incident, began := g.of(a).learn(a, s)
+	incident, began := g.learn(a, s)
 	if incident != nil {
 		incident.Reason = cmp.Or(incident.Reason, s.Suspicion.Reason)
 		incident.Add(s.At, s.Blocked, g.cost(a, m, s.To, s.At))
@@ -107,8 +110,12 @@ func (g *Guards) learnOwn(a *settings.Account, m *timeline.Envelope, s pumping.S
 }
 
 // learn returns the incident of a suspect message, and whether it has just begun.
-func (state *account) learn(a *settings.Account, s pumping.Sighting) (incident *pumping.Incident, began bool) {
+func (g *Guards) learn(a *settings.Account, s pumping.Sighting) (incident *pumping.Incident, began bool) {
+	state := g.of(a)
 	state.unsaved++
+	if state.unsaved == saveMessages {
+		g.saveSoon()
+	}
 	if s.Suspicion == nil && a.Ranges.Decide(s.To).Action == pumping.Allow {
 		state.guard.Trust(s.To, s.At)
 		return nil, false
@@ -125,6 +132,7 @@ func (state *account) learn(a *settings.Account, s pumping.Sighting) (incident *
 	}
 	incident = pumping.NewIncident(a.Name, *s.Suspicion, s.At)
 	state.incidents = append(state.incidents[max(len(state.incidents)+1-maxIncidents, 0):], incident)
+	g.saveSoon()
 	return incident, true
 }
 

@@ -58,6 +58,6 @@ func (g *Guards) Hear(reports []Report) {
 		if told.Signal != "" {
 			s.Suspicion = &timeline.Suspicion{Signal: told.Signal, Range: told.Range}
 		}
-		g.of(a).learn(a, s)
+		g.learn(a, s)
 	}
 }

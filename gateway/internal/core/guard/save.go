@@ -30,6 +30,16 @@ type saved struct {
 	UpTo timeline.ID
 }
 
+// Urgent tells when [Guards.Tidy] should not wait for its turn: an incident has begun, or much has been learned.
+func (g *Guards) Urgent() <-chan struct{} { return g.urgent }
+
+func (g *Guards) saveSoon() {
+	select {
+	case g.urgent <- struct{}{}:
+	default:
+	}
+}
+
 // Tidy saves the guards that are due, and removes those that have long been off. It runs its own transactions.
 func (g *Guards) Tidy(ctx context.Context) error {
 	return g.save(ctx, func(tx *db.Tx, state *account) saveKind {

@@ -120,6 +120,7 @@ func TestProtectionHoldsThroughEveryNodeAndATakeover(t *testing.T) {
 	rig.Equal(t, "through the third", codeFor(c, pumpedNumbers+100), "pumping")
 	before := onlyIncident(a)
 	rig.Contains(t, before, "run "+pumpedRange+": 0 marked for , 46 blocked")
+	rig.Eventually(t, "the guard to be saved", func() bool { return b.Metric(`smsgw_events_total{event="learned"}`) > 0 })
 	printed(c, "pumping", "block", rig.App, "IE")
 	rig.Equal(t, "a range that another node has blocked", codeFor(a, 353850000000), "destination_blocked")
 
