@@ -148,21 +148,14 @@ func (cmd *configHistoryCmd) Run(ctx context.Context, c *console) error {
 	}
 	rows := [][]string{{"REVISION", "AT", "BY", "CHANGE"}}
 	for _, r := range history.Revisions {
-		changes := []string{"removed"}
+		change := "removed"
 		if !r.Removed {
-			changes = describeDifferences(r.Changes)
+			change = config.Summarize(r.Changes)
 		}
-		rows = append(rows, []string{strconv.Itoa(r.Revision), localTime(r.At), r.By, shorten(strings.Join(changes, "; "), 200)})
+		rows = append(rows, []string{strconv.Itoa(r.Revision), localTime(r.At), r.By, change})
 	}
 	c.table(rows)
 	return nil
-}
-
-func describeDifferences(differences []config.Difference) (texts []string) {
-	for _, d := range differences {
-		texts = append(texts, d.String())
-	}
-	return texts
 }
 
 type configExportCmd struct{ configFlag }

@@ -149,8 +149,8 @@ func (f previewFlags) preview(ctx context.Context, c *console, client gateway.Cl
 		return err
 	}
 	c.warnings(p.Warnings)
-	for _, text := range describeDifferences(p.Changes) {
-		c.printf("%s\n", plain(text))
+	for _, d := range p.Changes {
+		c.printf("%s\n", plain(d.String()))
 	}
 	show := func(heading string, x *gateway.Explanation) {
 		if x == nil {

@@ -128,12 +128,18 @@ func (n *normalizer) value(t reflect.Type, path string, typed any) any {
 		return json.Number(strconv.FormatInt(v, 10))
 	case float64:
 		return json.Number(strconv.FormatFloat(v, 'f', -1, 64))
-	case nil, string, bool, json.Number:
-		return v
+	case nil:
+		return nil
+	case string, bool, json.Number:
+		if !isTable(t) || readsText(t) {
+			return v
+		}
 	}
 	cure := describeType(t)
 	if t.Kind() == reflect.Slice {
 		cure += ", with no null in it"
+	} else if isTable(t) {
+		cure = "a table of keys, in {braces}"
 	}
 	n.fault(path, path+" must be "+cure)
 	return nil

@@ -27,6 +27,38 @@ func (d Difference) String() string {
 	}
 }
 
+// shownOfValue is how many characters a summary has of a long value.
+const shownOfValue = 200
+
+// Summarize returns differences on one line. Of long values it has the stretch in which they begin to differ.
+func Summarize(differences []Difference) string {
+	texts := make([]string, len(differences))
+	for i, d := range differences {
+		from, to, same := []rune(d.From), []rune(d.To), 0
+		for same < min(len(from), len(to)) && from[same] == to[same] {
+			same++
+		}
+		start := 0
+		if max(len(from), len(to)) > shownOfValue {
+			start = max(same-shownOfValue/4, 0)
+		}
+		texts[i] = Difference{Key: d.Key, From: excerpt(from, start), To: excerpt(to, start)}.String()
+	}
+	return strings.Join(texts, "; ")
+}
+
+func excerpt(text []rune, start int) string {
+	end := min(start+shownOfValue, len(text))
+	shown := string(text[start:end])
+	if start > 0 {
+		shown = "…" + shown
+	}
+	if end < len(text) {
+		shown += "…"
+	}
+	return shown
+}
+
 // Differences returns what changes from ks to next, in order of key. A list counts as one value.
 func (ks Keys) Differences(kind Kind, next Keys) (differences []Difference) {
 	maskedBefore, _ := ks.masked(kind)

@@ -124,3 +124,14 @@ func TestTypedTextTakesTheTypeOfItsKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSummaryShowsWhereLongValuesDiffer(t *testing.T) {
+	long := strings.Repeat("é", 1000)
+	before := config.Keys{"sender": long + "old" + long, "rate": json.Number("5"), "password": "one", "node": "a"}
+	after := config.Keys{"sender": long + "new" + long, "rate": json.Number("10"), "password": "two", "replies": false}
+	got := config.Summarize(before.Differences(config.AccountKind, after))
+	const start = `node: removed, was "a"; password: changed; rate: 5 → 10; replies: set to false; sender: …é`
+	if !strings.HasPrefix(got, start) || !strings.Contains(got, "éoldé") || !strings.Contains(got, "énewé") || len(got) > len(long) {
+		t.Errorf("got %s", got)
+	}
+}

@@ -160,7 +160,7 @@ func (l *loader) decode(source []byte, c *Config) {
 		text += "; replace its typographic quotes and spaces with plain ones"
 	case strings.Contains(text, "UTF-8"):
 		text += "; save the file as UTF-8"
-	case strings.Contains(text, "too large"):
+	case strings.Contains(text, "too large"), strings.Contains(text, "out of range"):
 		text += "; use a smaller one"
 	case strings.Contains(text, "escape"):
 		text += "; put text with backslashes in 'single quotes'"

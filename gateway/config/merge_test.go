@@ -99,6 +99,8 @@ func TestObjectsFaultNamesItsKey(t *testing.T) {
 		{config.AccountKind, `{"password": "x", "numbers": "1"}`, "numbers", "a list"},
 		{config.AccountKind, `{"password": "x", "numbers": [null]}`, "numbers", "null"},
 		{config.AccountKind, `{"password": "x", "numbers": [["1"]]}`, "numbers[0]", "text"},
+		{config.AccountKind, `{"password": "x", "sendsms": "x"}`, "sendsms", "table of keys"},
+		{config.AccountKind, `{"password": "x", "rate": 1e999}`, "rate", "use a smaller"},
 		{config.AccountKind, `{"password": "x", "country": "XX"}`, "country", "unknown"},
 		{config.AccountKind, `{"password": "x", "webhook": "http://a/"}`, "webhook_secret", "signed"},
 		{config.AccountKind, `{"password": "x", "service": [{"text": ""}, {"pattern": "(", "text": ""}]}`, "service[1].pattern", "closing"},

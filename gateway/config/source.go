@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"os"
 	"reflect"
 	"sync"
 
@@ -10,17 +11,19 @@ import (
 
 // Source is the text of a file, from which its tables can be shown as they were written. A nil one has no tables.
 type Source struct {
-	File string
 	keys func() (Keys, error)
 }
 
-// ReadSource reads a file. It is parsed only when that is needed.
+// ReadSource reads a file. It is parsed only when that is needed. For a pipe, which has been read by [Load], it returns nil.
 func ReadSource(file string) (*Source, error) {
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return nil, nil
+	}
 	text, err := readSource(file)
 	if err != nil {
 		return nil, err
 	}
-	return &Source{File: file, keys: sync.OnceValues(func() (Keys, error) { return parseKeys(file, text) })}, nil
+	return &Source{keys: sync.OnceValues(func() (Keys, error) { return parseKeys(file, text) })}, nil
 }
 
 func parseKeys(file string, text []byte) (Keys, error) {

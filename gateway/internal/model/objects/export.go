@@ -10,7 +10,7 @@ import (
 )
 
 const exportHeading = `# All settings, from the configuration file and from run time. Paths start from that file's folder.
-# Login passwords are hashed. Stars stand for the other secrets, which must be filled in before this file is used.
+# Login passwords are hashed. Stars stand for what is never given back, which must be filled in before this file is used.
 `
 
 // Export returns all that is in force as one file, which needs no stored object.

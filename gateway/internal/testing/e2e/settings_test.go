@@ -58,7 +58,7 @@ func TestEmptyGatewayIsSetUpWithoutAFileAndKeepsItAll(t *testing.T) {
 	app.ExpectNothingElse(a)
 
 	t.Log("an object is read, edited and sent back")
-	read := configured(r, http.StatusOK, "GET /v1/carriers/a", "", `"secrets":["password"]`)
+	read := configured(r, http.StatusOK, "GET /v1/carriers/a", "", `"hidden_keys":["password"]`)
 	edited := strings.Replace(read.Body, "{", `{"rate": 500,`, 1)
 	for _, status := range []int{http.StatusOK, http.StatusPreconditionFailed} {
 		rig.Equal(t, "the answer", r.Do(rig.Operator, http.MethodPut, "/v1/carriers/a", edited, "If-Match", read.Header.Get("ETag")).Status, status)
@@ -88,7 +88,7 @@ func TestEmptyGatewayIsSetUpWithoutAFileAndKeepsItAll(t *testing.T) {
 	rig.Equal(t, "whether a secret is shown", strings.Contains(shown, "hunter2") || strings.Contains(shown, `"secret"`), false)
 	backup, restored := filepath.Join(t.TempDir(), "backup"), newEmpty()
 	printed(r, "backup", backup)
-	r.Stop()
+	r.Kill()
 	printed(restored, "restore", backup)
 	restored.Start()
 	expectSentBy(restored, "after the restore")

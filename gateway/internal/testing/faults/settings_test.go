@@ -5,6 +5,8 @@ package faults
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway"
@@ -21,6 +23,15 @@ func put(r *rig.Rig, path, body string) gateway.Object {
 		return a.Status != http.StatusServiceUnavailable
 	})
 	return rig.Decode[gateway.Object](r.T, a)
+}
+
+func addToFile(r *rig.Rig, tables string) {
+	r.T.Helper()
+	text, err := os.ReadFile(r.Config)
+	rig.Must(r.T, err)
+	r.Write("smsgw.toml", string(text)+tables)
+	_, err = r.Run("reload")
+	rig.Must(r.T, err)
 }
 
 func TestOutsideSettingsChangeUnderLoadWhileANodeIsKilled(t *testing.T) {
@@ -54,6 +65,10 @@ func TestOutsideSettingsChangeUnderLoadWhileANodeIsKilled(t *testing.T) {
 		put(victim, "/v1/carriers/b", fmt.Sprintf(`{"address": %q, "system_id": "gw"}`, supplier.Address))
 		put(last, "/v1/accounts/early", `{"password": "secret"}`)
 		revise(first, 1)
+		addToFile(last, "[[operator]]\nname = \"local\"\npassword = \"secret\"\n")
+		rig.Eventually(t, "a warning of what does not fit one node's file", func() bool {
+			return strings.Contains(fmt.Sprint(put(first, "/v1/operators/local", `{"password": "another"}`).Meta.Warnings), "on node "+last.Node)
+		})
 		for _, r := range tr.Nodes {
 			expectInForce(r, "early", 1)
 		}

@@ -29,7 +29,7 @@ type ObjectMeta struct {
 	ChangedBy string    `json:"changed_by,omitempty"`
 	Removed   bool      `json:"removed,omitempty"`
 	Position  int       `json:"position,omitempty" doc:"Of a route, from 1. The first route that matches is used."`
-	Secrets   []string  `json:"secrets,omitempty" doc:"The keys that have a secret, which is not shown."`
+	Secrets   []string  `json:"hidden_keys,omitempty" doc:"The keys that have a secret, which is not shown."`
 	Fault     string    `json:"fault,omitempty" doc:"Why it, or another of its name, is not in force on the node that answers."`
 	Warnings  []string  `json:"warnings,omitempty" doc:"Only in the answer to a change."`
 }
