@@ -31,7 +31,7 @@ var secretWords = []string{"pass", "pwd", "secret", "token", "auth", "apikey", "
 
 // evidence makes what is kept of a supplier's requests and answers.
 type evidence struct {
-	secrets *strings.Replacer
+	secrets []string // the longest first, since one may begin with another
 	plain   map[string]bool
 }
 
@@ -45,12 +45,8 @@ func newEvidence(c *config.Connection) evidence {
 	if c.Password != "" {
 		secrets = append(secrets, basic(c))
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may begin with another
-	var pairs []string
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, masked)
-	}
-	e := evidence{secrets: strings.NewReplacer(pairs...), plain: make(map[string]bool)}
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	e := evidence{secrets: slices.Compact(secrets), plain: make(map[string]bool)}
 	if c.Kind != "http" { // whose fields may mean anything
 		for name := range strings.FieldsSeq(plainNames) {
 			e.plain[name] = true
@@ -81,11 +77,16 @@ func plainPaths(s *config.Supplier) (paths []string) {
 
 func lastWord(path string) string { return strings.ToLower(path[strings.LastIndexByte(path, '.')+1:]) }
 
-func (e evidence) withoutSecrets(s string) string { return e.secrets.Replace(s) }
+func (e evidence) withoutSecrets(s string) string {
+	for _, secret := range e.secrets {
+		s = strings.ReplaceAll(s, secret, masked)
+	}
+	return s
+}
 
 // fields lists the first values within root, under their paths.
 func (e evidence) fields(root field) capture.HTTPFields {
-	var kept capture.HTTPFields
+	kept := capture.HTTPFields{List: make([]capture.HTTPField, 0, min(len(root.fields), maxKeptFields))}
 	room := maxKeptBytes
 	var walk func(prefix string, fields []field)
 	walk = func(prefix string, fields []field) {
@@ -94,7 +95,10 @@ func (e evidence) fields(root field) capture.HTTPFields {
 				kept.Cut = true
 				return
 			}
-			path := strings.TrimPrefix(prefix+"."+shorten(e.withoutSecrets(f.name), 64), ".")
+			path := shorten(e.withoutSecrets(f.name), 64)
+			if prefix != "" {
+				path = prefix + "." + path
+			}
 			if strings.TrimSpace(f.value) != "" {
 				one := e.field(path, f.value)
 				kept.List = append(kept.List, one)
