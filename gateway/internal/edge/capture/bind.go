@@ -157,7 +157,7 @@ func (b *Bind) Describe() Connection {
 	c := Connection{ID: b.ID, Side: b.side.name, Name: timeline.Readable(b.name), Mode: b.mode, Peer: b.peer.String(), OpenedAt: b.opened.UTC(), PDUs: b.pdus}
 	switch {
 	case b.OverHTTP():
-		c.State, c.Peer, c.OverHTTP = "bound", b.http.host, true
+		b.describeHTTP(&c)
 	case b.session != nil && b.bound:
 		c.State = "bound"
 	case b.session != nil:

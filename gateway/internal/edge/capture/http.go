@@ -3,6 +3,7 @@ package capture
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"time"
 
@@ -15,12 +16,15 @@ const (
 	maxUnproved  = 16
 )
 
+// maxShownPath is the longest path that is shown whole in one line with its method.
+const maxShownPath = 40
+
 // Exchange is an HTTP request and its answer. Whoever keeps one has masked its secrets, and bounded its size.
 type Exchange struct {
 	At              time.Time // when the request began
 	Incoming        bool      // it is a callback
 	Unproved        bool      // a callback that did not show that it was the supplier's
-	Line            string    // the method and the path
+	Method, Path    string
 	Request, Answer HTTPFields
 	Status          int    // zero if no answer came
 	Fault           string // why not, or why a callback was refused
@@ -81,6 +85,24 @@ func (s *Store) Supplier(name, kind, host string) *Bind {
 // OverHTTP reports whether the capture has exchanges, and so neither PDUs nor one connection.
 func (b *Bind) OverHTTP() bool { return b.http != nil }
 
+// NoteReach records why the supplier cannot be reached from this node, or with nil that nothing says so.
+func (b *Bind) NoteReach(err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.reason = ""
+	if err != nil {
+		b.reason = err.Error()
+	}
+}
+
+// describeHTTP counts a supplier as bound unless it cannot be reached. The caller holds the lock.
+func (b *Bind) describeHTTP(c *Connection) {
+	c.OverHTTP, c.Peer, c.State, c.Reason = true, b.http.host, "bound", b.reason
+	if b.reason != "" {
+		c.State = "binding"
+	}
+}
+
 // Keep adds an exchange that has just ended.
 func (b *Bind) Keep(x Exchange) {
 	b.mu.Lock()
@@ -140,7 +162,12 @@ func (b *Bind) exchangePDUs(limit int, hideText bool) []PDU {
 			x.hideText()
 		}
 		request, answer := x.Request.pdu(x.At, x.number, !x.Incoming), x.Answer.pdu(x.ended, x.number, x.Incoming)
-		request.Command, answer.Command, answer.Fault = x.Line, "no answer", x.Fault
+		request.Command = x.Method + " " + x.Path
+		if len(x.Path) > maxShownPath {
+			request.Command = x.Method + " …/" + path.Base(x.Path)
+			request.Fields = slices.Insert(request.Fields, 0, Field{Name: "path", Value: x.Path})
+		}
+		answer.Command, answer.Fault = "no answer", x.Fault
 		if x.Status != 0 {
 			answer.Command = fmt.Sprint("HTTP ", x.Status)
 		}

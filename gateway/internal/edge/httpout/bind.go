@@ -29,6 +29,7 @@ func (b *bind) KeepUp(ctx context.Context) {
 			failures = 0
 		}
 		for ; err != nil && ctx.Err() == nil; failures++ {
+			s.capture.NoteReach(err)
 			if b.Note(s.host, err) {
 				s.log.Warn("carrier not reached", "address", s.host, "reason", err)
 			}
@@ -37,6 +38,7 @@ func (b *bind) KeepUp(ctx context.Context) {
 			}
 		}
 		if ctx.Err() != nil {
+			s.capture.NoteReach(nil) // this node no longer knows
 			return
 		}
 	}
@@ -53,6 +55,7 @@ func (b *bind) hold(ctx context.Context) error {
 
 	sender := &sender{supplier: s, ctx: requests, withdraw: withdraw}
 	b.Note(s.host, nil)
+	s.capture.NoteReach(nil)
 	s.log.Info("carrier ready", "address", s.host)
 	detach := s.edge.core.AttachSupplier(s.name, b.number, s.kind.abilities(), sender)
 	<-offered.Done()

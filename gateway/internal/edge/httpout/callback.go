@@ -46,7 +46,7 @@ const notProved = "this callback has neither the signature nor the address that 
 
 // serveCallback answers 200 only once all that a callback tells is on the disk.
 func (s *supplier) serveCallback(w http.ResponseWriter, r *http.Request, key string) {
-	kept := capture.Exchange{At: time.Now(), Incoming: true, Line: shorten(r.Method, 16) + " " + config.CallbackPath + s.name, Status: http.StatusOK}
+	kept := capture.Exchange{At: time.Now(), Incoming: true, Method: shorten(r.Method, 16), Path: config.CallbackPath + s.name, Status: http.StatusOK}
 	fields, refused := s.readCallback(w, r, key)
 	kept.Unproved = refused != nil && refused.status != http.StatusBadRequest
 	if !kept.Unproved {

@@ -64,7 +64,7 @@ func headers(authorization, contentType string) http.Header {
 func (s *supplier) call(ctx context.Context, r request) (*answer, error) {
 	path, query, _ := strings.Cut(r.target, "?")
 	sent, _ := readFields(query, r.header.Get("Content-Type"), r.body) // what cannot be read is kept as text
-	kept := capture.Exchange{At: time.Now(), Line: r.method + " " + cmp.Or(r.shown, path, "/"), Request: s.evidence.fields(sent)}
+	kept := capture.Exchange{At: time.Now(), Method: r.method, Path: cmp.Or(r.shown, path, "/"), Request: s.evidence.fields(sent)}
 	a, err := s.roundTrip(ctx, r)
 	if err != nil {
 		kept.Fault = err.Error()

@@ -108,7 +108,7 @@ func infobipFault(status string) fault {
 	switch status {
 	case "12", "17":
 		return badAccount
-	case "6", "11", "13", "18", "19":
+	case "6", "11", "13", "18", "19", "25":
 		return notServed
 	case "21":
 		return unavailable

@@ -80,8 +80,10 @@ func (kannelKind) judge(m *Message, a *answer) verdict {
 	if !strings.ContainsAny(said, "<%") { // a page may quote the request
 		v.words = said
 	}
-	if a.status == http.StatusForbidden && strings.HasPrefix(said, "Not routable") {
+	if strings.HasPrefix(said, "Not routable") || strings.HasPrefix(said, "Sender missing") {
 		v.fault = notServed
+	} else if strings.HasPrefix(said, "DLR-URL") {
+		v.fault = badAccount
 	}
 	return v
 }

@@ -82,6 +82,7 @@ func TestEachAnswerSaysWhomAFailureIsAbout(t *testing.T) {
 			{200, `{"messages":[{"status":"0","message-id":"A"},{"status":"1"}]}`, "rejected 1 [A]"},
 			{200, `{"messages":[{"status":"1"}]}`, "slower"},
 			{200, `{"messages":[{"status":"9"}]}`, "account"},
+			{200, `{"messages":[{"status":"23"}]}`, "account"},
 			{200, `{"messages":[{"status":"15"}]}`, "elsewhere 15"},
 			{200, `{"messages":[{"status":"6"}]}`, "rejected 6 []"},
 			{200, `{"messages":[]}`, "doubt"},

@@ -88,9 +88,9 @@ func vonageFault(status string) fault {
 		return throttled
 	case "5":
 		return unavailable
-	case "4", "8", "9", "11", "14", "32":
+	case "4", "8", "9", "11", "14", "23", "32": // 23 is about public_url
 		return badAccount
-	case "15", "29":
+	case "2", "12", "15", "29": // 2 is for a missing sender, which another carrier may not need
 		return notServed
 	case "13": // communication failed
 		return unclear
