@@ -33,11 +33,11 @@ type Guard struct {
 
 	account   account
 	countries map[string]country // by ISO 3166 code, or else by calling code
-	blocks    map[block]history
+	blocks    blocks
 	served    served
 	doubtful  []arrival // the latest new handsets that passed while their range had some excess, oldest first
 
-	// base is set in a trial, whose maps have only what it has changed.
+	// base is set in a trial, which itself has only what it has changed.
 	base *Guard
 }
 
@@ -117,10 +117,9 @@ func (g *Guard) Forget(digits string) (served bool) {
 	g.served.remove(fingerprintOf(digits))
 	g.takeDoubtful(func(a arrival) bool { return a.to.Digits == digits })
 	value := valueOf(digits)
-	for b, h := range g.blocks {
+	for _, h := range g.blocks.all {
 		if h.sequence.last == value {
 			h.sequence = sequence{}
-			g.blocks[b] = h
 		}
 	}
 	for name, c := range g.countries {

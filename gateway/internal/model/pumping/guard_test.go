@@ -137,8 +137,8 @@ func TestStateIsBoundedAndAnAttackIsStillSeen(t *testing.T) {
 			passed++
 		}
 	}
-	if len(g.blocks) > maxBlocks || len(g.doubtful) > maxDoubtful || passed > 200 {
-		t.Errorf("it has %d blocks and %d doubtful handsets, and %d of 2,000 passed", len(g.blocks), len(g.doubtful), passed)
+	if len(g.blocks.histories) > maxBlocks || len(g.doubtful) > maxDoubtful || passed > 200 {
+		t.Errorf("it has %d blocks and %d doubtful handsets, and %d of 2,000 passed", len(g.blocks.histories), len(g.doubtful), passed)
 	}
 	var s served
 	for f := range fingerprint(2*generationSize + 1) {

@@ -28,14 +28,6 @@ const (
 	fleetFrom, fleetGrowth = 50, 0.5
 )
 
-// A block is the numbers of one length that differ only in their last digits.
-type block struct {
-	Prefix        uint64
-	Length, Level uint32
-}
-
-func blockSize(level int) uint64 { return [levels]uint64{1e3, 1e4, 1e5, 1e6}[level] }
-
 // blockWeight is what a block's excess counts for in the allowance. The wider it is, the likelier that it is a young market's operator.
 func blockWeight(level int) float64 { return [levels]float64{2, 2, 1.4, 1}[level] }
 
@@ -78,15 +70,17 @@ func countryName(d number.Destination) string {
 }
 
 func (p *path) block(level int) block {
-	return block{Prefix: p.value / blockSize(level), Length: uint32(len(p.to.Digits)), Level: uint32(level)}
+	return blockOf(p.value/blockSize(level), len(p.to.Digits), level)
 }
 
 func (g *Guard) historyOf(b block) history {
-	h, ok := g.blocks[b]
-	if !ok && g.base != nil {
-		return g.base.blocks[b]
+	if h := g.blocks.find(b); h != nil {
+		return *h
 	}
-	return h
+	if g.base != nil {
+		return g.base.historyOf(b)
+	}
+	return history{}
 }
 
 func (g *Guard) countryOf(name string, now seconds) country {
@@ -137,19 +131,13 @@ func (g *Guard) pathAfter(arriving uint32, d number.Destination, now seconds) pa
 
 // store puts a path's histories back.
 func (g *Guard) store(p *path) {
-	if g.blocks == nil {
-		g.blocks = make(map[block]history)
-	}
 	for level := range p.levels {
 		h := &p.blocks[level]
 		h.CountryNews, h.AccountNews = p.country.News, g.account.News
-		g.blocks[p.block(level)] = *h
+		g.blocks.put(p.block(level), h)
 	}
 	p.country.History.AccountNews = g.account.News
 	g.storeCountry(p.name, p.country)
-	if len(g.blocks) > maxBlocks {
-		g.dropLightBlocks()
-	}
 }
 
 func (g *Guard) storeCountry(name string, c country) {
@@ -172,7 +160,7 @@ func (p *path) suspectBlock(g *Guard) (level int, suspect bool) {
 	if most < suspectBlockFrom {
 		return 0, false
 	}
-	from := suspectBlockFrom + fleetGrowth*g.fleetBeside(p.block(0))
+	from := suspectBlockFrom + fleetGrowth*g.fleetBeside(p)
 	for level := p.levels - 1; level >= 0; level-- {
 		if h := &p.blocks[level]; h.Excess >= from && h.isBlocked(p.now) {
 			return level, true
@@ -191,33 +179,13 @@ func (h *history) isBlocked(now seconds) bool {
 	return h.BlockedAt >= h.Onset && now-h.BlockedAt < excessMemory
 }
 
-// fleetBeside returns the size of a fleet of adjacent numbers in a block of a thousand or next to it, or zero.
-func (g *Guard) fleetBeside(b block) (handsets float64) {
-	for _, b.Prefix = range [...]uint64{b.Prefix - 1, b.Prefix, b.Prefix + 1} {
-		if h := g.historyOf(b); h.settled() >= fleetFrom {
+// fleetBeside returns the size of a fleet of adjacent numbers in the path's block of a thousand or next to it, or zero.
+func (g *Guard) fleetBeside(p *path) (handsets float64) {
+	own := p.value / blockSize(0)
+	for _, prefix := range [...]uint64{own - 1, own, own + 1} {
+		if h := g.historyOf(blockOf(prefix, len(p.to.Digits), 0)); h.settled() >= fleetFrom {
 			handsets += h.settled()
 		}
 	}
 	return handsets
-}
-
-// maxBlocks bounds the blocks that a guard knows, at about 200 bytes each.
-const maxBlocks = 24_000
-
-// dropLightBlocks forgets at least a third of the blocks: those with the fewest handsets and the least excess.
-func (g *Guard) dropLightBlocks() {
-	const keep = maxBlocks * 2 / 3
-	for least := 2.0; len(g.blocks) > keep; least *= 2 {
-		for b, h := range g.blocks {
-			if h.weight(g.account.At) < least {
-				delete(g.blocks, b)
-			}
-		}
-	}
-}
-
-// weight says how much is lost if a block is forgotten. An excess of one is only the last handset.
-func (h *history) weight(now seconds) float64 {
-	age, excess := now-h.At, max(h.Excess-1, 0)
-	return faded(h.Handsets, age, longMemory) + faded(excess*excess, age, excessMemory)
 }

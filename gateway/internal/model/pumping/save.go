@@ -27,9 +27,9 @@ func (g *Guard) Save() Saved {
 		Account: g.account, Countries: maps.Clone(g.countries), Since: g.served.since,
 		Current: fingerprints(g.served.current), Previous: fingerprints(g.served.previous),
 	}
-	for b, h := range g.blocks {
-		if h.weight(g.account.At) >= leastWeight {
-			s.Blocks = append(s.Blocks, savedBlock{Block: b, History: h})
+	for b, h := range g.blocks.all {
+		if h.weight() >= leastWeight {
+			s.Blocks = append(s.Blocks, savedBlock{Block: b, History: *h})
 		}
 	}
 	return s
@@ -42,11 +42,11 @@ func fingerprints(set map[fingerprint]struct{}) []fingerprint {
 // Restore returns the guard that was saved.
 func (s *Saved) Restore() *Guard {
 	g := &Guard{
-		account: s.Account, countries: s.Countries, blocks: make(map[block]history, len(s.Blocks)),
+		account: s.Account, countries: s.Countries,
 		served: served{current: setOf(s.Current), previous: setOf(s.Previous), since: s.Since},
 	}
 	for _, b := range s.Blocks {
-		g.blocks[b.Block] = b.History
+		g.blocks.put(b.Block, &b.History)
 	}
 	return g
 }
