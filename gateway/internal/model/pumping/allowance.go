@@ -10,6 +10,8 @@ const (
 	// attackShare is how much of a range's latest new handsets must be in excess for it to count as attacked.
 	attackShare = 0.45
 
+	// briskFrom is the fewest new handsets an hour with which a block joins an attack.
+	briskFrom = 2.5
 	// A country joins those that are blocked only with this share of the messages of the busiest of them, or with joinsAtMost.
 	joinShare, joinsAtMost = 0.125, 25
 )
@@ -19,7 +21,7 @@ type allowance struct {
 	At      seconds
 	News    uint32
 	Spent   float64
-	Busiest float64 // the most messages that one blocked range has had
+	Busiest float64 // the most messages that one blocked range has had since it ran out
 }
 
 func (a *allowance) spent(now seconds, news uint32) float64 {
@@ -32,8 +34,11 @@ func (a *allowance) hasRunOut(now seconds, news uint32) bool {
 
 // spend takes what a message has added to the excess of its range, which is negative if the range's history explains more than that.
 func (a *allowance) spend(excess float64, now seconds, news uint32) {
-	a.Spent = min(max(a.spent(now, news)+excess, 0), allowanceSize*overspend)
-	a.Busiest = faded(a.Busiest, now-a.At, excessMemory)
+	before := a.spent(now, news)
+	if before < allowanceSize {
+		a.Busiest = 0
+	}
+	a.Spent = min(max(before+excess, 0), allowanceSize*overspend)
 	a.At, a.News = max(a.At, now), news
 }
 
@@ -42,6 +47,11 @@ func (a *allowance) spend(excess float64, now seconds, news uint32) {
 func (h *history) looksAttacked(p *path) bool {
 	unusual := h.Lately - h.settled()/p.span*float64(shortMemory)
 	return h.isBlocked(p.now) || h.Excess >= min(attackShare*unusual, allowanceSize)
+}
+
+// isBrisk reports whether a block's new handsets come too fast to be a young market's, beside an attack elsewhere.
+func (h *history) isBrisk(now seconds) bool {
+	return h.isBlocked(now) || float64(h.Arrivals)*float64(hour) >= briskFrom*float64(now-h.Onset)
 }
 
 // joinsFrom returns the excess from which a further country is blocked. It spares travellers and young markets during a heavy attack.

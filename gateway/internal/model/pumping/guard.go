@@ -82,7 +82,7 @@ func (g *Guard) Judge(d number.Destination, at timeline.Time) *timeline.Suspicio
 	c := &p.country.History
 	countryAttacked := countriesSpent && p.countryIsSuspect() && c.looksAttacked(&p) && (c.isBlocked(now) || c.Excess >= countries.joinsFrom())
 	level, inSuspectBlock := p.suspectBlock(g)
-	blockAttacked := inSuspectBlock && (blocksSpent || countryAttacked) && p.blocks[level].looksAttacked(&p)
+	blockAttacked := inSuspectBlock && (countryAttacked || (blocksSpent && p.blocks[level].isBrisk(now))) && p.blocks[level].looksAttacked(&p)
 	switch {
 	case blockAttacked && (!countryAttacked || !c.isBlocked(now)): // the narrower, unless the attack is known to be wider
 		return p.suspicionOfBlock(level)

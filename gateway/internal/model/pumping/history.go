@@ -70,7 +70,10 @@ func (h *history) usualRate(span float64) float64 {
 // it to have its usual share. That explains peaks and campaigns, as the usual rate explains growth.
 func (h *history) advance(now seconds, span, shared float64) {
 	passed := max(now-h.At, 0)
-	expected := max(shared, h.usualRate(span)*float64(passed))
+	expected := h.usualRate(span) * float64(passed)
+	if !h.isBlocked(now) { // or a campaign elsewhere would release it
+		expected = max(expected, shared)
+	}
 	h.Excess = faded(h.Excess, passed, excessMemory)
 	h.explained = min(tolerance*expected, h.Excess)
 	h.Excess -= h.explained
