@@ -34,6 +34,8 @@ const drainFor = 10 * time.Second
 // Options are what a gateway needs beside its configuration.
 type Options struct {
 	Log *slog.Logger
+	// LogLevel, if it is set, is given the configured level at each reload.
+	LogLevel *slog.LevelVar
 	// Listeners are sockets that are open already, as from systemd. One that has a
 	// configured address is used for it. The gateway closes them all.
 	Listeners []net.Listener
@@ -85,7 +87,8 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	if err != nil {
 		return nil, explainDamage(err)
 	}
-	g := &Gateway{options: o, storage: s, documents: new(shared.Documents), gate: auth.New(c), captures: capture.New(c), shards: make(map[*shard]struct{})}
+	g := &Gateway{options: o, storage: s, documents: new(shared.Documents), captures: capture.New(c), shards: make(map[*shard]struct{})}
+	g.gate = auth.NewStored(c, loginStore{g})
 	g.settings = g.buildSettings(objects.New(file))
 	if c.Cluster == nil {
 		err = g.openSingle(c)
@@ -145,6 +148,9 @@ func (g *Gateway) Addresses() (smpp, http string) {
 	return addressOf(g.listeners.smpp), addressOf(g.listeners.http)
 }
 
+// AdminAddress returns where the admin listener serves HTTP without TLS, or "" if it does not.
+func (g *Gateway) AdminAddress() string { return addressOf(g.listeners.admin) }
+
 // Run serves until ctx ends or something fails. Then it drains: it takes nothing
 // more, waits for what is in flight, unbinds, and stores everything. If a full
 // disk prevents the last, it gives up with an error, and the process should exit.
@@ -167,6 +173,7 @@ func (g *Gateway) run(ctx context.Context) error {
 	} else {
 		group.Go(func() error { return g.node.Run(core, g.carriers) })
 	}
+	group.Go(func() error { g.gate.Run(running, g.options.Log); return nil })
 	web := g.serve(running, group)
 
 	<-running.Done()
@@ -190,6 +197,7 @@ func (g *Gateway) run(ctx context.Context) error {
 		}
 	})
 	edges.Go(func() { web.shutdown(drain) })
+	edges.Go(func() { g.flushLogins(drain) })
 	edges.Wait()
 	stopCore()
 	err := group.Wait()

@@ -19,8 +19,8 @@ const maxHTTPConnections = 10_000
 
 // listeners are the gateway's sockets. Any but control may be nil.
 type listeners struct {
-	smpp, http, control net.Listener
-	smppTLS, httpTLS    *tlsListener
+	smpp, http, admin, control net.Listener
+	smppTLS, httpTLS, adminTLS *tlsListener
 }
 
 // A tlsListener takes new certificates without being reopened.
@@ -41,7 +41,7 @@ func listen(c *config.Config, inherited []net.Listener) (*listeners, error) {
 			err = fmt.Errorf("%w; free the address, or change listen in [%s]", listenErr, key)
 			return nil
 		}
-		if strings.HasPrefix(key, "http") {
+		if !strings.HasPrefix(key, "smpp") {
 			l = netutil.LimitListener(stall.Listener(l, stall.ClientLimit), maxHTTPConnections)
 		}
 		opened = append(opened, l)
@@ -58,6 +58,7 @@ func listen(c *config.Config, inherited []net.Listener) (*listeners, error) {
 		return l
 	}
 	l := &listeners{http: open("http", c.HTTP.Listen), httpTLS: openTLS("http.tls", c.HTTP.TLS)}
+	l.admin, l.adminTLS = open("admin", c.Admin.Listen), openTLS("admin.tls", c.Admin.TLS)
 	if err == nil {
 		if l.control, err = listenForControl(c.DataDir); err == nil {
 			opened = append(opened, l.control)

@@ -38,6 +38,12 @@ func (g *Gateway) Reload() (warnings []string, err error) {
 	if l := g.listeners.httpTLS; l != nil {
 		l.config.Store(c.HTTP.TLS.Config)
 	}
+	if l := g.listeners.adminTLS; l != nil {
+		l.config.Store(c.Admin.TLS.Config)
+	}
+	if level := g.options.LogLevel; level != nil {
+		level.Set(c.Log.SlogLevel())
+	}
 	warnings = slices.Concat(c.Warnings, set.Warnings, set.Problems())
 	for _, warning := range warnings {
 		g.options.Log.Warn(warning)
@@ -92,6 +98,10 @@ func needsRestart(old, c *config.Config) error {
 		{"smpp.tls.listen", address(old.SMPP.TLS) != address(c.SMPP.TLS)},
 		{"http.listen", old.HTTP.Listen != c.HTTP.Listen},
 		{"http.tls.listen", address(old.HTTP.TLS) != address(c.HTTP.TLS)},
+		{"admin.listen", old.Admin.Listen != c.Admin.Listen},
+		{"admin.tls.listen", address(old.Admin.TLS) != address(c.Admin.TLS)},
+		{"admin.customer_console", old.Admin.CustomerConsole != c.Admin.CustomerConsole},
+		{"log.format", old.Log.Format != c.Log.Format},
 		{"storage.correlation_keys", old.Storage.CorrelationKeys != c.Storage.CorrelationKeys},
 		{"[cluster]", !old.Cluster.Equal(c.Cluster)},
 		{"[elasticsearch]", !reflect.DeepEqual(old.Elasticsearch, c.Elasticsearch)},

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/console"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -35,13 +36,21 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	}
 	w, l := new(web), g.listeners
 	network, control := g.handlers()
-	public := w.server(ctx, g.suppliers.Serve(network), g.options.Log)
+	network = g.suppliers.Serve(network)
+	public := w.server(access.WithAudience(ctx, g.publicAudience()), network, g.options.Log)
+	admin := w.server(ctx, network, g.options.Log)
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)
 	if l.http != nil {
 		start(public.Serve, l.http)
 	}
 	if l.httpTLS != nil {
 		start(public.Serve, l.httpTLS)
+	}
+	if l.admin != nil {
+		start(admin.Serve, l.admin)
+	}
+	if l.adminTLS != nil {
+		start(admin.Serve, l.adminTLS)
 	}
 	if l.smpp != nil {
 		start(g.apps.Serve, l.smpp)
@@ -50,6 +59,20 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 		start(g.apps.Serve, l.smppTLS)
 	}
 	return w
+}
+
+// publicAudience returns whom the listeners of [http] serve.
+func (g *Gateway) publicAudience() access.Audience {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch admin := g.settings.Config.Admin; {
+	case !admin.IsSet():
+		return access.Everyone
+	case admin.CustomerConsole:
+		return access.Customers
+	default:
+		return access.Applications
+	}
 }
 
 // handlers serve through the home journal. A node of a cluster may be without one.

@@ -53,6 +53,7 @@ func (g *Gateway) setDocuments(d *shared.Documents) {
 	if set := g.mergeObjects(g.settings.Objects.File); set != g.settings.Objects || changesSettings(before, d) {
 		g.applySettings(g.buildSettings(set))
 	}
+	g.loadLogins(d)
 }
 
 // changesSettings reports whether documents other than the objects have changed the settings.
@@ -92,7 +93,7 @@ func (g *Gateway) applySettings(s *settings.Snapshot) {
 	}
 	g.gate.Configure(c)
 	if g.running && !g.stopping { // before that there are no binds, and after it none may start
-		g.apps.Configure(c)
+		g.apps.RenewLogins()
 		g.carriers.Configure(c.Carriers)
 	}
 }

@@ -35,7 +35,7 @@ func TestWatchdogIsFedOnlyWhileThereIsProgress(t *testing.T) {
 
 func TestJournalLinesHaveAPriorityAndStayOneLine(t *testing.T) {
 	var out strings.Builder
-	log := slog.New(journalHandler(&out))
+	log := slog.New(journalHandler(&out, LogOptions{}))
 	log.Info("ready", "level", "ERROR")
 	log.With("carrier", "a").Warn("not bound")
 	log.Error("failed", "error", "one\n<0>two")

@@ -63,6 +63,7 @@ type commands struct {
 	Check   checkCmd   `cmd:"" help:"Check the configuration."`
 	Reload  reloadCmd  `cmd:"" help:"Apply the configuration to the running gateway."`
 	Passwd  passwdCmd  `cmd:"" help:"Print a hash to use in place of a password."`
+	Keys    keysCmd    `cmd:"" help:"List, create or revoke the keys of an account or an operator."`
 	Backup  backupCmd  `cmd:"" help:"Save every message of the running gateway to a file."`
 	Restore restoreCmd `cmd:"" help:"Fill an empty data folder from a backup, or check one."`
 	Repair  repairCmd  `cmd:"" help:"Save all that can be read of a damaged data folder."`

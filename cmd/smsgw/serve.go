@@ -27,19 +27,28 @@ func (cmd *serveCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	level := new(slog.LevelVar)
+	level.Set(settings.Log.SlogLevel())
+	logOptions := systemd.LogOptions{JSON: settings.Log.Format == "json", Level: level}
+	log := slog.New(systemd.NewLogHandler(c.err, logOptions))
+	if logOptions.JSON { // so that the error which ends the command is a line of JSON too
+		c.err = slog.NewLogLogger(log.Handler(), slog.LevelError).Writer()
+	}
 	listeners, err := systemd.Listeners()
 	if err != nil {
 		return err
 	}
 	go tendHeap(ctx)
-	log := slog.New(systemd.LogHandler(c.err))
 	systemd.Starting("Recovering the data folder")
-	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, Listeners: listeners, Load: load, File: cmd.Config, Version: thisBuild().version})
+	g, err := gateway.Open(ctx, settings, gateway.Options{Log: log, LogLevel: level, Listeners: listeners, Load: load, File: cmd.Config, Version: thisBuild().version})
 	if err != nil {
 		return err
 	}
 	smpp, http := g.Addresses()
 	ready := []any{"smpp", smpp, "http", http, "data_dir", settings.DataDir, "version", thisBuild().version}
+	if admin := g.AdminAddress(); admin != "" {
+		ready = append(ready, "admin", admin)
+	}
 	if node := g.Node(); node != "" {
 		ready = append(ready, "node", node)
 	}

@@ -21,20 +21,21 @@ func (s Secret) IsHash() bool { return bcryptHash.MatchString(string(s)) }
 
 // checkPasswords keeps a hash that cannot be used from being taken for the password itself.
 func (l *loader) checkPasswords(c *Config) {
-	check := func(s Secret, at place) {
+	check := func(s Secret, at place, key string) {
 		if !anyHash.MatchString(string(s)) {
 			return
 		}
 		if cost, err := bcrypt.Cost([]byte(s)); !s.IsHash() || err != nil || cost > maxHashCost {
-			l.fault(at.key("password"), fmt.Sprintf(
-				"password looks like a hash, but is not a whole bcrypt hash with a cost of 4 to %d; make one with smsgw passwd", maxHashCost))
+			l.fault(at.key(key), fmt.Sprintf(
+				"%s looks like a hash, but is not a whole bcrypt hash with a cost of 4 to %d; make one with smsgw passwd", key, maxHashCost))
 		}
 	}
 	for a, at := range l.eachAccount(c) {
-		check(a.Password, at)
+		check(a.Password, at, "password")
+		check(a.PreviousPassword, at, "previous_password")
 	}
 	for o, at := range l.eachOperator(c) {
-		check(o.Password, at)
+		check(o.Password, at, "password")
 	}
 	for carrier, at := range l.eachCarrier(c) {
 		if carrier.Password.IsHash() {
@@ -67,9 +68,12 @@ func (l *loader) checkListeners(c *Config) {
 	}
 	claim("smpp", c.SMPP.Listen)
 	claim("http", c.HTTP.Listen)
+	claim("admin", c.Admin.Listen)
 	if c.Cluster != nil {
 		claim("cluster", c.Cluster.Listen)
 	}
 	secure("smpp.tls", c.SMPP.TLS)
 	secure("http.tls", c.HTTP.TLS)
+	secure("admin.tls", c.Admin.TLS)
+	l.checkAdmin(c.Admin, at("admin"))
 }

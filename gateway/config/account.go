@@ -11,11 +11,15 @@ import (
 
 // Account is one [[account]] table.
 type Account struct {
-	Name            string    `toml:"name" required:"true" doc:"Its SMPP system_id and its HTTP user."`
-	Password        Secret    `toml:"password" required:"true" hashed:"true" doc:"The password, or its hash."`
-	PasswordFile    string    `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
-	AllowFrom       []Network `toml:"allow_from" doc:"The addresses or networks that it may connect from. The default is any."`
-	CertificateName string    `toml:"certificate_name" doc:"If set, it must also show a client certificate with this common name or DNS name."`
+	Name                 string    `toml:"name" required:"true" doc:"Its SMPP system_id and its HTTP user."`
+	Password             Secret    `toml:"password" required:"true" hashed:"true" doc:"The password, or its hash."`
+	PasswordFile         string    `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
+	PasswordEnv          string    `toml:"password_env" secret:"Password" doc:"An environment variable that holds the password."`
+	PreviousPassword     Secret    `toml:"previous_password" hashed:"true" doc:"The password before that one, or its hash. While it is set both work, and binds that were made with it stay up."`
+	PreviousPasswordFile string    `toml:"previous_password_file" secret:"PreviousPassword" doc:"A file that holds the previous password or its hash."`
+	PreviousPasswordEnv  string    `toml:"previous_password_env" secret:"PreviousPassword" doc:"An environment variable that holds previous_password."`
+	AllowFrom            []Network `toml:"allow_from" doc:"The addresses or networks that it may connect from. The default is any."`
+	CertificateName      string    `toml:"certificate_name" doc:"If set, it must also show a client certificate with this common name or DNS name."`
 
 	Country  string   `toml:"country" doc:"The country whose national numbers it gives. The default is the gateway's."`
 	Numbers  Patterns `toml:"numbers" doc:"Inbound messages to these numbers are its own. A final * matches any ending."`

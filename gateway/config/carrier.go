@@ -61,6 +61,7 @@ type Connection struct {
 	SystemID        string   `toml:"system_id" doc:"The user name that it gave you. SMPP requires it."`
 	Password        Secret   `toml:"password" doc:"The password that it gave you. It is never shortened."`
 	PasswordFile    string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
+	PasswordEnv     string   `toml:"password_env" secret:"Password" doc:"An environment variable that holds the password."`
 	SystemType      string   `toml:"system_type" doc:"The system_type of the bind."`
 	BindTON         int      `toml:"bind_ton" min:"0" max:"255" doc:"The addr_ton of the bind."`
 	BindNPI         int      `toml:"bind_npi" min:"0" max:"255" doc:"The addr_npi of the bind."`

@@ -31,6 +31,9 @@ func (l *loader) checkGateway(c *Config) {
 	if c.Elasticsearch != nil {
 		l.checkElasticsearch(c.Elasticsearch, top.key("elasticsearch"))
 	}
+	if c.SSO != nil {
+		l.checkSSO(c.SSO, top.key("sso"))
+	}
 	if c.Cluster != nil {
 		l.checkCluster(c, top.key("cluster"))
 	}

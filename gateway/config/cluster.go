@@ -17,6 +17,7 @@ type Cluster struct {
 	ReplaceAfter Duration `toml:"replace_after" default:"2m" min:"1s" doc:"How long a node may be away before its copies of stores are made again on other nodes."`
 	Secret       Secret   `toml:"secret" doc:"At least 16 characters, the same on every node. With listen it is required, and admits a node. With nats it only lets the nodes compare their passwords too."`
 	SecretFile   string   `toml:"secret_file" secret:"Secret" doc:"A file that holds the secret."`
+	SecretEnv    string   `toml:"secret_env" secret:"Secret" doc:"An environment variable that holds the secret."`
 
 	Listen    string   `toml:"listen" address:"true" doc:"The address at which the other nodes reach this one's embedded NATS server. Set either listen or nats."`
 	Advertise string   `toml:"advertise" address:"true" doc:"The address that the other nodes should use, if it differs from listen."`
@@ -26,14 +27,17 @@ type Cluster struct {
 	User            string   `toml:"user" doc:"The NATS user."`
 	Password        Secret   `toml:"password" doc:"That user's password."`
 	PasswordFile    string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
+	PasswordEnv     string   `toml:"password_env" secret:"Password" doc:"An environment variable that holds the password."`
 	Token           Secret   `toml:"token" doc:"A NATS token, in place of a user."`
 	TokenFile       string   `toml:"token_file" secret:"Token" doc:"A file that holds the token."`
+	TokenEnv        string   `toml:"token_env" secret:"Token" doc:"An environment variable that holds the token."`
 	CredentialsFile string   `toml:"credentials_file" path:"true" doc:"A NATS credentials file, in place of a user."`
 
 	Monitors              []string `toml:"monitors" doc:"The monitoring URL of each NATS server, at which it is verified that the server syncs every write."`
 	SystemUser            string   `toml:"system_user" doc:"A user of the NATS system account, through which the same is verified without monitors."`
 	SystemPassword        Secret   `toml:"system_password" doc:"That user's password."`
 	SystemPasswordFile    string   `toml:"system_password_file" secret:"SystemPassword" doc:"A file that holds that password."`
+	SystemPasswordEnv     string   `toml:"system_password_env" secret:"SystemPassword" doc:"An environment variable that holds system_password."`
 	SystemCredentialsFile string   `toml:"system_credentials_file" path:"true" doc:"A credentials file for the system account, in place of system_user."`
 
 	TLS *ClusterTLS `toml:"tls" doc:"If present, the cluster's traffic is encrypted. With listen it needs all three files, and the nodes verify each other. The files are read at start-up."`
@@ -68,6 +72,7 @@ func (c *Cluster) Equal(d *Cluster) bool {
 func (c *Cluster) settings() Cluster {
 	s := *c
 	s.SecretFile, s.PasswordFile, s.TokenFile, s.SystemPasswordFile = "", "", "", ""
+	s.SecretEnv, s.PasswordEnv, s.TokenEnv, s.SystemPasswordEnv = "", "", "", ""
 	for _, list := range []*[]string{&s.Peers, &s.NATS, &s.Monitors} {
 		*list = slices.Sorted(slices.Values(*list))
 	}

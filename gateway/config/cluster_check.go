@@ -22,7 +22,7 @@ func (l *loader) checkCluster(all *Config, at place) {
 	if c.Replicas%2 == 0 {
 		l.fault(at.key("replicas"), fmt.Sprintf("%d replicas survive no more failures than %d; use 3 or 5", c.Replicas, c.Replicas-1))
 	}
-	if c.Secret != "" && c.Secret != unread && len(c.Secret) < minClusterSecret {
+	if c.Secret.isKnown() && len(c.Secret) < minClusterSecret {
 		l.fault(at.key("secret"), "secret is shorter than 16 characters; make one with: head -c 24 /dev/urandom | base64")
 	}
 	if c.TLS != nil {
@@ -55,8 +55,8 @@ func (l *loader) checkNodeID(id string, at place) {
 
 // checkEmbedded reports whether the traffic leaves the machine.
 func (l *loader) checkEmbedded(c *Cluster, at place) bool {
-	l.refuseKeys(at, "nats", "user password password_file token token_file credentials_file monitors "+
-		"system_user system_password system_password_file system_credentials_file")
+	l.refuseKeys(at, "nats", "user password password_file password_env token token_file token_env credentials_file monitors "+
+		"system_user system_password system_password_file system_password_env system_credentials_file")
 	if c.Secret == "" {
 		l.fault(at.key("secret"), "secret is missing; give every node the same one, made with: head -c 24 /dev/urandom | base64")
 	}

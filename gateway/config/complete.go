@@ -15,7 +15,9 @@ import (
 func (l *loader) complete(table reflect.Value, at place) {
 	keys := keysOf(table.Type())
 	for _, k := range keys {
-		if k.secret != "" {
+		if k.namesVariable() {
+			l.readVariable(table.FieldByIndex(k.Index).String(), table, k, at)
+		} else if k.secret != "" {
 			l.readSecret(table.FieldByIndex(k.Index).String(), table, k, at)
 		}
 	}
@@ -60,6 +62,8 @@ func (l *loader) completeWithin(v reflect.Value, at place, key string) {
 
 func (l *loader) checkValue(k *key, v reflect.Value, at place) {
 	switch {
+	case k.Type == reflect.TypeFor[Secret]():
+		l.warnOfReference(Secret(v.String()), k, at)
 	case k.min.IsValid():
 		n := magnitude(v)
 		if !math.IsInf(n, 0) && n >= magnitude(k.min) && (!k.max.IsValid() || n <= magnitude(k.max)) {

@@ -17,12 +17,15 @@ type Config struct {
 
 	SMPP          SMPP           `toml:"smpp" doc:"Where applications bind."`
 	HTTP          HTTP           `toml:"http" doc:"Where the API, the metrics and the health check are served."`
+	Admin         Admin          `toml:"admin" doc:"If present, the console, the metrics and all that operators do are served here, and no longer by [http]. A change needs a restart."`
+	Log           Log            `toml:"log" doc:"What the gateway writes to its standard error."`
 	Retention     Retention      `toml:"retention" doc:"How long closed messages are kept. Open ones are never dropped."`
 	Storage       Storage        `toml:"storage" doc:"Limits on the data folder."`
 	Elasticsearch *Elasticsearch `toml:"elasticsearch" doc:"If present, messages are also indexed in Elasticsearch and searched there."`
 	Cluster       *Cluster       `toml:"cluster" doc:"If present, this gateway is one node of a cluster. A change needs a restart."`
 	Accounts      []Account      `toml:"account" doc:"An application."`
 	Operators     []Operator     `toml:"operator" doc:"A person who may see every account's messages."`
+	SSO           *SSO           `toml:"sso" doc:"If present, operators can also log in to the console through an OpenID Connect provider."`
 	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC, or a supplier that is reached over HTTP."`
 	Routes        []Route        `toml:"route" doc:"A rule that chooses carriers. The first rule that matches is used. Without any, all carriers share all traffic."`
 	Rewrites      []Rewrite      `toml:"rewrite" doc:"A rule that changes the beginning of a handset's number before anything else reads it: a recipient, or the sender of an inbound message. The first rule that fits is used."`
@@ -78,8 +81,10 @@ type Elasticsearch struct {
 	Username      string   `toml:"username" doc:"The user for basic authentication."`
 	Password      Secret   `toml:"password" doc:"That user's password."`
 	PasswordFile  string   `toml:"password_file" secret:"Password" doc:"A file that holds the password."`
+	PasswordEnv   string   `toml:"password_env" secret:"Password" doc:"An environment variable that holds the password."`
 	APIKey        Secret   `toml:"api_key" doc:"An encoded API key, in place of a user and password."`
 	APIKeyFile    string   `toml:"api_key_file" secret:"APIKey" doc:"A file that holds the API key."`
+	APIKeyEnv     string   `toml:"api_key_env" secret:"APIKey" doc:"An environment variable that holds api_key."`
 	CAFile        string   `toml:"ca_file" path:"true" doc:"The certificates to trust, in PEM. The default is the system's."`
 	CAFingerprint string   `toml:"ca_fingerprint" doc:"In place of ca_file: the SHA-256 of the CA's certificate in hexadecimal, as Elasticsearch prints it at its first start."`
 	Retention     Duration `toml:"retention" default:"90d" min:"1d" doc:"A day's index is deleted once the whole day is older than this."`
@@ -95,6 +100,7 @@ type Operator struct {
 	Name         string `toml:"name" required:"true" doc:"The HTTP user."`
 	Password     Secret `toml:"password" required:"true" hashed:"true" doc:"The password, or its hash."`
 	PasswordFile string `toml:"password_file" secret:"Password" doc:"A file that holds the password or its hash."`
+	PasswordEnv  string `toml:"password_env" secret:"Password" doc:"An environment variable that holds the password."`
 	Role         string `toml:"role" default:"admin" enum:"admin viewer" doc:"A viewer can see, and an admin can also act."`
 	HideText     bool   `toml:"hide_text" doc:"Whether the text of messages is hidden from this operator: in answers, searches, exports, raw receipts and captures."`
 }

@@ -14,11 +14,14 @@ type Exchange struct {
 	Sender string `toml:"sender" doc:"The sender of an HTTP request that names none. The default is the first of its numbers."`
 
 	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
+	WebhookEnv                string   `toml:"webhook_env" secret:"Webhook" doc:"An environment variable that holds the webhook's URL."`
 	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group, pumping and opt_out go to the webhook. The default is all but opt_out. Inbound messages otherwise go to its SMPP binds."`
 	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
 	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
+	WebhookSecretEnv          string   `toml:"webhook_secret_env" secret:"WebhookSecret" doc:"An environment variable that holds webhook_secret."`
 	WebhookPreviousSecret     Secret   `toml:"webhook_previous_secret" doc:"The key before that one. While it is set, webhooks are signed with both."`
 	WebhookPreviousSecretFile string   `toml:"webhook_previous_secret_file" secret:"WebhookPreviousSecret" doc:"A file that holds the previous key."`
+	WebhookPreviousSecretEnv  string   `toml:"webhook_previous_secret_env" secret:"WebhookPreviousSecret" doc:"An environment variable that holds webhook_previous_secret."`
 	WebhookTimeout            Duration `toml:"webhook_timeout" default:"15s" min:"10ms" max:"5m" doc:"How long a webhook or callback may take to answer."`
 	WebhookRetry              Duration `toml:"webhook_retry" default:"3d" min:"1ms" max:"30d" doc:"How long a webhook or callback that fails is tried again."`
 	CallbackAllow             []Reach  `toml:"callback_allow" doc:"Where a URL in a request may lead: addresses, networks, host names, and the word public. The default is public, and loopback while HTTP listens only on loopback."`
@@ -61,11 +64,11 @@ func IsCallable(text string) bool {
 
 func isWebhookSecret(s Secret) bool {
 	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(s), "whsec_"))
-	return err == nil && len(key) >= 24 && len(key) <= 64
+	return s == unread || (err == nil && len(key) >= 24 && len(key) <= 64)
 }
 
 func (l *loader) checkExchange(c *Config, a *Account, at place) {
-	if a.Webhook != "" && !IsCallable(string(a.Webhook)) {
+	if a.Webhook.isKnown() && !IsCallable(string(a.Webhook)) {
 		l.fault(at.key("webhook"), `webhook must be a URL, such as "https://example.com/sms"`)
 	}
 	if a.WebhookPreviousSecret != "" && !isWebhookSecret(a.WebhookPreviousSecret) {

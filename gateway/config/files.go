@@ -22,8 +22,8 @@ const MaxFileSize = 16 << 20
 // serviceCredentials is where systemd keeps the packaged service's credentials while it runs.
 const serviceCredentials = "/run/credentials/smsgw.service"
 
-// unread stands for a secret whose file gave none, so that it is not also reported as missing.
-const unread = "unread"
+// unread stands for a secret whose file or variable gave none, so that it is not also reported as missing or malformed.
+const unread = "\x00unread"
 
 // readFile reads a file of up to [MaxFileSize].
 func readFile(file string) ([]byte, error) {
@@ -110,7 +110,7 @@ func (l *loader) readSecret(file string, table reflect.Value, k *key, in place) 
 	value := strings.TrimRight(string(text), "\r\n")
 	switch at := in.key(key); {
 	case !secret.IsZero():
-		l.fault(at, fmt.Sprintf("both %s and %s are set; keep one", strings.TrimSuffix(key, "_file"), key))
+		l.faultTwoSources(k, in)
 	case l.excuses(at, err):
 	case err != nil:
 		l.fault(at, fmt.Sprintf("%s: %v; correct the path, or let the gateway's user read the file", key, err))

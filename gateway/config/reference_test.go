@@ -27,6 +27,7 @@ An unknown key is an error. The file may be UTF-8, or UTF-16 with a byte order m
 | address | ´"127.0.0.1:2775"´, ´"[::1]:2775"´, ´"smsc.example.com:2775"´ |
 | path | Absolute, from the file's folder, or from a variable: ´"$CREDENTIALS_DIRECTORY/acme"´ |
 | secret | Text that is never logged or shown; see [Secrets](operating.md#secrets) |
+| variable | The name of an environment variable, without a dollar sign: ´"ACME_PASSWORD"´ |
 | status | An SMPP command_status: ´0x58´, ´88´ or ´"ESME_RTHROTTLED"´ |
 | network | ´"192.0.2.7"´ or ´"192.0.2.0/24"´ |
 
@@ -92,6 +93,8 @@ func typeOf(f reflect.StructField) string {
 		name = "`\"" + strings.Join(strings.Fields(f.Tag.Get("enum")), "\"`, `\"") + "\"`"
 	case f.Tag.Get("address") != "":
 		name = "address"
+	case f.Tag.Get("secret") != "" && strings.HasSuffix(f.Tag.Get("toml"), "_env"):
+		name = "variable"
 	case f.Tag.Get("path") != "" || f.Tag.Get("secret") != "":
 		name = "path"
 	case strings.Contains(" Duration Size Secret Status Network ", " "+t.Name()+" "):

@@ -15,7 +15,7 @@ type key struct {
 	required  bool
 	isPath    bool
 	isAddress bool
-	secret    string        // the field that this key's file is read into
+	secret    string        // the field that this key's file or environment variable is read into
 	enum      []string      // nil if any text will do
 	fallback  reflect.Value // the default; not valid if there is none
 	min, max  reflect.Value // likewise

@@ -17,6 +17,7 @@ type Sendsms struct {
 	Path           string            `toml:"path" doc:"A second path for the interface, beside /cgi-bin/sendsms."`
 	ForcedSender   string            `toml:"forced_sender" doc:"Replaces the from parameter."`
 	DLRURL         Secret            `toml:"dlr_url" doc:"The dlr-url of a request that has a dlr-mask alone."`
+	DLRURLEnv      string            `toml:"dlr_url_env" secret:"DLRURL" doc:"An environment variable that holds dlr_url."`
 	ImmediateReply bool              `toml:"immediate_reply" doc:"Whether success is answered with Sent., as with Kannel's immediate-sendsms-reply."`
 	SMSCs          map[string]string `toml:"smscs" doc:"Maps values of the smsc parameter to carriers, or with an empty text to the routes. A carrier's own name needs no entry. The account needs choose_carrier."`
 	TLVs           []NamedTLV        `toml:"tlv" doc:"An optional parameter that meta-data may name."`
@@ -81,7 +82,7 @@ func (l *loader) checkSendsms(s *Sendsms, at place) {
 	if s.Path != "" && (!strings.HasPrefix(s.Path, "/") || strings.HasPrefix(s.Path, "/v1/") || s.Path == "/send") {
 		l.fault(at.key("path"), "path must begin with a slash, and be neither /send nor under /v1/")
 	}
-	if s.DLRURL != "" && !IsTemplate(string(s.DLRURL)) {
+	if s.DLRURL.isKnown() && !IsTemplate(string(s.DLRURL)) {
 		l.fault(at.key("dlr_url"), fmt.Sprintf(templateCure, "dlr_url"))
 	}
 	for _, t := range s.TLVs {

@@ -21,8 +21,11 @@ type Service struct {
 	Carriers []string `toml:"carriers" doc:"The carriers whose messages it takes. The default is any."`
 
 	GetURL       Secret `toml:"get_url" doc:"A URL with Kannel's escape codes, called with GET."`
+	GetURLEnv    string `toml:"get_url_env" secret:"GetURL" doc:"An environment variable that holds get_url."`
 	PostURL      Secret `toml:"post_url" doc:"The same, called with POST: the message is the body, and the rest is in X-Kannel headers."`
+	PostURLEnv   string `toml:"post_url_env" secret:"PostURL" doc:"An environment variable that holds post_url."`
 	JasminURL    Secret `toml:"jasmin_url" doc:"A URL that is called as Jasmin does, and answers ACK/Jasmin."`
+	JasminURLEnv string `toml:"jasmin_url_env" secret:"JasminURL" doc:"An environment variable that holds jasmin_url."`
 	JasminMethod string `toml:"jasmin_method" default:"post" enum:"get post" doc:"How jasmin_url is called."`
 	Text         string `toml:"text" doc:"The reply of a service that has no URL. It may hold escape codes."`
 
@@ -87,7 +90,7 @@ func (l *loader) checkService(s *Service, at place) {
 	targets := min(len(s.Text), 1)
 	for i, target := range [...]Secret{s.GetURL, s.PostURL, s.JasminURL} {
 		key := [...]string{"get_url", "post_url", "jasmin_url"}[i]
-		if targets += min(len(target), 1); target != "" && !IsTemplate(string(target)) {
+		if targets += min(len(target), 1); target.isKnown() && !IsTemplate(string(target)) {
 			l.fault(at.key(key), fmt.Sprintf(templateCure, key))
 		}
 	}

@@ -55,6 +55,9 @@ func (s *Shared) Edit(ctx context.Context, decide sharing.Decision) error {
 	return s.editor.Edit(ctx, decide)
 }
 
+// Behind is [sharing.Follower.Behind].
+func (s *Shared) Behind() bool { return s.follower.Behind() }
+
 // CatchUp applies the changes that are in the log by now, and returns once they are on the disk.
 func (s *Shared) CatchUp(ctx context.Context) error { return s.follower.CatchUp(ctx) }
 

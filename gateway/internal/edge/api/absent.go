@@ -40,6 +40,6 @@ func Absent(c peer.Cluster, gate *auth.Gate, log *slog.Logger) (network, control
 	network.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n") // a restart would not help
 	})
-	network.Handle("GET /metrics", monitor.ClusterMetrics(c))
+	network.Handle("GET /metrics", access.WhereOperatorsAre(monitor.ClusterMetrics(c)))
 	return network, control
 }

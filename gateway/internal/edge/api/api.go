@@ -1,7 +1,7 @@
 // Package api is the HTTP edge: the JSON API, the health check and the metrics.
 //
 // It only wires. Each package below it has the routes of one subject, and access, endpoint, peer and problem
-// have what those share. The same routes are served on the network, behind basic authentication, and on
+// have what those share. The same routes are served on the network, behind a password or a key, and on
 // the control socket, where whoever can open the socket is an operator.
 //
 // In a cluster each journal has an API of its own. That of a node's home journal takes the requests,
@@ -23,6 +23,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/callbacks"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/configure"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/keys"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/members"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/operate"
@@ -78,6 +79,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
 		&protect.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
 		&configure.Routes{Editor: a.editor(peers)},
+		&keys.Routes{Engine: a.Engine, Gate: a.Gate, Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},
 		a.audit(peers),
 		a.monitor(peers),
@@ -117,7 +119,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	health := a.monitor(peers)
 	network.HandleFunc("GET /healthz", health.Health)
 	network.HandleFunc("GET /readyz", health.Ready)
-	network.Handle("GET /metrics", health.Metrics())
+	network.Handle("GET /metrics", access.WhereOperatorsAre(health.Metrics()))
 	control.Handle("GET /metrics", health.Metrics())
 	return network, control
 }
@@ -152,8 +154,8 @@ func newRouter() (*http.ServeMux, huma.API) {
 	settings.SchemasPath = ""
 	settings.CreateHooks = nil                   // its viewer loads scripts from outside
 	settings.RejectUnknownQueryParameters = true // a mistyped filter must not match everything
-	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}}
-	settings.Security = []map[string][]string{{"basic": {}}}
+	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"basic": {Type: "http", Scheme: "basic"}, "key": {Type: "http", Scheme: "bearer"}}
+	settings.Security = []map[string][]string{{"basic": {}}, {"key": {}}}
 	settings.Transformers = []huma.Transformer{concealAnswers}
 	described := humago.New(routes, settings)
 	described.UseMiddleware(concealQuestions(described))

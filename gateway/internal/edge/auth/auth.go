@@ -1,101 +1,118 @@
-// Package auth checks who is calling, for SMPP and HTTP alike.
+// Package auth checks who is calling, for SMPP and HTTP alike: by a password, a key, or a session of the console.
 //
 // A password may be stored as a bcrypt hash. Once it has been verified its digest
 // is remembered, so a hash costs nothing on later requests. Repeated failures
 // from one address for one name are made to wait their turn.
+//
+// Keys and sessions are documents, which every node has in memory. So no check reads the disk or writes
+// anything; [Gate.Run] stores their last use now and then, and removes those that have ended.
 package auth
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"crypto/tls"
 	"errors"
 	"net/netip"
-	"slices"
-	"strings"
+	"sync"
 	"sync/atomic"
-
-	"golang.org/x/crypto/bcrypt"
+	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/apikey"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 )
 
-// The ways in which a login fails. Peers are not told which; the log is.
+// The ways in which a login fails. Peers are not told which of the first five; the log is.
 var (
 	ErrPassword    = errors.New("unknown name or wrong password")
+	errKey         = errors.New("the key is unknown, revoked or expired")
 	errAddress     = errors.New("the address is not in the account's allow_from")
 	errCertificate = errors.New("the client certificate does not have the account's certificate_name")
+	errListener    = errors.New("operators log in at the [admin] listener")
+	ErrScope       = errors.New("this key's scope does not allow that")
 	ErrTooMany     = errors.New("too many failed logins")
+	ErrUnavailable = errors.New("this node cannot tell at present whether a key has been revoked")
 )
 
 // Login is what a caller presents.
 type Login struct {
-	Name, Password string
+	Name, Password string // the password may be one of the user's keys
 	From           netip.Addr
 	TLS            *tls.ConnectionState // nil without TLS
-}
-
-// User is someone who has logged in: an account or an operator.
-type User struct {
-	Account  *config.Account
-	Operator *config.Operator
-	ReadOnly bool // an account in the console
-}
-
-type user struct {
-	User
-	secret config.Secret
-	digest atomic.Pointer[[sha256.Size]byte] // of the password, once it is known
+	AccountsOnly   bool                 // the listener does not serve operators
+	Need           apikey.Scope         // what a key must cover; without it, only a full key passes
 }
 
 // Gate checks logins. It is safe for concurrent use.
 type Gate struct {
-	users     atomic.Pointer[map[string]*user]
+	store     Store
+	users     atomic.Pointer[users]
+	keys      atomic.Pointer[keyring]
 	hashing   chan struct{} // one at a time, so that guesses cannot take every core
 	penalties penalties
 	sessions  sessions
+	due       chan struct{} // wakes [Gate.Run]
+
+	configuring sync.Mutex
+	documents   *shared.Documents // the last that were loaded
 }
 
-// New returns a gate for the accounts and operators of a configuration.
-func New(c *config.Config) *Gate {
-	g := &Gate{hashing: make(chan struct{}, 1), sessions: sessions{open: make(map[digest]*Session)}}
-	g.users.Store(new(map[string]*user))
-	g.Configure(c)
+// New returns a gate for the accounts and operators of a configuration, with no keys, and with sessions that are only in memory.
+func New(c *config.Config) *Gate { return NewStored(c, noStore{}) }
+
+// NewStored returns a gate that keeps its keys and sessions in a store. The caller must [Gate.Load] each change of its documents.
+func NewStored(c *config.Config, store Store) *Gate {
+	g := &Gate{store: store, hashing: make(chan struct{}, 1), due: make(chan struct{}, 1), documents: new(shared.Documents)}
+	g.sessions.open = make(map[string]*session)
+	g.users.Store(newUsers(c, new(users)))
+	g.keys.Store(new(keyring))
 	return g
 }
 
-// Configure replaces the users, and ends the sessions of those whose password or role has changed.
+// Configure replaces the users. It ends the sessions of those whose password or role has changed,
+// and the keys of those who are gone. Neither comes back if the change is undone.
 func (g *Gate) Configure(c *config.Config) {
-	old, users := *g.users.Load(), make(map[string]*user)
-	add := func(name string, secret config.Secret, who User) {
-		u := &user{User: who, secret: secret}
-		if !secret.IsHash() {
-			u.digest.Store(new(sha256.Sum256([]byte(secret))))
-		} else if was := old[name]; was != nil && was.secret == secret {
-			u.digest.Store(was.digest.Load())
-		}
-		users[name] = u
-	}
-	for i, a := range c.Accounts {
-		add(a.Name, a.Password, User{Account: &c.Accounts[i]})
-	}
-	for i, o := range c.Operators {
-		add(o.Name, o.Password, User{Operator: &c.Operators[i]})
-	}
-	g.users.Store(&users)
-	g.endStaleSessions()
+	g.configuring.Lock()
+	defer g.configuring.Unlock()
+	old := g.users.Load()
+	now := newUsers(c, old)
+	g.users.Store(now)
+	g.keys.Load().abandon(func(o apikey.Owner) bool { return old.find(o) != nil && now.find(o) == nil })
+	g.sessions.endChanged(old, now)
+	g.wake()
 }
 
-// Hash returns what may stand for a password in the configuration.
-func Hash(password string) (string, error) {
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
-	return string(hash), err
+// Load takes the keys and the sessions of the documents. If those also change the users, [Gate.Configure] comes first.
+// It reports whether any key has changed.
+func (g *Gate) Load(d *shared.Documents) (keysChanged bool, err error) {
+	g.configuring.Lock()
+	defer g.configuring.Unlock()
+	if keysChanged = apikey.Collection.Changed(g.documents, d); keysChanged {
+		var keys *keyring
+		keys, err = g.keys.Load().next(d)
+		if known := g.users.Load(); !known.clustered { // no other node can have an owner that this one lacks
+			keys.abandon(func(o apikey.Owner) bool { return known.find(o) == nil })
+		}
+		g.keys.Store(keys)
+	}
+	if storedSessions.Changed(g.documents, d) {
+		err = errors.Join(err, g.sessions.load(d))
+	}
+	g.documents = d
+	return keysChanged, err
 }
+
+// Has reports whether there is such an account or operator.
+func (g *Gate) Has(o apikey.Owner) bool { return g.users.Load().find(o) != nil }
 
 // Check returns the user that a login proves. After repeated failures it first waits, unless ctx ends.
 func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
-	u := (*g.users.Load())[l.Name]
+	if _, isKey := apikey.IDOf(l.Password); isKey && l.Name != "" {
+		if u, err := g.CheckKey(ctx, l); !errors.Is(err, errKey) { // a password may look like a key
+			return u, err
+		}
+	}
+	u := g.users.Load().byName[l.Name]
 	caller := callerOf(l, u != nil)
 	waited, err := g.penalties.wait(ctx, caller)
 	if err != nil {
@@ -104,7 +121,7 @@ func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
 	if err = ErrPassword; u != nil {
 		err = u.Admits(l)
 	}
-	if err == nil && u.digest.Load() == nil {
+	if err == nil && u.mustHash(l.Password) {
 		select {
 		case g.hashing <- struct{}{}:
 			defer func() { <-g.hashing }()
@@ -116,44 +133,58 @@ func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
 		}
 		u.learn(l.Password)
 	}
-	if err == nil && !u.knows(l.Password) {
-		err = ErrPassword
+	var proven User
+	if err == nil {
+		proven, err = u.prove(l.Password)
 	}
-	if g.penalties.note(caller, err == nil); err != nil {
+	g.penalties.note(caller, err == nil)
+	return proven, err
+}
+
+// CheckKey returns the owner of the key in l.Password, who must be l.Name if that is given.
+// A key cannot be guessed, so it neither waits for failed passwords nor counts among them.
+func (g *Gate) CheckKey(ctx context.Context, l Login) (User, error) {
+	id, isKey := apikey.IDOf(l.Password)
+	if !isKey {
+		return User{}, errKey
+	}
+	if g.store.CatchUpIfBehind(ctx) != nil {
+		return User{}, ErrUnavailable
+	}
+	k := g.keys.Load().byID[id]
+	if k == nil || !k.Matches(l.Password) || (l.Name != "" && l.Name != k.Owner.Name) {
+		return User{}, errKey
+	}
+	u, err := g.Renew(User{Key: k}, l)
+	if err == nil {
+		k.Use(time.Now())
+	}
+	return u, err
+}
+
+// Renew returns a user who logged in earlier as now configured, or the error that the same login would get now.
+func (g *Gate) Renew(was User, l Login) (User, error) {
+	var u User
+	if was.Key != nil {
+		k := g.keys.Load().live(was.Key.ID, time.Now())
+		owner := g.users.Load().find(was.Key.Owner)
+		if k == nil || owner == nil {
+			return User{}, errKey
+		}
+		u = owner.withKey(k)
+	} else {
+		known := g.users.Load().find(was.Owner())
+		if known == nil || !known.accepts(was.password) {
+			return User{}, ErrPassword
+		}
+		u = known.User
+		u.password = was.password
+	}
+	if err := u.Admits(l); err != nil {
 		return User{}, err
 	}
-	return u.User, nil
-}
-
-// learn remembers a password that fits the hash. bcrypt stops at 72 bytes and repeats
-// a password after a NUL, so it would also take variants, which must not displace the real one.
-func (u *user) learn(password string) {
-	if u.digest.Load() == nil && len(password) <= 72 && !strings.Contains(password, "\x00") &&
-		bcrypt.CompareHashAndPassword([]byte(u.secret), []byte(password)) == nil {
-		u.digest.Store(new(sha256.Sum256([]byte(password))))
+	if !u.May(l.Need) {
+		return User{}, ErrScope
 	}
-}
-
-func (u *user) knows(password string) bool {
-	known, digest := u.digest.Load(), sha256.Sum256([]byte(password))
-	return known != nil && subtle.ConstantTimeCompare(known[:], digest[:]) == 1
-}
-
-// Admits checks everything but the password.
-func (u User) Admits(l Login) error {
-	a := u.Account
-	switch {
-	case a == nil:
-		return nil
-	case !a.Admits(l.From):
-		return errAddress
-	case a.CertificateName == "":
-		return nil
-	case l.TLS == nil || len(l.TLS.VerifiedChains) == 0:
-		return errCertificate
-	}
-	if leaf := l.TLS.VerifiedChains[0][0]; leaf.Subject.CommonName != a.CertificateName && !slices.Contains(leaf.DNSNames, a.CertificateName) {
-		return errCertificate
-	}
-	return nil
+	return u, nil
 }

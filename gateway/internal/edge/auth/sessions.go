@@ -1,14 +1,18 @@
 package auth
 
 import (
+	"context"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
-	"maps"
-	"sync"
+	"encoding/hex"
+	"errors"
+	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/model/apikey"
+	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 )
 
 // The bounds of a session.
@@ -19,100 +23,110 @@ const (
 	sessionsEach = 32
 )
 
-// Session is a login to the console. Sessions are kept in memory, so a restart ends them.
+// Session is a login to the console.
 type Session struct {
 	// CSRF must come back with each form.
 	CSRF string
 	// Notice is for the next page to show, once.
-	Notice atomic.Pointer[string]
-
-	identity    identity
-	began, used time.Time
+	Notice *atomic.Pointer[string]
 }
 
-// An identity is what a session rests on. A change to any of it ends the session.
-type identity struct {
-	name, role string
-	secret     config.Secret
+// storedSessions has each under [sessionID] of its token, so neither a backup nor the time of a lookup gives a token away.
+const storedSessions shared.Collection[storedSession] = "sessions"
+
+type storedSession struct {
+	User apikey.Owner `json:"user"`
+	Key  string       `json:"key,omitempty"` // the id of the one that it was begun with
+	// Role and HideText are those of a person from single sign-on, whom no settings list.
+	Role     string `json:"role,omitempty"`
+	HideText bool   `json:"hide_text,omitempty"`
+	// Seal is the user's identity, signed with the token. Without the token, no password can be guessed from it.
+	Seal  string    `json:"seal"`
+	Began time.Time `json:"began"`
+	Used  time.Time `json:"used"`
 }
 
-func (u User) identity() identity {
-	if u.Account != nil {
-		return identity{u.Account.Name, "", u.Account.Password}
+func sessionID(token string) string {
+	digest := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(digest[:])
+}
+
+func sign(token, text string) string {
+	mac := hmac.New(sha256.New, []byte(token))
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// Begin starts a session for a user that [Gate.Check] or [SignedOn] returned, and returns its token.
+// An operator needs the console most when nothing can be stored. So the token works in spite
+// of an error, but only on this node and until it stops, as every session does under format 1.
+func (g *Gate) Begin(ctx context.Context, u User) (token string, notStored error) {
+	token = rand.Text()
+	id, now := sessionID(token), time.Now().UTC()
+	begun := storedSession{User: u.Owner(), Seal: sign(token, u.identity()), Began: now, Used: now}
+	if u.Key != nil {
+		begun.Key = u.Key.ID
 	}
-	return identity{u.Operator.Name, u.Operator.Role, u.Operator.Password}
-}
-
-// Tokens are kept as digests, so that the time of a lookup tells nothing about them.
-type digest = [sha256.Size]byte
-
-type sessions struct {
-	mu   sync.Mutex
-	open map[digest]*Session
-}
-
-// Begin starts a session for a user that [Gate.Check] returned, and returns its token.
-func (g *Gate) Begin(u User) string {
-	g.endStaleSessions()
-	token, now := rand.Text(), time.Now()
-	begun := &Session{CSRF: rand.Text(), identity: u.identity(), began: now, used: now}
-	g.sessions.mu.Lock()
-	defer g.sessions.mu.Unlock()
-	var oldest digest
-	var own int
-	for key, s := range g.sessions.open {
-		if s.identity.name == begun.identity.name {
-			if own++; own == 1 || s.used.Before(g.sessions.open[oldest].used) {
-				oldest = key
-			}
-		}
+	if u.SignedOn() {
+		begun.Role, begun.HideText = u.Operator.Role, u.Operator.HideText
 	}
-	if own >= sessionsEach {
-		delete(g.sessions.open, oldest)
-	}
-	g.sessions.open[sha256.Sum256([]byte(token))] = begun
-	return token
+	g.sessions.add(id, begun)
+	return token, g.edit(ctx, func(d *shared.Documents) ([]shared.Document, error) {
+		document, err := storedSessions.Put(id, begun)
+		return append(g.sessions.removals(d, time.Now()), document), err
+	})
 }
 
 // Resume returns a token's session and its user as now configured, or nil. Of
-// the login, only the address and the certificate count. An account may only read.
+// the login, only what its connection tells counts. An account may only read.
 func (g *Gate) Resume(token string, l Login) (*Session, User) {
-	g.sessions.mu.Lock()
-	defer g.sessions.mu.Unlock()
-	s := g.sessions.open[sha256.Sum256([]byte(token))]
+	now := time.Now()
+	s, stored := g.sessions.find(sessionID(token), now)
 	if s == nil {
 		return nil, User{}
 	}
-	u, live := g.holder(s)
-	if !live || u.Admits(l) != nil {
+	u, known := g.users.Load().holder(stored)
+	if !known || !hmac.Equal([]byte(stored.Seal), []byte(sign(token, u.identity()))) || u.Admits(l) != nil {
 		return nil, User{}
 	}
-	s.used, u.ReadOnly = time.Now(), u.Account != nil
-	return s, u
-}
-
-// End ends a token's session, if it has one.
-func (g *Gate) End(token string) {
-	g.sessions.mu.Lock()
-	defer g.sessions.mu.Unlock()
-	delete(g.sessions.open, sha256.Sum256([]byte(token)))
-}
-
-// holder returns a session's user, unless the session is over. The lock is held.
-func (g *Gate) holder(s *Session) (User, bool) {
-	u := (*g.users.Load())[s.identity.name]
-	if u == nil || u.identity() != s.identity || time.Since(s.began) > SessionLife || time.Since(s.used) > sessionIdle {
-		return User{}, false
+	if stored.Key != "" {
+		k := g.keys.Load().live(stored.Key, now)
+		if k == nil {
+			return nil, User{}
+		}
+		k.Use(now)
+		u = u.withKey(k)
 	}
-	return u.User, true
+	g.sessions.use(s, now)
+	u.ReadOnly = u.ReadOnly || u.Account != nil
+	return &Session{CSRF: sign(token, "csrf"), Notice: &s.notice}, u
 }
 
-// endStaleSessions also keeps a session from coming back when a change to its user is undone.
-func (g *Gate) endStaleSessions() {
-	g.sessions.mu.Lock()
-	defer g.sessions.mu.Unlock()
-	maps.DeleteFunc(g.sessions.open, func(_ digest, s *Session) bool {
-		_, live := g.holder(s)
-		return !live
-	})
+// End ends a token's session, if it has one. After an error it has ended on this node, and [Gate.Run] goes on trying for the others.
+func (g *Gate) End(ctx context.Context, token string) error {
+	if stored := g.sessions.end(sessionID(token)); !stored {
+		return nil
+	}
+	return g.edit(ctx, func(d *shared.Documents) ([]shared.Document, error) { return g.sessions.removals(d, time.Now()), nil })
+}
+
+// edit gives up soon, since a person is waiting. Under format 1 there is nothing to store, which is no failure.
+func (g *Gate) edit(ctx context.Context, decide func(*shared.Documents) ([]shared.Document, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, editWithin)
+	defer cancel()
+	if err := g.store.Edit(ctx, decide); !errors.Is(err, shared.ErrOldFormat) {
+		return err
+	}
+	return nil
+}
+
+// holder returns a session's user, and reports whether there still is one.
+func (us *users) holder(s storedSession) (User, bool) {
+	if name, signedOn := strings.CutPrefix(s.User.Name, signedOnPrefix); signedOn {
+		return SignedOn(us.sso, name, s.Role, s.HideText), us.sso != nil
+	}
+	if u := us.find(s.User); u != nil {
+		return u.User, true
+	}
+	return User{}, false
 }

@@ -21,7 +21,16 @@ func begin(t *testing.T, g *Gate, name, password string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return g.Begin(u)
+	return beginAs(t, g, u)
+}
+
+func beginAs(t *testing.T, g *Gate, u User) string {
+	t.Helper()
+	token, err := g.Begin(t.Context(), u)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return token
 }
 
 func expectOpen(t *testing.T, g *Gate, what, token string, want bool) {
@@ -63,7 +72,7 @@ func TestSessionDoesNotOutliveItsUserEvenIfTheChangeIsUndone(t *testing.T) {
 
 func TestLoginThatRacesAChangeOfPasswordGetsNoSession(t *testing.T) {
 	g := New(withOperator(config.Operator{Name: "ops", Password: "new", Role: "admin"}))
-	expectOpen(t, g, "checked before the reload", g.Begin(User{Operator: &ops}), false)
+	expectOpen(t, g, "checked before the reload", beginAs(t, g, User{Operator: &ops}), false)
 }
 
 func TestSessionHasItsUsersPresentSettings(t *testing.T) {

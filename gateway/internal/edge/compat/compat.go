@@ -19,6 +19,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+	"github.com/smsgw/smsgw/gateway/internal/model/apikey"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 )
 
@@ -93,7 +94,7 @@ var errNoAccount = errors.New("only an account can send")
 
 func (e *Edge) login(r *http.Request, name, password string) (request.Reader, error) {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS})
+	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS, Need: apikey.Send})
 	if err == nil && user.Account != nil {
 		if reader, ok := e.Engine.Intake.Reader(user.Account.Name); ok {
 			reader.Pin = r.Header.Get(request.PinHeader)

@@ -25,7 +25,7 @@ func (e *Edge) sendsms(r *http.Request, body []byte) answer {
 	}
 	reader, err := e.login(r, cmp.Or(f["username"], f["user"]), cmp.Or(f["password"], f["pass"]))
 	switch {
-	case errors.Is(err, auth.ErrTooMany):
+	case errors.Is(err, auth.ErrTooMany), errors.Is(err, auth.ErrUnavailable):
 		return answer{http.StatusServiceUnavailable, temporalFailure}
 	case err != nil:
 		return answer{http.StatusForbidden, "Authorization failed for sendsms"}

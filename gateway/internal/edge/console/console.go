@@ -11,7 +11,11 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+	"github.com/smsgw/smsgw/gateway/internal/edge/sso"
 )
 
 // maxForm bounds the body of a form.
@@ -26,6 +30,8 @@ type console struct {
 	gate *auth.Gate
 	log  *slog.Logger
 	site *site
+
+	provider sso.Client
 }
 
 // A page answers a visit, or returns the error to show instead.
@@ -62,18 +68,24 @@ func pages() map[string]page {
 
 // Mount adds the console to the handler that has the API.
 func Mount(mux *http.ServeMux, gate *auth.Gate, log *slog.Logger) {
-	c := &console{mux, gate, log, loadSite()}
+	c := &console{api: mux, gate: gate, log: log, site: loadSite()}
 	for pattern, p := range pages() {
 		mux.Handle(pattern, c.serve(loggedIn(p)))
 	}
 	mux.Handle("GET /login", c.serve(loginForm))
 	mux.Handle("POST /login", c.serve(login))
+	mux.Handle("GET /login/sso", c.serve(startSignOn))
+	mux.Handle("GET "+config.SSOCallbackPath, c.serve(finishSignOn))
 	mux.Handle("GET /assets/{name}", c.serve(asset))
 }
 
 func (c *console) serve(p page) http.Handler {
 	sameOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if access.AudienceOf(r.Context()) == access.Applications {
+			problem.Write(w, http.StatusNotFound, "the console is not served at this address")
+			return
+		}
 		h := w.Header()
 		h.Set("Content-Security-Policy", policy)
 		h.Set("X-Frame-Options", "DENY")

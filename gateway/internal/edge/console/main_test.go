@@ -37,8 +37,12 @@ func logIn(r *rig.Rig, name string) tab {
 	b := tab{r: r, cookie: cookie.Name + "=" + cookie.Value}
 	page := b.get("/messages")
 	rig.Contains(r.T, page.Body, "Log out")
-	b.csrf = regexp.MustCompile(`name="csrf" value="(\w+)"`).FindStringSubmatch(page.Body)[1]
+	b.csrf = csrfOf(page.Body)
 	return b
+}
+
+func csrfOf(page string) string {
+	return regexp.MustCompile(`name="csrf" value="(\w+)"`).FindStringSubmatch(page)[1]
 }
 
 func (b tab) get(path string) rig.Answer {

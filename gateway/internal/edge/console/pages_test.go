@@ -27,7 +27,7 @@ func searchWith(t *testing.T, query string, results find.Results) (html string, 
 	})
 	Mount(mux, gate, slog.New(slog.DiscardHandler))
 	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/messages?"+query, nil)
-	r.AddCookie(&http.Cookie{Name: plainCookie, Value: gate.Begin(auth.User{Account: &settings.Accounts[0]})})
+	r.AddCookie(&http.Cookie{Name: plainCookie, Value: must(gate.Begin(t.Context(), auth.User{Account: &settings.Accounts[0]}))})
 	r.AddCookie(&http.Cookie{Name: "smsgw_zone", Value: "Asia/Tokyo"})
 	mux.ServeHTTP(w, r)
 	return w.Body.String(), asked

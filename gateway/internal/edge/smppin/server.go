@@ -4,6 +4,7 @@ package smppin
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"log/slog"
 	"net/netip"
 	"strings"
@@ -45,6 +46,7 @@ type bind struct {
 	server  *Server
 	session *smpp.Session
 	login   auth.Login // without its password
+	user    auth.User  // as it logged in
 	node    string     // that its system_type pins it to, if any
 	account atomic.Pointer[config.Account]
 }
@@ -62,7 +64,7 @@ func New(c config.SMPP, core Core, gate *auth.Gate, captures *capture.Store, log
 
 func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler, smpp.Status) {
 	peer, _ := netip.ParseAddrPort(session.Conn().RemoteAddr().String())
-	login := auth.Login{Name: request.SystemID, Password: request.Password, From: peer.Addr()}
+	login := auth.Login{Name: request.SystemID, Password: request.Password, From: peer.Addr(), Need: needOf(request)}
 	if conn, ok := session.Conn().(*tls.Conn); ok {
 		login.TLS = new(conn.ConnectionState())
 	}
@@ -73,10 +75,13 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 	if err != nil {
 		// The name is left out: a wrong one is often a password in the wrong field.
 		s.log.Warn("bind refused", "peer", peer, "reason", err)
+		if errors.Is(err, auth.ErrUnavailable) {
+			return nil, smpp.StatusBindFailed
+		}
 		return nil, smpp.StatusInvalidPassword
 	}
 	login.Password = ""
-	b := &bind{server: s, session: session, login: login}
+	b := &bind{server: s, session: session, login: login, user: user}
 	if node, pinned := strings.CutPrefix(request.SystemType, "@"); pinned {
 		b.node = node
 	}
@@ -86,6 +91,7 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 		log.Warn("bind refused", "reason", "the account holds its max_binds already")
 		return nil, smpp.StatusBindFailed
 	}
+	b.endWithKey()
 	s.captures.Admit(session, login.Name)
 	detach := func() {}
 	if request.Mode != smpp.Transmitter {
@@ -117,26 +123,8 @@ func (s *Server) enrol(b *bind) bool {
 		return false
 	}
 	s.binds[a.Name][b] = struct{}{}
+	b.renewLogin() // in case the settings have changed since the check
 	return true
-}
-
-// Configure gives binds their account's new settings, and ends those that could no longer log in.
-func (s *Server) Configure(c *config.Config) {
-	accounts := make(map[string]*config.Account)
-	for i := range c.Accounts {
-		accounts[c.Accounts[i].Name] = &c.Accounts[i]
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for name, binds := range s.binds {
-		for b := range binds {
-			if a := accounts[name]; a != nil && a.Password == b.account.Load().Password && (auth.User{Account: a}).Admits(b.login) == nil {
-				b.account.Store(a)
-				continue
-			}
-			go b.end()
-		}
-	}
 }
 
 // end unbinds, and gives the application a moment to answer.

@@ -17,6 +17,12 @@ import (
 const maxMulti = 2 << 20
 
 func (b *bind) handle(r *smpp.Request) {
+	if b.user.Key != nil {
+		if status := b.checkKey(r.Body); status != smpp.StatusOK {
+			r.Refuse(status)
+			return
+		}
+	}
 	switch body := r.Body.(type) {
 	case *smpp.SubmitSM:
 		b.submit(r, body)

@@ -130,6 +130,9 @@ func (s *Set) live(id ID) *stored {
 	return nil
 }
 
+// IsStored reports whether an object was made at run time, and has not been removed.
+func (s *Set) IsStored(id ID) bool { return s.live(id) != nil }
+
 // Problems says of each clash and fault what it is and what comes of it.
 func (s *Set) Problems() (problems []string) {
 	for _, clash := range s.Clashes {

@@ -23,6 +23,10 @@ var fields = map[string]string{
 	"optout.OptOuts": "opt_outs cursor",
 	"optout.OptOut":  "number account since reason message",
 
+	"keys.Keys":   "keys",
+	"keys.Key":    "id name scope created_at created_by expires_at expired last_used_at",
+	"keys.NewKey": "secret",
+
 	"accounting.Usage":    "from to zone rows",
 	"accounting.UsageKey": "day account country",
 	"accounting.UsageRow": "messages parts delivered failed submitted in_doubt inbound",

@@ -32,6 +32,10 @@ var routes = map[string]string{
 	"add-opt-out":    "account",
 	"remove-opt-out": "account",
 
+	"list-account-keys":  "",
+	"create-account-key": "",
+	"revoke-account-key": "",
+
 	"get-usage":    "from to zone by account",
 	"export-usage": "from to zone by account",
 	"get-traffic":  "by country last step limit account",

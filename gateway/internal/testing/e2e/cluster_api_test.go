@@ -71,6 +71,7 @@ func TestEveryNodeAnswersForTheWholeCluster(t *testing.T) {
 	n.bindsAreFoundOnTheirNodes()
 	n.receiptIsExplainedByAnotherJournal()
 	n.optOutHoldsEverywhere()
+	expectLoginsToSpanTheCluster(n.Cluster)
 	n.nodeRetiresItself()
 }
 

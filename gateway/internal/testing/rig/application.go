@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ func (r *Rig) Bind() *Application {
 	return r.BindAs(smpp.Bind{SystemID: App})
 }
 
-// BindAs binds as told, with the rig's password.
+// BindAs binds as told, by default with the rig's password.
 func (r *Rig) BindAs(bind smpp.Bind) *Application {
 	r.T.Helper()
 	a, err := r.Dial(r.SMPP, smpp.Client{Bind: bind})
@@ -34,7 +35,7 @@ func (r *Rig) BindAs(bind smpp.Bind) *Application {
 // Dial is BindAs for a bind that may fail, or that needs TLS.
 func (r *Rig) Dial(address string, client smpp.Client) (a *Application, err error) {
 	a = &Application{Deliveries: make(chan *smpp.Request, 1<<14), t: r.T}
-	client.Bind.Password, client.Window = Password, 1000
+	client.Bind.Password, client.Window = cmp.Or(client.Bind.Password, Password), 1000
 	if client.Handler == nil {
 		client.Handler = func(request *smpp.Request) { a.Deliveries <- request }
 	}
