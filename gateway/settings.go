@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
+	"github.com/smsgw/smsgw/gateway/internal/model/pricelists"
 	"github.com/smsgw/smsgw/gateway/internal/model/pumping"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
@@ -58,7 +59,7 @@ func (g *Gateway) setDocuments(d *shared.Documents) {
 
 // changesSettings reports whether documents other than the objects have changed the settings.
 func changesSettings(before, after *shared.Documents) bool {
-	return pumping.Rules.Changed(before, after)
+	return pumping.Rules.Changed(before, after) || pricelists.Changed(before, after)
 }
 
 // mergeObjects returns a file with the objects that were made at run time.
@@ -71,7 +72,7 @@ func (g *Gateway) mergeObjects(file objects.File) *objects.Set {
 
 // buildSettings has no effect, and is slow for many accounts. It runs outside any transaction.
 func (g *Gateway) buildSettings(set *objects.Set) *settings.Snapshot {
-	s := settings.New(set.Config)
+	s := settings.NewWithLists(set.Config, g.storedPriceLists())
 	s.Objects = set
 	if err := s.AddRanges(g.documents); err != nil {
 		g.options.Log.Error("an allowed or blocked range is not in force", "error", err)

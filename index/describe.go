@@ -74,6 +74,7 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 			shown.Reason = cmp.Or(e.Reason, marked(e.Envelope.Suspicion), oversized(e.Envelope))
 		}
 	case timeline.KindAssigned:
+		shown.Choice = e.Choice
 		if e.Plan.Recut {
 			shown.Reason = "the application's parts were joined, and cut anew for this carrier"
 		}

@@ -70,6 +70,7 @@ func (m *Message) DropCost() {
 	m.Cost = ""
 	for i := range m.Timeline {
 		m.Timeline[i].Cost = ""
+		m.Timeline[i].Choice = ""
 	}
 }
 
@@ -115,6 +116,7 @@ type Event struct {
 	Price     string    `json:"price,omitempty" doc:"What the account was charged with this event."`
 	Refund    string    `json:"refund,omitempty" doc:"What it got back with this event."`
 	Cost      string    `json:"cost,omitempty" doc:"What the carrier charges for this part. It is never given to an account."`
+	Choice    string    `json:"choice,omitempty" doc:"Why this carrier was chosen, with what each costs. It is never given to an account."`
 	RetryAt   time.Time `json:"retry_at,omitzero"`
 	Rerouted  bool      `json:"rerouted,omitempty" doc:"This outcome sent the message to another carrier."`
 	Corrected bool      `json:"corrected,omitempty" doc:"This late receipt replaced a state that the gateway had presumed."`

@@ -42,6 +42,7 @@ type commands struct {
 	Cancel cancelCmd `cmd:"" help:"Cancel a waiting message, or all that match."`
 	Replay replayCmd `cmd:"" help:"Send final receipts and webhooks again."`
 	Usage  usageCmd  `cmd:"" help:"Show usage by day, account, carrier and country."`
+	Prices pricesCmd `cmd:"" help:"Read a supplier's sheet, and store or show price lists."`
 	Erase  eraseCmd  `cmd:"" help:"Erase every message to or from one number."`
 	Audit  auditCmd  `cmd:"" help:"List what operators have done."`
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/smsgw/smsgw/gateway"
 	"github.com/smsgw/smsgw/gateway/config"
@@ -22,23 +23,31 @@ func (cmd *routeCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	var live *gateway.Status
-	if status, err := (gateway.Client{DataDir: settings.DataDir}).Status(ctx); err == nil {
-		live = &status
-	}
-	x, err := gateway.Explain(settings, live, cmd.Account, cmd.From, cmd.To)
+	x, live, err := cmd.explain(ctx, settings)
 	if err != nil {
 		return err
 	}
 	if cmd.JSON {
 		err = printJSON(c, x)
 	} else {
-		c.explanation(x, live != nil)
+		c.explanation(x, live)
 	}
 	if x.Refusal != "" {
 		return errors.New("it would be refused: " + x.Refusal)
 	}
 	return err
+}
+
+// explain also reports whether the gateway is running.
+func (cmd *routeCmd) explain(ctx context.Context, settings *config.Config) (x gateway.Explanation, live bool, err error) {
+	client := gateway.Client{DataDir: settings.DataDir}
+	status, err := client.Status(ctx)
+	if err != nil {
+		x, err = gateway.Explain(settings, nil, cmd.Account, cmd.From, cmd.To)
+		return x, false, err
+	}
+	x, err = client.Explain(ctx, settings, &status, cmd.Account, cmd.From, cmd.To)
+	return x, true, err
 }
 
 func (c *console) explanation(x gateway.Explanation, live bool) {
@@ -49,19 +58,25 @@ func (c *console) explanation(x gateway.Explanation, live bool) {
 		}
 		c.printf("Route %s %s: %s.\n", v.Route, verb, v.Reason)
 	}
-	if x.Refusal != "" {
+	if len(x.Carriers) == 0 {
 		return
 	}
 	if x.From != "" {
-		c.printf("The carrier gets it from %s to %s.\n\n", plain(x.From), x.To)
+		c.printf("The carrier gets it from %s to %s.\n", plain(x.From), x.To)
 	} else {
-		c.printf("The carrier gets it to %s.\n\n", x.To)
+		c.printf("The carrier gets it to %s.\n", x.To)
 	}
+	if x.Price != "" {
+		c.printf("The account pays %s for one part: %s.\n", strings.TrimSpace(x.Price+" "+x.Currency), x.PriceBasis)
+	}
+	c.printf("\n")
 	rows := [][]string{{"CARRIER", "TIER", "WEIGHT", "SHARE", "NOW"}}
 	for _, candidate := range x.Carriers {
 		rows = append(rows, []string{candidate.Name, fmt.Sprint(candidate.Tier), fmt.Sprint(candidate.Weight), fmt.Sprintf("%.0f%%", candidate.Percent), candidate.Health})
 	}
-	if c.table(rows); !live {
+	c.table(withCosts(rows, x.Carriers))
+	c.choice(x)
+	if !live {
 		c.printf("\nThe gateway is not running, so every carrier is taken to be working.\n")
 	}
 }

@@ -85,6 +85,7 @@ func details(e index.Event) string {
 		add("error ", e.Error)
 	}
 	add("", e.Reason)
+	add("", e.Choice)
 	add("message ", e.Message)
 	if !e.RetryAt.IsZero() {
 		add("next try ", localTime(e.RetryAt))

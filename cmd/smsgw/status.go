@@ -71,6 +71,7 @@ func (c *console) status(status gateway.Status) {
 		rows = append(rows, []string{carrier.Name, carrier.Health, carrier.Hold, fmt.Sprint(carrier.InFlight), fmt.Sprint(bound, " of ", len(carrier.Binds)), lastError})
 	}
 	c.table(rows)
+	c.passedOver(status)
 	c.links(status)
 	rows = [][]string{{"ACCOUNT", "HOLD", "WAITING", "BINDS"}}
 	for _, account := range status.Accounts {

@@ -49,6 +49,7 @@ func (e *Event) Append(log []byte, id ID) []byte {
 	w = w.uint(41, uint64(e.Cost))
 	w = w.flag(42, e.Costed)
 	w = w.uint(43, uint64(e.Amount))
+	w = w.string(57, e.Choice)
 	if e.Envelope != nil {
 		w = e.Envelope.append(w.flag(fieldEnvelope, true), e.At)
 	}
@@ -121,6 +122,8 @@ func (e *Event) set(f field, base Time) {
 		e.Costed = f.uint != 0
 	case 43:
 		e.Amount = int64(f.uint)
+	case 57:
+		e.Choice = string(f.bytes)
 	default:
 		if e.Envelope != nil {
 			e.Envelope.set(f, e.At)

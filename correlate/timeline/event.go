@@ -94,6 +94,8 @@ type Event struct {
 	Cost   int64 // what the carrier charges for a part that it has taken, in millionths
 	Costed bool  // that is known, even if it is zero
 	Amount int64 // of credit, in millionths
+
+	Choice string // why an attempt has its carrier, with the costs; it is for operators only
 }
 
 // Plan is what was decided for an attempt.

@@ -81,6 +81,7 @@ type Connection struct {
 // Receipts is the [carrier.receipts] table.
 type Receipts struct {
 	Timeout          Duration          `toml:"timeout" default:"7d" min:"1ms" doc:"How long to wait for a final receipt, after any validity that the application or its account set, before the message is closed as unknown."`
+	OverdueAfter     Duration          `toml:"overdue_after" min:"1ms" doc:"Where a route watches delivery, a message without a final receipt counts as not delivered after this time, or after three times the carrier's usual delay if that is longer. The default is 2m."`
 	IDs              correlate.Form    `toml:"ids" default:"auto" doc:"How the id in a receipt relates to the one in the response: auto, same, hex-to-decimal or decimal-to-hex."`
 	Pattern          string            `toml:"pattern" doc:"A regular expression for receipts of the carrier's own design, with groups named id, stat and, if it has one, err."`
 	States           map[string]string `toml:"states" doc:"Maps a stat value, or err: and a code, to a state."`

@@ -10,7 +10,8 @@ type Config struct {
 	DataDir string `toml:"data_dir" required:"true" path:"true" doc:"The folder for messages and everything else that is stored. It is created if it is missing."`
 	Country string `toml:"country" doc:"The country whose national numbers accounts and carriers give, as two letters such as GB. Such numbers are made international. The default is to leave them as they are."`
 
-	Currency string `toml:"currency" doc:"The currency of all prices and credit, as three letters such as EUR. A price sheet that names another is refused."`
+	Currency     string `toml:"currency" doc:"The currency of all prices and credit, as three letters such as EUR. A price sheet that names another is refused."`
+	NetworksFile string `toml:"networks_file" path:"true" doc:"A sheet of prefixes and their networks, for price lists by network. Without it, a number gets its country's highest price."`
 
 	DenyCountries []string `toml:"deny_countries" doc:"The countries that no account may send to, each as two letters such as GB."`
 	DenyPrefixes  []Prefix `toml:"deny_prefixes" doc:"The beginnings of the numbers that no account may send to."`
@@ -38,7 +39,8 @@ type Config struct {
 	// Warnings are about settings that work but may surprise.
 	Warnings []string `toml:"-"`
 
-	policyAt map[string]int // the index in Escalations of each name
+	policyAt     map[string]int // the index in Escalations of each name
+	networkTable networkTable
 }
 
 // SMPP is the [smpp] table.

@@ -38,7 +38,7 @@ func (c *Config) Digests() Digests {
 	return Digests{
 		Accounts: d.sum(d.unordered(reflect.ValueOf(accounts))),
 		Carriers: d.sum(d.unordered(reflect.ValueOf(c.Carriers))),
-		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations)) + d.text(reflect.ValueOf(c.Rewrites)) + denied),
+		Routes:   d.sum(d.text(reflect.ValueOf(c.Routes)) + d.unordered(reflect.ValueOf(c.Escalations)) + d.text(reflect.ValueOf(c.Rewrites)) + denied + c.pricesText()),
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxFileSize bounds the configuration and each file that it names.
+// MaxFileSize bounds the configuration and each file that it names, but for a price sheet.
 const MaxFileSize = 16 << 20
 
 // serviceCredentials is where systemd keeps the packaged service's credentials while it runs.
@@ -25,25 +25,25 @@ const serviceCredentials = "/run/credentials/smsgw.service"
 // unread stands for a secret whose file or variable gave none, so that it is not also reported as missing or malformed.
 const unread = "\x00unread"
 
-// readFile reads a file of up to [MaxFileSize].
-func readFile(file string) ([]byte, error) {
+// readFile reads a file of up to some whole number of MiB.
+func readFile(file string, limit int) ([]byte, error) {
 	f, err := os.Open(file)
 	var text []byte
 	if err == nil {
-		text, err = io.ReadAll(io.LimitReader(f, MaxFileSize+1))
+		text, err = io.ReadAll(io.LimitReader(f, int64(limit)+1))
 		_ = f.Close() // it was only read
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, &fs.PathError{Op: "cannot read", Path: file, Err: failure.Err}
-	} else if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than 16 MiB; is it the right file?", file)
+	} else if len(text) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB; is it the right file?", file, limit>>20)
 	}
 	return text, nil
 }
 
 // readText reads a file as UTF-8, whichever byte order mark an editor gave it.
 func readText(file string) ([]byte, error) {
-	text, err := readFile(file)
+	text, err := readFile(file, MaxFileSize)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,10 @@ type Route struct {
 	Senders  Patterns `toml:"senders" doc:"It matches these senders. A final * matches any ending. The default is any."`
 	Carriers []Target `toml:"carriers" required:"true" doc:"Its carriers, each a name or a table."`
 
+	Choose        string `toml:"choose" enum:"weights cheapest" doc:"How a carrier is chosen within a tier: by the weights, which is the default, or by the carriers' price lists."`
+	WatchDelivery *bool  `toml:"watch_delivery" doc:"Whether a carrier is passed over for a country to which it delivers far less than usual, or almost nothing. The default is true with cheapest, and otherwise false."`
+	RefuseLoss    bool   `toml:"refuse_loss" doc:"Whether a message that has a price takes only carriers that are known to charge no more than that. If there is none, it is refused as no_price."`
+
 	FailoverOn    []Trigger `toml:"failover_on" doc:"Outcomes after which the next carrier is tried: a status such as 0x45, a receipt's state such as undeliverable, or err: and its code."`
 	FailoverAfter Duration  `toml:"failover_after" min:"1ms" doc:"If set, the next carrier is tried when no final receipt has come in this time. The handset may get the message twice."`
 

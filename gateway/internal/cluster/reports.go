@@ -20,7 +20,7 @@ const (
 func (h *hostedJournal) sendReports() {
 	for last := (time.Time{}); sleep.For(h.ctx, reportEvery); {
 		r := h.Engine().Report()
-		if len(r.Accounts)+len(r.Carriers) == 0 && r.Protection == nil && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
+		if len(r.Accounts)+len(r.Carriers)+len(r.Deliveries) == 0 && r.Protection == nil && (len(r.Uses)+len(r.Wants) == 0 || time.Since(last) < quietEvery) {
 			continue
 		}
 		last = time.Now()

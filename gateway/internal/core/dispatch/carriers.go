@@ -13,7 +13,8 @@ import (
 
 // Carriers are the configured carriers, their links and their health.
 type Carriers struct {
-	Holds Holds
+	Holds      Holds
+	Deliveries route.Deliveries
 
 	all    []*carrier
 	byName map[string]*carrier

@@ -53,11 +53,13 @@ type Dispatcher struct {
 	ready        contenders // of this tick
 	backpressure receiptBackpressure
 	references   references
+	pick         pick
 }
 
 // New returns a dispatcher.
 func New(o Options) *Dispatcher {
-	return &Dispatcher{Options: o, Outcomes: Outcomes{carriers: o.Carriers, routes: o.Routes}, references: newReferences()}
+	o.Carriers.Deliveries.Log = o.DB.Logger
+	return &Dispatcher{Options: o, Outcomes: Outcomes{carriers: o.Carriers, routes: o.Routes, settings: o.Settings}, references: newReferences()}
 }
 
 // Offer enters a queue for this tick's [Dispatcher.Dispatch], if it has a message that may leave.
@@ -101,7 +103,20 @@ func (d *Dispatcher) Dispatch(t *db.Tick, appliedReceipts, waitingReceipts int) 
 func (d *Dispatcher) sendNext(t *db.Tick) bool {
 	next := d.ready[0]
 	q := next.queue
-	l := d.choose(t.Tx, next)
+	var first *db.Record // if the choice depends on it
+	if next.rule.PerMessage() {
+		first = q.Peek(t.Now())
+		if first == nil {
+			return d.passEmpty(q)
+		}
+		if next.outdated && d.Routes.Load().Rematch(t.Tx, first) {
+			return true
+		}
+	}
+	l := d.choose(t.Tx, next, first)
+	if l == nil && first != nil && d.stepAside(t.Tx, first, next) {
+		return true
+	}
 	if l == nil {
 		d.Pacer.Blocked(q.Account, t.Clock())
 		heap.Pop(&d.ready)
@@ -116,12 +131,8 @@ func (d *Dispatcher) sendNext(t *db.Tick) bool {
 		}
 	}
 	r := q.Peek(t.Now())
-	if r == nil && q.Loading() {
-		return false
-	}
 	if r == nil {
-		heap.Pop(&d.ready)
-		return true
+		return d.passEmpty(q)
 	}
 	if next.outdated && d.Routes.Load().Rematch(t.Tx, r) {
 		return true
@@ -136,14 +147,22 @@ func (d *Dispatcher) sendNext(t *db.Tick) bool {
 	return true
 }
 
-// choose returns the link for a queue's first message, or nil if it must wait.
-func (d *Dispatcher) choose(tx *db.Tx, next *contender) *attached {
+// passEmpty ends the turn of the first contender, which has no message at hand. It reports false if one is yet to be read.
+func (d *Dispatcher) passEmpty(q *db.Queue) bool {
+	if q.Loading() {
+		return false
+	}
+	heap.Pop(&d.ready)
+	return true
+}
+
+// choose returns the link for a queue's first message, or nil if it must wait. first is nil unless the rule chooses for each message.
+func (d *Dispatcher) choose(tx *db.Tx, next *contender, first *db.Record) *attached {
 	q, clock := next.queue, tx.Clock()
+	d.pick.message = 0
 	c, bind := d.Carriers.byName[q.Carrier], q.Bind
 	if c == nil || (c.health(clock, q.Node) >= route.Failing && clock.Sub(c.lastGood) > halfSentFailoverAfter) {
-		health := func(name string) route.Health { return d.Carriers.health(name, clock, q.Node) }
-		hurry := q.Priority > 0 || tx.Now() > q.Due().Add(preferredCarrierWait)
-		if name := next.rule.Choose(health, q.Avoid, hurry); name != q.Carrier {
+		if name := d.chooseCarrier(tx, next, first); name != q.Carrier {
 			c, bind = d.Carriers.byName[name], anyBind
 		}
 	}
@@ -154,4 +173,20 @@ func (d *Dispatcher) choose(tx *db.Tx, next *contender) *attached {
 		return l
 	}
 	return nil
+}
+
+// chooseCarrier lets a message that has waited long take any carrier of its tier, unless that would cost more.
+func (d *Dispatcher) chooseCarrier(tx *db.Tx, next *contender, first *db.Record) string {
+	q := next.queue
+	hurry := q.Priority > 0 || (!next.rule.Cheapest && tx.Now() > q.Due().Add(preferredCarrierWait))
+	if first != nil {
+		return d.pickFor(tx, first, next, hurry)
+	}
+	return d.chooseForAny(tx, next, hurry)
+}
+
+// chooseForAny returns the carrier whose turn it is, whatever the message, or "".
+func (d *Dispatcher) chooseForAny(tx *db.Tx, next *contender, hurry bool) string {
+	health := func(name string) route.Health { return d.Carriers.health(name, tx.Clock(), next.queue.Node) }
+	return next.rule.Choose(health, next.queue.Avoid, hurry)
 }

@@ -23,6 +23,7 @@ const (
 type Outcomes struct {
 	carriers *Carriers
 	routes   *route.Current
+	settings *settings.Current
 }
 
 // record ends a flight. Its slot is free from now on, but what takes the slot
@@ -84,6 +85,9 @@ func (o Outcomes) receiptDue(tx *db.Tx, r *db.Record, c *carrier) (due timeline.
 func (o Outcomes) alternative(tx *db.Tx, r *db.Record, current string) *route.Rule {
 	rule, _ := o.routes.Load().For(r.Message)
 	if r.State.Final() || r.Redacted || r.Expires <= tx.Now() || !rule.HasOther(r.Avoid, current) {
+		return nil
+	}
+	if !rule.Affords(o.settings.Load(), route.SubjectOf(&r.Envelope), r.Avoid, current, tx.Clock()) {
 		return nil
 	}
 	return rule

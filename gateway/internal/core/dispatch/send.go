@@ -8,9 +8,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/core/join"
 	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
-	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
-	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
@@ -87,20 +85,8 @@ func fits(r *db.Record, rule *route.Rule, l *attached) bool {
 	if a == nil || a.Carrier != l.carrier.Name {
 		return false
 	}
-	from, to := rewrite(r.To, rule, l.carrier.Carrier)
+	from, to := rule.RewriteFor(l.carrier.Carrier, r.To)
 	return a.Begun() || (a.Bind == l.bind && a.From == from && a.To == to)
-}
-
-// rewrite returns the sender and the recipient after the route's changes and the carrier's, or "" for one that is unchanged.
-func rewrite(to timeline.Address, rule *route.Rule, c *settings.Carrier) (newFrom, newTo string) {
-	newFrom, newTo = rule.Rewrite(to.Addr)
-	if newTo != "" {
-		to = timeline.Address{Addr: newTo}
-	}
-	if changed := number.Rewrite(c.Rewrites, to); changed != to {
-		newTo = changed.Addr
-	}
-	return newFrom, newTo
 }
 
 // plan begins an attempt at the link's carrier, unless the current one can go on. Each further segment may show that it cannot.
@@ -123,14 +109,14 @@ func (d *Dispatcher) plan(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached
 
 func (d *Dispatcher) assign(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached, plan timeline.Plan) {
 	plan.Bind = l.bind
-	plan.From, plan.To = rewrite(r.To, rule, l.carrier.Carrier)
+	plan.From, plan.To = rule.RewriteFor(l.carrier.Carrier, r.To)
 	if plan.Recut {
 		plan.Reference = d.references.nextBut(r.To.Addr, r.Reference) // the handset may have parts under the sender's
 	} else if plan.Parts > 1 && r.Segments == nil {
 		plan.Reference = d.references.next(r.To.Addr)
 	}
 	rule.Took(l.carrier.Name)
-	tx.Record(r, timeline.Event{Kind: timeline.KindAssigned, Carrier: l.carrier.Name, Plan: plan})
+	tx.Record(r, timeline.Event{Kind: timeline.KindAssigned, Carrier: l.carrier.Name, Plan: plan, Choice: d.explainPick(tx, r, rule, l.carrier.Name)})
 }
 
 // unsendable rejects a message for which the link gave an error, unless another carrier may be able to carry it.

@@ -17,6 +17,8 @@ type CarrierStatus struct {
 	Binds    int // that can transmit
 	InFlight int
 	Links    map[int]LinkStatus // by the bind's number, from zero
+
+	PassedOver []route.PassedOver
 }
 
 // Limit is what keeps a link from sending more.
@@ -50,7 +52,9 @@ type Trouble struct {
 // Status returns how the carriers stand, in the order of the settings.
 func (cs *Carriers) Status(tx *db.Tx) (all []CarrierStatus) {
 	for _, c := range cs.all {
-		all = append(all, c.status(tx.Clock(), cs.Holds.On(shared.Carrier(c.Name))))
+		s := c.status(tx.Clock(), cs.Holds.On(shared.Carrier(c.Name)))
+		s.PassedOver = cs.Deliveries.PassedOver(c.Name, tx.Clock())
+		all = append(all, s)
 	}
 	return all
 }

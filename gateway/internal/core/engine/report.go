@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
+	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
@@ -16,6 +17,8 @@ type Report struct {
 	Wants    []dispatch.Want      `json:"wants,omitempty"`
 
 	Protection *ProtectionReport `json:"protection,omitempty"`
+
+	Deliveries []route.DeliveryNews `json:"deliveries,omitempty"`
 }
 
 // Report returns this journal's news.
@@ -25,6 +28,7 @@ func (e *Engine) Report() Report {
 		r.Accounts = e.gate.Rates.Report()
 		r.Protection = e.Protection.report()
 		r.Carriers, r.Wants = e.carriers.Report(tx)
+		r.Deliveries = e.carriers.Deliveries.Report()
 		for _, a := range e.settings.Load().Capped {
 			r.Uses[a.Name] = admit.UseOf(tx, a)
 		}
@@ -44,6 +48,7 @@ func (e *Engine) Hear(r Report) {
 			}
 		}
 		e.carriers.Hear(tx, r.Carriers)
+		e.carriers.Deliveries.Hear(r.Deliveries, tx.Clock())
 		e.gate.Caps.Hear(r.Journal, r.Uses)
 		e.Protection.hear(tx, r.Journal, r.Protection)
 	})

@@ -74,6 +74,7 @@ func (e *Engine) recorded(tx *db.Tx, r *db.Record, event *timeline.Event, change
 		e.answers.BecameFinal(tx, r)
 	}
 	e.Retention.DropText(tx, r)
+	e.dispatcher.Recorded(tx, r, event)
 	e.rematcher.Recorded(tx, r, event)
 	switch event.Kind {
 	case timeline.KindSent:

@@ -13,7 +13,7 @@ import (
 //   - The route's own conditions, and its name if it has one, are its identity, which outlasts an edit.
 //     Two routes may share one by chance. That costs only needless moves, since each message is matched again.
 //
-// A key from the first release has only the version.
+// A key from the first release has only the version. [Rule.KeyApart] adds to a key.
 const (
 	versionLength  = 8
 	identityLength = 4

@@ -59,6 +59,8 @@ const (
 
 func (h Health) String() string { return [...]string{"ready", "busy", "slowed", "failing", "down"}[h] }
 
+func (h Health) takesTurn(hurry bool) bool { return h == Ready || (h == Busy && !hurry) }
+
 // Choose returns the carrier whose turn it is, or "" if the message must wait.
 // It takes from the first tier that has a working carrier, leaving out those to
 // avoid unless no other remains. A busy carrier keeps its turn, so that weights
@@ -67,11 +69,20 @@ func (r *Rule) Choose(health func(carrier string) Health, avoid string, hurry bo
 	if !r.HasOther(avoid, "") {
 		avoid = ""
 	}
+	i, _ := r.next(avoid, hurry, func(i int) Health { return health(r.shares[i].Name) })
+	if i < 0 {
+		return ""
+	}
+	return r.shares[i].Name
+}
+
+// next returns the index of the share whose turn it is, or -1, and whether any carrier is working.
+func (r *Rule) next(avoid string, hurry bool, health func(share int) Health) (next int, working bool) {
 	if r.shares == nil {
 		r.makeShares()
 	}
-	var next *share
-	tier, working, failing := 0, false, ""
+	next = -1
+	tier, failing := 0, -1
 	for i := range r.shares {
 		s := &r.shares[i]
 		if working && s.Tier != tier {
@@ -80,25 +91,21 @@ func (r *Rule) Choose(health func(carrier string) Health, avoid string, hurry bo
 		if timeline.Avoids(avoid, s.Name) {
 			continue
 		}
-		h := health(s.Name)
-		if h == Failing && failing == "" {
-			failing = s.Name
+		h := health(i)
+		if h == Failing && failing < 0 {
+			failing = i
 		}
 		if h < Failing {
 			tier, working = s.Tier, true
 		}
-		if (h == Ready || (h == Busy && !hurry)) && (next == nil || s.used < next.used) {
-			next = s
+		if h.takesTurn(hurry) && (next < 0 || s.used < r.shares[next].used) {
+			next = i
 		}
 	}
-	switch {
-	case next != nil:
-		return next.Name
-	case working:
-		return ""
-	default:
-		return failing // better than nothing, and the only way to see it recover
+	if !working {
+		return failing, false // better than nothing, and the only way to see it recover
 	}
+	return next, true
 }
 
 // Took notes that a message went to a carrier.

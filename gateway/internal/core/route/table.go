@@ -4,6 +4,8 @@
 // chosen as it leaves. So a backlog follows a carrier's health and a change of
 // weights without being rewritten. When the routes themselves change, only the
 // messages that now match another one are moved; see [Rematcher].
+//
+// A rule may also choose for each message, by what its carriers charge and by what they deliver; see [Rule.Pick] and [Deliveries].
 package route
 
 import (
@@ -23,6 +25,8 @@ type Table struct {
 	named map[string]*Rule // by carrier
 	index index
 	keys  keys
+
+	watchesDelivery bool
 }
 
 // Current holds the table that is in force. It is swapped in the same transaction as the settings.
@@ -40,6 +44,7 @@ func New(s *settings.Snapshot) *Table {
 	t := &Table{rules: make([]Rule, len(s.Routes)+1), named: make(map[string]*Rule), index: newIndex(s.Routes)}
 	for i := range s.Routes {
 		t.rules[i] = Rule{Route: &s.Routes[i], position: i}
+		t.watchesDelivery = t.watchesDelivery || s.Routes[i].WatchDelivery
 	}
 	t.none = &t.rules[len(s.Routes)]
 	t.none.Route = new(settings.Route)
@@ -57,6 +62,9 @@ func (t *Table) Match(account, from, to string) *Rule {
 	return &t.rules[t.index.first(account, from, to)]
 }
 
+// WatchesDelivery reports whether any rule passes over carriers that deliver too little.
+func (t *Table) WatchesDelivery() bool { return t.watchesDelivery }
+
 // Named returns the rule for messages that name their carrier, or nil if there is no such carrier.
 func (t *Table) Named(carrier string) *Rule { return t.named[carrier] }
 
@@ -70,6 +78,7 @@ func (t *Table) ByKey(key string) (rule *Rule, current bool) {
 	if strings.HasPrefix(key, nonePrefix) && len(key) == len(t.none.Key) {
 		return t.none, key == t.none.Key
 	}
+	key, _, _ = strings.Cut(key, apartMark)
 	position, current, found := t.keys.find(key)
 	if !found {
 		return nil, false

@@ -29,6 +29,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/operate"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/optout"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/prices"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/protect"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/receipts"
@@ -68,12 +69,14 @@ type subject interface{ Register(huma.API) }
 // subjects returns them all.
 func (a *API) subjects(peers *peer.Client) []subject {
 	messages := &find.Lookup{Engine: a.Engine, Search: a.Search, Log: a.Log}
+	usage := &accounting.Routes{DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log}
 	return []subject{
 		&sending.Routes{Engine: a.Engine, Messages: messages, Peers: peers, Log: a.Log},
 		&find.Routes{Search: a.Search, Messages: messages, Peers: peers, Log: a.Log},
 		&optout.Routes{Engine: a.Engine, Search: a.Search, Log: a.Log},
 		&operate.Routes{Engine: a.Engine, Search: a.Search, Messages: messages, Captures: a.Captures, Peers: peers, Log: a.Log},
-		&accounting.Routes{DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log},
+		usage,
+		&prices.Routes{Engine: a.Engine, Usage: usage, Audit: a.audit(peers), Log: a.Log},
 		&binds.Routes{Captures: a.Captures, Peers: peers, Log: a.Log},
 		&callbacks.Routes{Engine: a.Engine},
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},

@@ -57,7 +57,7 @@ func (s scene) leaks(request string, a rig.Answer) []string {
 // aim returns a route's paths, filled in with what is the victim's.
 func (s scene) aim(route string) (paths []string) {
 	for _, id := range [][2]string{{s.sent.ID, "1"}, {s.waiting.ID, "2"}} {
-		path := strings.NewReplacer("{$}", "", "binds/{id}", "binds/"+id[1], "{id}", id[0], "{number}", optedOut, "{range}", "AZ",
+		path := strings.NewReplacer("{$}", "", "binds/{id}", "binds/"+id[1], "{id}", id[0], "{number}", optedOut, "{range}", "AZ", "price-lists/{name}", "price-lists/retail",
 			"routes/{name}", "routes/1", "operators/{name}", "operators/"+rig.Operator, "{revision}", "1",
 			"carriers/{name}", "carriers/a", "accounts/{name}", "accounts/"+victim).Replace(route)
 		if strings.Contains(path, "{") {

@@ -40,29 +40,34 @@ type page func(*visit) error
 // pages are the routes that need a session.
 func pages() map[string]page {
 	return map[string]page{
-		"GET /{$}":                       overview,
-		"GET /messages":                  search,
-		"GET /messages/{id}":             message,
-		"GET /groups/{id}":               group,
-		"GET /binds":                     listBinds,
-		"GET /binds/{id}":                bind,
-		"GET /carriers/{name}/callbacks": carrierCallbacks,
-		"GET /unmatched":                 unmatched,
-		"GET /protection":                protection,
-		"POST /protection/ranges":        decideRange,
-		"GET /cluster":                   clusterPage,
-		"POST /cluster/ping":             ping,
-		"GET /usage":                     usage,
-		"GET /audit":                     listAudit,
-		"GET /download/v1/{route...}":    download,
-		"GET /act":                       actions,
-		"GET /act/{action}":              confirm,
-		"POST /act/{action}":             act,
-		"POST /act/cancel":               cancelMany.page,
-		"POST /act/replay":               replayMany.page,
-		"POST /act/erase":                erase,
-		"POST /act/verify":               verify,
-		"POST /logout":                   logout,
+		"GET /{$}":                        overview,
+		"GET /messages":                   search,
+		"GET /messages/{id}":              message,
+		"GET /groups/{id}":                group,
+		"GET /binds":                      listBinds,
+		"GET /binds/{id}":                 bind,
+		"GET /carriers/{name}/callbacks":  carrierCallbacks,
+		"GET /unmatched":                  unmatched,
+		"GET /protection":                 protection,
+		"POST /protection/ranges":         decideRange,
+		"GET /cluster":                    clusterPage,
+		"POST /cluster/ping":              ping,
+		"GET /usage":                      usage,
+		"GET /price-lists":                listPriceLists,
+		"POST /price-lists":               uploadPrices,
+		"GET /price-lists/{name}":         priceList,
+		"POST /price-lists/{name}/remove": removePriceList,
+		"GET /account/prices":             ownPrices,
+		"GET /audit":                      listAudit,
+		"GET /download/v1/{route...}":     download,
+		"GET /act":                        actions,
+		"GET /act/{action}":               confirm,
+		"POST /act/{action}":              act,
+		"POST /act/cancel":                cancelMany.page,
+		"POST /act/replay":                replayMany.page,
+		"POST /act/erase":                 erase,
+		"POST /act/verify":                verify,
+		"POST /logout":                    logout,
 	}
 }
 
@@ -93,7 +98,7 @@ func (c *console) serve(p page) http.Handler {
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Referrer-Policy", "same-origin") // under no-referrer, our own forms would come without their origin
 		h.Set("Cache-Control", "no-store")
-		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+		r.Body = http.MaxBytesReader(w, r.Body, formLimit(r))
 		v := &visit{console: c, w: w, r: r}
 		err := v.read()
 		if sameOrigin.Check(r) != nil {

@@ -30,7 +30,9 @@ func sections() []section {
 		{"Reports", []item{
 			{"Usage", "/usage", everyone},
 		}},
-		{"Settings", []item{}},
+		{"Settings", []item{
+			{"Price lists", "/price-lists", operators},
+		}},
 		{"Operations", []item{
 			{"Binds", "/binds", operators},
 			{"Unmatched receipts", "/unmatched", operators},
@@ -39,7 +41,9 @@ func sections() []section {
 			{"Actions", "/act", admins},
 			{"Audit log", "/audit", operators},
 		}},
-		{"Account", []item{}},
+		{"Account", []item{
+			{"Prices", "/account/prices", hasPrices},
+		}},
 	}
 }
 

@@ -9,4 +9,6 @@ import (
 func dependents(_ *shared.Documents, _ Change) []shared.Document { return nil }
 
 // documentFaults returns what a changed object needs of other documents, and does not find.
-func documentFaults(_ *Set, _ *shared.Documents, _ Change) []config.Fault { return nil }
+func documentFaults(s *Set, d *shared.Documents, c Change) []config.Fault {
+	return priceListFaults(s.Config, d, c.ID)
+}

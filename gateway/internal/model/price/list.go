@@ -2,6 +2,7 @@ package price
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 	"time"
@@ -12,9 +13,9 @@ import (
 // Entry is the price of one part to a destination, from some time on.
 type Entry struct {
 	Destination Destination
-	// Country is that of a network, if the sheet gave it. Otherwise the MCC tells it.
-	Country string
-	Price   Amount
+	// Countries are those of a network, with a space between them, if the sheet gave any. Otherwise the MCC tells them.
+	Countries string
+	Price     Amount
 	// From is when it takes effect, in Unix seconds. Zero is always.
 	From int64
 	// Withdrawn is set if the destination has no price from then on.
@@ -26,14 +27,16 @@ func Compare(a, b Entry) int {
 	if a.Destination != b.Destination {
 		return cmp.Compare(a.Destination, b.Destination)
 	}
-	return cmp.Compare(a.From, b.From)
+	return byTime(a, b)
 }
 
-// A history is the entries that follow each other for one destination, oldest first.
-type history []Entry
+func byTime(a, b Entry) int { return cmp.Compare(a.From, b.From) }
 
-// at returns the entry in force at a time, or nil.
-func (h history) at(now int64) *Entry {
+// History is the entries that follow each other for one destination, oldest first.
+type History []Entry
+
+// At returns the entry in force at a time in Unix seconds, or nil.
+func (h History) At(now int64) *Entry {
 	begun := sort.Search(len(h), func(i int) bool { return h[i].From > now })
 	if begun == 0 || h[begun-1].Withdrawn {
 		return nil
@@ -46,9 +49,9 @@ type List struct {
 	name    string
 	entries []Entry
 
-	prefixes map[string]history      // by their digits
-	others   map[Destination]history // countries, networks and Elsewhere
-	dearest  map[string]history      // by country: the dearest of its networks at each time
+	prefixes map[string]History      // by their digits
+	others   map[Destination]History // countries, networks and Elsewhere
+	dearest  map[string]History      // by country: the dearest of its networks at each time
 	lengths  lengths                 // of the prefixes
 
 	networks *Networks
@@ -57,8 +60,8 @@ type List struct {
 // NewList sorts and keeps the entries, of which no two may have the same destination and time.
 func NewList(name string, entries []Entry) *List {
 	slices.SortFunc(entries, Compare)
-	l := &List{name: name, entries: entries, prefixes: make(map[string]history), others: make(map[Destination]history)}
-	for h := range histories(entries) {
+	l := &List{name: name, entries: entries, prefixes: make(map[string]History), others: make(map[Destination]History)}
+	for h := range Histories(entries) {
 		if digits, isPrefix := h[0].Destination.Prefix(); isPrefix {
 			l.prefixes[digits] = h
 			l.lengths.add(len(digits))
@@ -66,24 +69,34 @@ func NewList(name string, entries []Entry) *List {
 			l.others[h[0].Destination] = h
 		}
 	}
+	for _, successor := range [...]Destination{"BQ", "CW", "SX"} { // sheets still have the Netherlands Antilles
+		if h := l.others["AN"]; h != nil && l.others[successor] == nil {
+			l.others[successor] = h
+		}
+	}
 	l.indexDearest()
 	return l
 }
 
-// histories yields the entries of each destination in turn, given sorted ones.
-func histories(entries []Entry) func(yield func(history) bool) {
-	return func(yield func(history) bool) {
+// Histories yields the entries of each destination in turn, given sorted ones.
+func Histories(entries []Entry) iter.Seq[History] {
+	return func(yield func(History) bool) {
 		for rest := entries; len(rest) > 0; {
-			n := 1
-			for n < len(rest) && rest[n].Destination == rest[0].Destination {
-				n++
-			}
-			if !yield(history(rest[:n:n])) {
+			h := firstHistory(rest)
+			if !yield(h) {
 				return
 			}
-			rest = rest[n:]
+			rest = rest[len(h):]
 		}
 	}
+}
+
+func firstHistory(entries []Entry) History {
+	n := 1
+	for n < len(entries) && entries[n].Destination == entries[0].Destination {
+		n++
+	}
+	return entries[:n:n]
 }
 
 // WithNetworks returns the same list for a gateway that can tell numbers' networks.
@@ -112,24 +125,28 @@ func (l *List) Lookup(number string, at time.Time) (Quote, bool) {
 	prefix, prefixLength := l.longestPrefix(number, now)
 	network, networkLength := l.networks.of(number)
 	if networkLength > prefixLength {
-		if e := l.others[network].at(now); e != nil {
+		if e := l.others[network].At(now); e != nil {
 			return e.quote(), true
 		}
 	}
 	if prefixLength > len(number)-len(national) {
 		return prefix.quote(), true
 	}
-	general := prefix
+	country := ""
 	if numbering != nil {
-		country := numbering.CountryOf(national)
-		general = cmp.Or(l.others[Destination(country)].at(now), prefix)
-		dearest := l.dearest[country].at(now)
-		if dearest != nil && (networkLength == 0 || general == nil) {
-			return highestOf(dearest, general), true
-		}
+		country = numbering.CountryOf(national)
+	}
+	return l.inCountry(country, prefix, networkLength > 0, now)
+}
+
+// inCountry prices a number that no prefix or network of the list has. code is its calling code's entry, or nil.
+func (l *List) inCountry(country string, code *Entry, networkKnown bool, now int64) (Quote, bool) {
+	general := cmp.Or(l.others[Destination(country)].At(now), code)
+	if dearest := l.dearest[country].At(now); dearest != nil && (!networkKnown || general == nil) {
+		return highestOf(dearest, general), true
 	}
 	if general == nil {
-		general = l.others[Elsewhere].at(now)
+		general = l.others[Elsewhere].At(now)
 	}
 	if general == nil {
 		return Quote{}, false
@@ -139,7 +156,7 @@ func (l *List) Lookup(number string, at time.Time) (Quote, bool) {
 
 func (l *List) longestPrefix(number string, now int64) (*Entry, int) {
 	for length := l.lengths.longest(len(number)); length > 0; length = l.lengths.longest(length - 1) {
-		if e := l.prefixes[number[:length]].at(now); e != nil {
+		if e := l.prefixes[number[:length]].At(now); e != nil {
 			return e, length
 		}
 	}

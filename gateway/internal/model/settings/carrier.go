@@ -25,6 +25,8 @@ type Carrier struct {
 
 	// Prices is what it charges, or nil if it has no price list.
 	Prices *price.List
+	// OverdueAfter is when a missing receipt begins to count against its delivery.
+	OverdueAfter time.Duration
 
 	OverHTTP bool
 	// PollAfter is when it is first asked for the status of a part. It is zero if it cannot be.
@@ -42,6 +44,6 @@ func newCarrier(c *config.Carrier) *Carrier {
 		ReceiptTimeout: c.Receipts.Timeout.Duration, JoinTimeout: c.JoinTimeout.Duration, Dialect: &c.Receipts.Dialect,
 		OneReceipt: c.Receipts.OnePerMessage, Config: c,
 		OverHTTP: c.OverHTTP(), PollAfter: c.FirstPoll(), FinalErrors: c.FinalErrors,
-		Rewrites: c.Rewrites,
+		Rewrites: c.Rewrites, OverdueAfter: cmp.Or(c.Receipts.OverdueAfter.Duration, 2*time.Minute),
 	}
 }

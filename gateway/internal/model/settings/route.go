@@ -27,6 +27,8 @@ type Route struct {
 	FailoverOn    []Trigger
 	FailoverAfter time.Duration
 
+	Cheapest, WatchDelivery, RefuseLoss bool
+
 	Sender, StripPrefix, AddPrefix string
 	TLVs                           []TLV
 }
@@ -38,6 +40,10 @@ func newRoutes(c *config.Config) []Route {
 			Name: r.Name, Prefixes: r.Prefixes, Accounts: r.Accounts, Senders: r.Senders,
 			Carriers: r.Carriers, FailoverOn: r.FailoverOn, FailoverAfter: r.FailoverAfter.Duration,
 			Sender: r.Sender, StripPrefix: r.StripPrefix.Digits, AddPrefix: r.AddPrefix, TLVs: r.TLVs,
+			Cheapest: r.Choose == "cheapest", WatchDelivery: r.Choose == "cheapest", RefuseLoss: r.RefuseLoss,
+		}
+		if r.WatchDelivery != nil {
+			routes[i].WatchDelivery = *r.WatchDelivery
 		}
 	}
 	if (len(c.Routes) == 0 || c.DefaultRoute) && len(c.Carriers) > 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
 	"github.com/smsgw/smsgw/gateway/internal/model/price"
+	"github.com/smsgw/smsgw/gateway/internal/model/pricelists"
 )
 
 // Snapshot is all settings at one moment. Nothing in it may be changed.
@@ -32,6 +33,8 @@ type Snapshot struct {
 	Currency string
 	// Priced is set if some account or carrier has a price list.
 	Priced bool
+	// StoredLists are the price lists that were stored at run time.
+	StoredLists pricelists.Set
 
 	Config *config.Config
 	// Objects says which tables of Config are the file's and which were made at run time. A gateway sets it.
@@ -52,7 +55,10 @@ type Retention struct {
 }
 
 // New builds the snapshot of a configuration that has passed its checks.
-func New(c *config.Config) *Snapshot {
+func New(c *config.Config) *Snapshot { return NewWithLists(c, nil) }
+
+// NewWithLists is [New] for a gateway that may have stored price lists.
+func NewWithLists(c *config.Config, stored pricelists.Set) *Snapshot {
 	s := &Snapshot{
 		Routes: newRoutes(c), Handsets: number.NewHandsets(c), Config: c,
 		Retention: Retention{
@@ -80,7 +86,7 @@ func New(c *config.Config) *Snapshot {
 		s.carriers[carrier.Name] = carrier
 	}
 	s.numbers = indexNumbers(c.Accounts)
-	s.addPrices()
+	s.addPrices(stored)
 	return s
 }
 

@@ -20,6 +20,11 @@ var fields = map[string]string{
 	"sending.Recipient": "to message state answer answered_at reply opted_out",
 	"operate.Selection": "matching done until",
 
+	"prices.PricePage":  "currency prices cursor quote",
+	"prices.Price":      "destination price from later",
+	"prices.LaterPrice": "from price",
+	"prices.PriceQuote": "price basis",
+
 	"optout.OptOuts": "opt_outs cursor",
 	"optout.OptOut":  "number account since reason message",
 

@@ -36,6 +36,8 @@ var routes = map[string]string{
 	"create-account-key": "",
 	"revoke-account-key": "",
 
+	"get-account-prices": paging + "q",
+
 	"get-usage":    "from to zone by account",
 	"export-usage": "from to zone by account",
 	"get-traffic":  "by country last step limit account",

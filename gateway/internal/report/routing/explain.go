@@ -26,6 +26,15 @@ type Explanation struct {
 	Refusal  string          `json:"refusal,omitempty"`
 	Verdicts []route.Verdict `json:"routes"`
 	Carriers []Candidate     `json:"carriers"`
+
+	// Price is what the account pays for one part, if it has a price.
+	Price      string `json:"price,omitempty"`
+	PriceBasis string `json:"price_basis,omitempty"`
+	Currency   string `json:"currency,omitempty"`
+	// Chosen is the carrier for the next such message, and Choice says why, if costs or delivery decide that.
+	Chosen   string   `json:"chosen,omitempty"`
+	Choice   string   `json:"choice,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Candidate is a carrier that a message may take.
@@ -36,10 +45,16 @@ type Candidate struct {
 	Health string `json:"health,omitempty"` // if the gateway is running
 	// Percent is its share of such messages at present, or with every carrier working if the gateway is not running.
 	Percent float64 `json:"percent"`
+
+	// Cost is what it charges for one part, if its price list says.
+	Cost       string `json:"cost,omitempty"`
+	CostBasis  string `json:"cost_basis,omitempty"`
+	PassedOver bool   `json:"passed_over,omitempty"` // it delivers too little to this country
+	AtLoss     bool   `json:"at_loss,omitempty"`     // the route leaves it out for its cost
 }
 
-// Explain routes a message on paper. The account may be empty if there is only one, and health, which is by carrier, may be nil.
-func Explain(s *settings.Snapshot, health map[string]string, account, from, to string) (Explanation, error) {
+// Explain routes a message on paper. The account may be empty if there is only one, and live, which is by carrier, may be nil.
+func Explain(s *settings.Snapshot, live map[string]Standing, account, from, to string) (Explanation, error) {
 	a := s.AccountOrOnly(account)
 	if a == nil && account == "" {
 		return Explanation{}, ErrWhichAccount
@@ -60,10 +75,11 @@ func Explain(s *settings.Snapshot, health map[string]string, account, from, to s
 	x.From, x.To = cmp.Or(newFrom, x.From), cmp.Or(newTo, x.To)
 
 	for _, t := range rule.Carriers {
-		x.Carriers = append(x.Carriers, Candidate{Name: t.Name, Tier: t.Tier, Weight: t.Weight, Health: health[t.Name]})
+		x.Carriers = append(x.Carriers, Candidate{Name: t.Name, Tier: t.Tier, Weight: t.Weight, Health: live[t.Name].Health})
 	}
 	slices.SortStableFunc(x.Carriers, func(a, b Candidate) int { return cmp.Compare(a.Tier, b.Tier) })
 	share(x.Carriers)
+	x.addPrices(s, live, rule, dest)
 	return x, nil
 }
 

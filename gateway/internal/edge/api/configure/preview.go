@@ -85,7 +85,7 @@ func (rt *Routes) preview(ctx context.Context, asked PreviewRequest) (p ChangePr
 		p.Changes = outcome.Differences
 		p.Warnings = outcome.Warnings
 		if asked.To != "" {
-			p.After = explain(settings.New(outcome.After.Config))
+			p.After = explain(settings.NewWithLists(outcome.After.Config, rt.Engine.Settings().StoredLists))
 		}
 	}
 	if unexplained != nil && p.Before == nil && p.After == nil {

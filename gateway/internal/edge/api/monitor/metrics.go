@@ -107,6 +107,7 @@ func (rt *Routes) collectAll(out scrape) {
 		down := slices.DeleteFunc(rt.Carriers.Binds(carrier.Name), func(b pool.BindState) bool { return b.Bound })
 		gauge("carrier_connections_down", "Configured binds, of any mode, that are not bound.", float64(len(down)), "carrier", carrier.Name)
 		gauge("carrier_failing", "Whether it refuses everything.", number(carrier.Health == route.Failing), "carrier", carrier.Name)
+		gauge("carrier_passed_over_countries", "Countries to which it delivers too little.", float64(len(carrier.PassedOver)), "carrier", carrier.Name)
 		totals := rt.Traffic.Totals(carrier.Name)
 		counter("carrier_sent_total", "Parts that it took.", float64(totals.Sent), "carrier", carrier.Name)
 		counter("carrier_receipts_total", "Parts that got their final receipt.", float64(totals.Delays.Count()), "carrier", carrier.Name)

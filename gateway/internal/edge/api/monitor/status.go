@@ -10,6 +10,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
@@ -44,6 +45,8 @@ type CarrierStatus struct {
 	InFlight int    `json:"in_flight"`
 	Binds    []Link `json:"binds"`
 	Hold     string `json:"hold,omitempty" enum:"paused,draining"`
+
+	PassedOver []route.PassedOver `json:"passed_over,omitempty" doc:"The countries to which it delivers too little."`
 }
 
 // Link is how one of a carrier's binds stands.
@@ -89,7 +92,7 @@ func (rt *Routes) localStatus() Status { return rt.describe(rt.Engine.Status()) 
 func (rt *Routes) describe(now engine.Status) Status {
 	status := Status{Accepting: now.Accepting, DiskFree: rt.Folder.Free(), Damage: rt.Integrity.Report(rt.Peers.Self())}
 	for _, c := range now.Carriers {
-		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold)})
+		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold), PassedOver: c.PassedOver})
 	}
 	for _, account := range now.Accounts {
 		status.Accounts = append(status.Accounts, AccountStatus{

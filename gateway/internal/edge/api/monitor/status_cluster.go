@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
+	"github.com/smsgw/smsgw/gateway/internal/core/route"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
@@ -44,6 +45,7 @@ func mergeStatus(g peer.Gathered[journalStatus]) Status {
 			sum := entry(&all.Carriers, carrierAt, c.Name, CarrierStatus{Name: c.Name, Health: c.Health, Binds: []Link{}})
 			sum.Health = worseHealth(sum.Health, c.Health)
 			sum.Hold = cmp.Or(sum.Hold, c.Hold)
+			sum.PassedOver = route.MergePassedOver(sum.PassedOver, c.PassedOver)
 			if newNode {
 				sum.Binds = append(sum.Binds, c.Binds...)
 			}
