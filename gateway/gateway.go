@@ -101,6 +101,9 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 	if err != nil {
 		return nil, explainDamage(errors.Join(err, g.close()))
 	}
+	if len(g.settings.Accounts) == 0 {
+		o.Log.Warn("there is no account, so no application can log in; add one in the console, with smsgw config add, or in the file")
+	}
 	return g, nil
 }
 

@@ -22,6 +22,13 @@ groups:
         annotations:
           summary: A stored file is damaged. See smsgw status, then stop the gateway and run smsgw repair.
 
+      - alert: SmsgwSettingLeftOut
+        expr: smsgw_settings_problems > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The configuration file and the objects made at run time do not fit, so something is not in force. See smsgw status.
+
       - alert: SmsgwDataLost
         expr: smsgw_losses_unacknowledged > 0
         labels: {severity: warning}

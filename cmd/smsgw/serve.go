@@ -53,9 +53,6 @@ func (cmd *serveCmd) Run(ctx context.Context, c *console) error {
 		ready = append(ready, "node", node)
 	}
 	log.Info("ready", ready...)
-	if len(settings.Accounts) == 0 {
-		log.Warn("there is no [[account]], so no application can log in; smsgw init writes one")
-	}
 	go systemd.Supervise(ctx, g.Pulse)
 	go func() {
 		for range hangups {

@@ -58,6 +58,7 @@ func (c *console) status(status gateway.Status) {
 		c.printf("New messages are being refused: the disk is full or failing.\n\n")
 	}
 	c.damage(status.Damage)
+	c.warnings(status.SettingsProblems)
 	rows := [][]string{{"CARRIER", "HEALTH", "HOLD", "IN FLIGHT", "BOUND", "LAST ERROR"}}
 	for _, carrier := range status.Carriers {
 		bound, lastError := 0, ""

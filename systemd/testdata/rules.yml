@@ -25,6 +25,14 @@ tests:
       - {expr: *firing, eval_time: 12m, exp_samples: [{labels: '{alertname="SmsgwPumping"}', value: 1}]}
       - {expr: *firing, eval_time: 55m, exp_samples: []}
 
+  - name: a start leaves a setting out
+    interval: 1m
+    input_series:
+      - {series: smsgw_settings_problems, values: 0x4 1x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 7m, exp_samples: []}
+      - {expr: *firing, eval_time: 12m, exp_samples: [{labels: '{alertname="SmsgwSettingLeftOut"}', value: 1}]}
+
   - name: a backlog grows old
     interval: 1m
     input_series:

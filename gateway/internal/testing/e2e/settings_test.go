@@ -124,6 +124,7 @@ func TestNamesOfTheFileAndOfRunTimeNeverMix(t *testing.T) {
 	rig.Contains(t, failed(r, 78, "check"), "taken by a removed account")
 	r.Start()
 	rig.Contains(t, r.Log(), "taken by a removed account")
+	rig.Contains(t, printed(r, "status"), "taken by a removed account")
 	rig.Equal(t, "the settings that are left out", r.Metric("smsgw_settings_problems"), 1)
 	rig.Equal(t, "the newcomer's login", r.Do("idle", http.MethodGet, "/v1/messages", "").Status, http.StatusUnauthorized)
 	printed(r, "config", "remove", "account", "idle", "--to-file")

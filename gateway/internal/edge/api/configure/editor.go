@@ -110,12 +110,10 @@ func (e *Editor) answer(ctx context.Context, id objects.ID, err error) error {
 	if invalid, ok := errors.AsType[*objects.InvalidError](err); ok {
 		return unprocessable(invalid.Faults)
 	}
-	_, answered := errors.AsType[huma.StatusError](err)
-	_, conflict := errors.AsType[objects.ConflictError](err)
-	switch {
-	case err == nil || answered:
-		return err
-	case conflict || errors.Is(err, shared.ErrOldFormat):
+	switch _, conflict := errors.AsType[objects.ConflictError](err); {
+	case err == nil:
+		return nil
+	case conflict:
 		return huma.Error409Conflict(err.Error())
 	case errors.Is(err, objects.ErrNotFound):
 		return huma.Error404NotFound(fmt.Sprintf("there is no %v", id))
@@ -123,14 +121,10 @@ func (e *Editor) answer(ctx context.Context, id objects.ID, err error) error {
 		return huma.Error404NotFound(err.Error())
 	case errors.Is(err, objects.ErrStale), errors.Is(err, objects.ErrExists):
 		return huma.Error412PreconditionFailed(fmt.Sprintf("%v %v", id, err))
-	case errors.Is(err, shared.ErrTooLarge):
-		return problem.Invalid("body", err.Error())
-	case errors.Is(err, db.ErrUnwritable):
-		return problem.Unavailable("nothing was changed: " + err.Error())
 	case errors.Is(err, db.ErrUnsure):
 		return problem.Unavailable("the change may or may not have been stored; read the object to see, or repeat the change")
 	default:
-		return problem.Internal(ctx, e.Log, err)
+		return problem.FromEdit(ctx, e.Log, err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -13,6 +14,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
+	"github.com/smsgw/smsgw/gateway/internal/model/pumping"
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/index"
@@ -62,7 +64,7 @@ func (e *Editor) hasPast(ctx context.Context, name string) (bool, error) {
 
 // hasPastHere looks in this journal. That knows for good of each account that has sent a message.
 func (e *Editor) hasPastHere(ctx context.Context, name string) (bool, error) {
-	if e.Engine.Knows(shared.Account(name)) {
+	if e.Engine.Knows(shared.Account(name)) || hasDocuments(e.Engine.Shared.Documents(), name) {
 		return true, nil
 	}
 	optOuts, err := e.Search.Local.Search(ctx, index.Query{Account: name, State: timeline.OptedOut, Limit: 1})
@@ -71,6 +73,16 @@ func (e *Editor) hasPastHere(ctx context.Context, name string) (bool, error) {
 	}
 	messages, err := e.Search.Search(ctx, index.Query{Account: name, Limit: 1})
 	return len(messages.Messages) > 0, err
+}
+
+// hasDocuments reports whether an account has allowed or blocked ranges.
+func hasDocuments(d *shared.Documents, account string) bool {
+	for name := range pumping.Rules.Names(d) {
+		if strings.HasPrefix(name, pumping.RuleName(account, "")) {
+			return true
+		}
+	}
+	return false
 }
 
 // problemsElsewhere says on which other nodes an object is not in force, because their files differ. A node that does not answer logs that itself.

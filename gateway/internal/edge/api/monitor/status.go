@@ -28,6 +28,8 @@ type Status struct {
 	Accounts  []AccountStatus    `json:"accounts"`
 	Nodes     []NodeStatus       `json:"nodes,omitempty" doc:"In a cluster, where accepting and disk_free above are those of the node that answers."`
 	Damage    []integrity.Damage `json:"damage,omitempty" doc:"For each data folder with damaged files, or with a loss that nobody has acknowledged."`
+
+	SettingsProblems []string `json:"settings_problems,omitempty" doc:"What is not in force because the configuration file and the objects made at run time do not fit."`
 	peer.Partial
 }
 
@@ -91,6 +93,7 @@ func (rt *Routes) localStatus() Status { return rt.describe(rt.Engine.Status()) 
 
 func (rt *Routes) describe(now engine.Status) Status {
 	status := Status{Accepting: now.Accepting, DiskFree: rt.Folder.Free(), Damage: rt.Integrity.Report(rt.Peers.Self())}
+	status.SettingsProblems = rt.Engine.Settings().Objects.Problems()
 	for _, c := range now.Carriers {
 		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold), PassedOver: c.PassedOver})
 	}

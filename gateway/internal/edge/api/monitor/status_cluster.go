@@ -39,6 +39,9 @@ func mergeStatus(g peer.Gathered[journalStatus]) Status {
 		newNode := !slices.ContainsFunc(all.Nodes, func(n NodeStatus) bool { return n.ID == s.Node })
 		if newNode {
 			all.Nodes = append(all.Nodes, NodeStatus{ID: s.Node, Accepting: s.Accepting, DiskFree: s.DiskFree})
+			for _, problem := range s.SettingsProblems {
+				all.SettingsProblems = append(all.SettingsProblems, "on node "+s.Node+": "+problem)
+			}
 		}
 		all.Damage = integrity.Merge(all.Damage, s.Damage)
 		for _, c := range s.Carriers {
