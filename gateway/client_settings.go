@@ -55,6 +55,9 @@ func (c Client) Change(ctx context.Context, change ProposedChange) (Object, erro
 	if change.ReuseName {
 		query.Set("reuse_name", "true")
 	}
+	if change.Overlap {
+		query.Set("overlap", "true")
+	}
 	if change.Position != 0 {
 		query.Set("position", strconv.Itoa(change.Position))
 	}

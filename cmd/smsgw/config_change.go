@@ -31,7 +31,10 @@ type (
 		keyArguments
 		ReuseName bool `help:"The account is the customer who had this name before, and gets their history, opt-outs and credit."`
 	}
-	configSetCmd    struct{ keyArguments }
+	configSetCmd struct {
+		keyArguments
+		Overlap bool `help:"With a new password for an account: let the old one go on working, as previous_password."`
+	}
 	configRemoveCmd struct {
 		objectArguments
 		ToFile bool `help:"Let the configuration file have this account, with its history, opt-outs and credit."`
@@ -69,6 +72,7 @@ func (cmd *configSetCmd) Run(ctx context.Context, c *console) error {
 		return errors.New("say what to change: key=value, --ask KEY or --position")
 	}
 	change.Patch = true
+	change.Overlap = cmd.Overlap
 	return cmd.apply(ctx, c, cmd.configFlag, change, "changed")
 }
 

@@ -15,6 +15,8 @@ type Change struct {
 	// Keys are normalized, and their login passwords are hashed. They replace the object's, or with Patch are merged into them.
 	Keys  config.Keys
 	Patch bool
+	// Overlap keeps the password that an account had as its previous_password.
+	Overlap bool
 	// Restore, unless it is zero, is the number of a revision whose keys are put back.
 	Restore int
 	// Remove removes the object. With ToFile, the file may then have an account of its name.
@@ -118,6 +120,9 @@ func keysAfter(d *shared.Documents, c Change, old config.Keys) (keys config.Keys
 		keys, faults = old.Replaced(c.Kind, c.Keys)
 	}
 	if err == nil && faults == nil {
+		if c.Overlap {
+			keys = withOverlap(old, keys)
+		}
 		_, faults = config.NewObject(c.Kind, c.Name, keys) // most mistakes are found without a merge
 	}
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 // dependents returns the changes to other documents that go with an object's creation or removal.
-func dependents(_ *shared.Documents, _ Change) []shared.Document { return nil }
+func dependents(d *shared.Documents, c Change) []shared.Document { return revokeKeys(d, c.ID) }
 
 // documentFaults returns what a changed object needs of other documents, and does not find.
 func documentFaults(s *Set, d *shared.Documents, c Change) []config.Fault {

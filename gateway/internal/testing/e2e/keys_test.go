@@ -91,6 +91,34 @@ func TestKeysWorkEveryWayInWithinTheirScopeUntilTheyEnd(t *testing.T) {
 	expectWithKey(r, full.Secret, "GET /v1/messages", http.StatusOK)
 }
 
+func TestPasswordOfAnAccountMadeAtRunTimeChangesWithoutAnOutage(t *testing.T) {
+	t.Parallel()
+	const shop = "/v1/accounts/shop"
+	r := rig.Start(t, rig.Setup{Rest: "[[operator]]\nname = \"blind\"\npassword = \"" + rig.Password + "\"\nhide_text = true\n"})
+	change := func(method, query, body string) {
+		t.Helper()
+		rig.Decode[gateway.Object](t, r.Do(rig.Operator, method, shop+query, body))
+	}
+	bind := func(password string) *rig.Application {
+		return r.BindAs(smpp.Bind{SystemID: "shop", Password: password})
+	}
+	change(http.MethodPut, "", `{"password": "old"}`)
+	key := makeKey(r, shop+"/keys", "")
+	before, byKey := bind("old"), bind(key.Secret)
+	change(http.MethodPatch, "?overlap=true", `{"password": "new"}`)
+	after := bind("new")
+	before.Submit(rig.SMS("447700900123", "Old"))
+	change(http.MethodPatch, "", `{"previous_password": null}`)
+	rig.Receive(t, "the old password's bind to end", before.Context().Done())
+	after.Submit(rig.SMS("447700900123", "New"))
+	byKey.Submit(rig.SMS("447700900123", "By key"))
+
+	rig.Equal(t, "the status of a key that would show hidden text", r.Do("blind", http.MethodPost, shop+"/keys", "").Status, http.StatusForbidden)
+	rig.Equal(t, "the status of the removal", r.Do(rig.Operator, http.MethodDelete, shop, "").Status, http.StatusNoContent)
+	change(http.MethodPut, "?reuse_name=true", `{"password": "new"}`)
+	expectWithKey(r, key.Secret, "GET /v1/messages", http.StatusUnauthorized)
+}
+
 func TestApplicationsPortServesNothingOfOperatorsOnceTheyHaveTheirOwn(t *testing.T) {
 	t.Parallel()
 	const admin = "[admin]\nlisten = \"127.0.0.1:0\"\n"

@@ -81,6 +81,8 @@ func (e *Editor) prepare(ctx context.Context, c *objects.Change) (err error) {
 		return shared.ErrOldFormat
 	case c.Position != 0 && c.Kind != config.RouteKind:
 		return problem.Invalid("query.position", "only a route has a position")
+	case c.Overlap && c.Kind != config.AccountKind:
+		return problem.Invalid("query.overlap", "only an account can have two passwords")
 	case c.Remove || c.Restore != 0:
 		return nil
 	}

@@ -34,6 +34,7 @@ type ProposedChange struct {
 	Restore   int         `json:"restore,omitempty" doc:"The revision to put back."`
 	Position  int         `json:"position,omitempty"`
 	ReuseName bool        `json:"reuse_name,omitempty"`
+	Overlap   bool        `json:"overlap,omitempty"`
 }
 
 // ChangePreview is what would come of a change. Shares are as with every carrier working.
@@ -103,6 +104,7 @@ func (rt *Routes) propose(ctx context.Context, p *ProposedChange) (*objects.Outc
 	}
 	c := objects.Change{
 		ID: objects.ID{Kind: p.Kind, Name: p.Name}, Keys: p.Keys, Patch: p.Patch, Remove: p.Remove, Restore: p.Restore, Position: p.Position, ReuseName: p.ReuseName,
+		Overlap: p.Overlap,
 	}
 	if err := dropMeta(c.Name, c.Keys); err != nil {
 		return nil, err

@@ -28,6 +28,7 @@ type keysInput struct {
 	IfNoneMatch string `header:"If-None-Match" doc:"With *, the object must not exist yet."`
 	Position    int    `query:"position" minimum:"1" doc:"For a route: where it goes, from 1. By default a new one goes before the first wider route, or last."`
 	ReuseName   bool   `query:"reuse_name" doc:"For a new account: it is the customer who had this name before, and gets their history, opt-outs and credit."`
+	Overlap     bool   `query:"overlap" doc:"For an account that gets a new password: the old one goes on working, as its previous_password."`
 	RawBody     []byte
 }
 
@@ -75,6 +76,7 @@ func (rt *Routes) registerWithKeys(api huma.API, kind config.Kind, op huma.Opera
 		c.IfNoneMatch = in.IfNoneMatch
 		c.Position = in.Position
 		c.ReuseName = in.ReuseName
+		c.Overlap = in.Overlap
 		return rt.write(ctx, c, in.RawBody)
 	})
 	keys := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true, Description: keysDescription}

@@ -160,6 +160,9 @@ func (rt ownerRoutes) create(ctx context.Context, in *createInput) (*endpoint.Ou
 	if err != nil {
 		return nil, err
 	}
+	if access.HidesText(ctx) && owner != caller.Owner() && k.Scope != apikey.Send {
+		return nil, huma.Error403Forbidden("an operator with hide_text can make only a key with the scope send for somebody else")
+	}
 	k.Owner = owner
 	k.CreatedBy = caller.Owner().Name
 	secret := k.Generate()
