@@ -222,6 +222,7 @@ func TestSuppliersAreAskedForStatusesWithoutPublicURLAndAfterAKill(t *testing.T)
 	r.Sync()
 	r.Kill()
 	for _, s := range suppliers {
+		s.server.CloseClientConnections() // a last poll must not use up a report that is given once
 		s.Report(s.tries("hello")[0], 0, httpsim.Undeliverable)
 	}
 	r.Start()
