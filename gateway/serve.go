@@ -36,7 +36,7 @@ func (g *Gateway) serve(ctx context.Context, group *errgroup.Group) *web {
 	}
 	w, l := new(web), g.listeners
 	network, control := g.handlers()
-	network = g.suppliers.Serve(network)
+	network = g.suppliers.Serve(network, func() bool { return g.home() != nil })
 	public := w.server(access.WithAudience(ctx, g.publicAudience()), network, g.options.Log)
 	admin := w.server(ctx, network, g.options.Log)
 	start(w.server(ctx, control, g.options.Log).Serve, l.control)

@@ -26,7 +26,8 @@ type rejection struct {
 }
 
 // Serve returns a handler that takes suppliers' callbacks, and passes any other request on.
-func (e *Edge) Serve(next http.Handler) http.Handler {
+// While ready reports false, the carriers and their keys may not all be known, so a supplier is told to call again.
+func (e *Edge) Serve(next http.Handler, ready func() bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasPrefix(r.URL.Path, config.CallbackPath) {
 			next.ServeHTTP(w, r)
@@ -34,10 +35,13 @@ func (e *Edge) Serve(next http.Handler) http.Handler {
 		}
 		escaped, key, _ := strings.Cut(strings.TrimPrefix(r.URL.EscapedPath(), config.CallbackPath), "/")
 		name, _ := url.PathUnescape(escaped) // no carrier has the name that a mistake gives
-		if s := e.supplier(name); s != nil && s.CallbackURL != "" {
-			s.serveCallback(w, r, strings.TrimSuffix(key, "/"))
-		} else { // as for a wrong secret, so that nobody learns the carriers' names
+		switch s := e.supplier(name); {
+		case !ready():
+			callAgain(w, "this node is joining the cluster")
+		case s == nil || s.CallbackURL == "": // as for a wrong secret, so that nobody learns the carriers' names
 			http.Error(w, notProved, http.StatusForbidden)
+		default:
+			s.serveCallback(w, r, strings.TrimSuffix(key, "/"))
 		}
 	})
 }
@@ -63,8 +67,7 @@ func (s *supplier) serveCallback(w http.ResponseWriter, r *http.Request, key str
 	case refused == nil:
 		s.acknowledge(w)
 	case refused.status == http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
-		http.Error(w, refused.reason, refused.status)
+		callAgain(w, refused.reason)
 	case refused.status == http.StatusForbidden:
 		s.warnOf(refused, r)
 		http.Error(w, notProved, refused.status)
@@ -72,6 +75,11 @@ func (s *supplier) serveCallback(w http.ResponseWriter, r *http.Request, key str
 		s.warnOf(refused, r)
 		http.Error(w, refused.reason, refused.status)
 	}
+}
+
+func callAgain(w http.ResponseWriter, why string) {
+	w.Header().Set("Retry-After", "1")
+	http.Error(w, why, http.StatusServiceUnavailable)
 }
 
 func (s *supplier) warnOf(refused *rejection, r *http.Request) {

@@ -80,6 +80,9 @@ func TestCallbackThatCannotBeTakenSaysWhy(t *testing.T) {
 	rig.Equal(t, "what they tell", b.told(), "")
 	b.unable = true
 	rig.Equal(t, "the answer while nothing is stored", b.callBack("", `{"results":[{"messageId":"A","status":{"groupId":3}}]}`).Code, http.StatusServiceUnavailable)
+	b.joining = true
+	b.edge.Configure(nil)
+	rig.Equal(t, "the answer of a node that has yet to hear of the carrier", b.callBack("", "").Code, http.StatusServiceUnavailable)
 }
 
 func TestAddressOutlastsAChangeOfPasswordButNotOfCallbackSecret(t *testing.T) {

@@ -36,6 +36,7 @@ type bench struct {
 	requests  []string // each as its method, its target and its body
 	delivered []link.Delivery
 	unable    bool
+	joining   bool
 }
 
 func newBench(t testing.TB, kind, keys string) *bench {
@@ -98,6 +99,6 @@ func (b *bench) callBack(query, body string, header ...string) *httptest.Respons
 		r.Header.Set(header[i], header[i+1])
 	}
 	w := httptest.NewRecorder()
-	b.edge.Serve(http.NotFoundHandler()).ServeHTTP(w, r)
+	b.edge.Serve(http.NotFoundHandler(), func() bool { return !b.joining }).ServeHTTP(w, r)
 	return w
 }

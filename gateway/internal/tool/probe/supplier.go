@@ -33,10 +33,12 @@ type supplierProbe struct {
 	open     []string // the supplier's ids of the parts without a final status
 }
 
+func always() bool { return true }
+
 // runSupplier probes a carrier that is reached over HTTP.
 func (p *probe) runSupplier(ctx context.Context, r Request) error {
 	s := &supplierProbe{probe: p, links: make(chan link.Link, 1), answered: make(chan struct{}), statuses: make(chan *smpp.DeliverSM, 1024)}
-	s.edge = httpout.New(s, func() bool { return true }, capture.New(new(config.Config)), slog.New(slog.DiscardHandler))
+	s.edge = httpout.New(s, always, capture.New(new(config.Config)), slog.New(slog.DiscardHandler))
 	s.edge.Configure([]config.Carrier{*p.carrier})
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -68,7 +70,7 @@ func (s *supplierProbe) listen(ctx context.Context, running *sync.WaitGroup, add
 		s.note("Callbacks", "they go to whatever listens on %s; if that is the gateway, smsgw unmatched shows them", address)
 		return false
 	}
-	server := &http.Server{Handler: s.edge.Serve(http.NotFoundHandler()), ReadTimeout: time.Minute, BaseContext: func(net.Listener) context.Context { return ctx }}
+	server := &http.Server{Handler: s.edge.Serve(http.NotFoundHandler(), always), ReadTimeout: time.Minute}
 	running.Go(func() { _ = server.Serve(l) }) // it ends with the probe
 	running.Go(func() {
 		<-ctx.Done()
