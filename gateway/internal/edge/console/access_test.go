@@ -115,7 +115,7 @@ func (s scene) calls() (all []call) {
 
 // forms returns every form of the console but the logout, each filled in so that it would act.
 func (s scene) forms() (targets []string, form url.Values) {
-	form = url.Values{"count": {"9"}, "since": {"2000-01-01"}, "number": {handset}, "force": {"on"}, "confirmed": {"yes"}}
+	form = url.Values{"count": {"9"}, "since": {"2000-01-01"}, "number": {handset}, "force": {"on"}, "confirmed": {"yes"}, "owner": {victim}, "range": {"AZ"}, "decision": {"allow"}}
 	for pattern := range pages() {
 		if path, ok := strings.CutPrefix(pattern, "POST "); ok && path != "/logout" && path != "/act/{action}" {
 			targets = append(targets, s.aim(path)...)
