@@ -33,6 +33,7 @@ listen = %[1]q
 
 [http]
 listen = %[2]q
+public_url = "http://%[2]s"
 
 [[operator]]
 name = "ops"
@@ -42,6 +43,7 @@ password = %[3]q
 name = "demo"
 password = %[3]q
 numbers = ["` + demoSender + `"]
+twilio.sid = "` + simAccountSID + `"
 
 # The simulated traffic has its own accounts, so that a client bound as demo gets only its own receipts.
 [[account]]
@@ -64,9 +66,21 @@ name = "overseas"
 address = %[5]q
 system_id = "smsgw"
 
+# A supplier that is reached over HTTP. It is simulated too.
+[[carrier]]
+name = "cloud"
+kind = "twilio"
+url = "http://%[7]s"
+user = "` + simAccountSID + `"
+password = %[3]q
+
+[[route]]
+prefixes = ["46"]
+carriers = ["cloud"]
+
 # The number that is throttled goes there too, so that it does not narrow the first carrier's window.
 [[route]]
-prefixes = ["33", "46", "61", "` + sim.Throttled + `"]
+prefixes = ["33", "61", "` + sim.Throttled + `"]
 carriers = ["overseas"]
 
 [[route]]
@@ -80,7 +94,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	carriers, err := demoListen("127.0.0.1", "0", "0")
+	carriers, err := demoListen("127.0.0.1", "0", "0", "0")
 	if err != nil {
 		return err
 	} else if cmd.Cluster {
@@ -91,7 +105,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 	file, password := filepath.Join(dir, "smsgw.toml"), rand.Text()[:8]
-	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, carriers[0].Addr(), carriers[1].Addr(), 1)
+	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, carriers[0].Addr(), carriers[1].Addr(), 1, carriers[2].Addr())
 	if err := os.WriteFile(file, source, 0o600); err != nil {
 		return err
 	}
@@ -142,10 +156,14 @@ func demoListen(host string, ports ...string) (listeners []net.Listener, _ error
 func serveDemoCarriers(ctx context.Context, group *errgroup.Group, listeners []net.Listener) {
 	group.Go(func() error { return (&sim.Carrier{Delay: 300 * time.Millisecond}).Serve(ctx, listeners[0]) })
 	group.Go(func() error { return (&sim.Carrier{Delay: 2 * time.Second}).Serve(ctx, listeners[1]) })
+	group.Go(func() error {
+		return gateway.SimulatedSupplier{Kind: "twilio", Latency: 100 * time.Millisecond, Delay: 500 * time.Millisecond}.Serve(ctx, listeners[2], nil)
+	})
 }
 
 func printNextSteps(c *console, settings *config.Config, file, password string) {
 	c.printf("The gateway is running. Bind your own SMPP 3.4 client to %s\nwith system_id demo and password %s.\n\n", settings.SMPP.Listen, password)
+	c.printf("An application written for Twilio can use http://%s,\nwith the sid %s and that password.\n\n", settings.HTTP.Listen, simAccountSID)
 	c.printf("The carrier behind it is simulated. ")
 	c.simNumbers()
 	c.printf("\nAsk what happened to a message:\n")

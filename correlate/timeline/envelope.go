@@ -78,6 +78,7 @@ const (
 	KannelHook
 	JasminHook
 	ServiceHook // Kannel's sms-service, whose answer is a reply
+	TwilioHook  // a signed form, as from Twilio; from format 2
 )
 
 // Hook says that a message's notices are HTTP calls.

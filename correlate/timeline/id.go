@@ -84,8 +84,15 @@ func (id ID) Segment(seq byte) string {
 	return id.String() + hex.EncodeToString([]byte{seq})
 }
 
-// ParseID reads what [ID.Segment] wrote, in either case.
+// sidPrefix fills an id up to the 32 digits of one of Twilio's.
+const sidPrefix = "SM0000000000000000"
+
+// SID returns the id as Twilio's API gives it.
+func (id ID) SID() string { return sidPrefix + id.String() }
+
+// ParseID reads what [ID.Segment] or [ID.SID] wrote. The digits may be in either case.
 func ParseID(s string) (id ID, seq byte, ok bool) {
+	s = strings.TrimPrefix(s, sidPrefix)
 	if len(s) != 16 && len(s) != 18 {
 		return 0, 0, false
 	}

@@ -41,7 +41,7 @@ func (m *Message) Replayable() (notices []int) {
 		return nil
 	}
 	for i, n := range m.Notices {
-		byHook := m.Hook != nil && m.Hook.Style == Webhook && !m.Redacted
+		byHook := m.Hook != nil && (m.Hook.Style == Webhook || m.Hook.Style == TwilioHook) && !m.Redacted
 		if (n.Kind == StatusNotice && n.State.Final()) || (byHook && (n.Kind == InboundNotice || n.Kind == OutcomeNotice)) {
 			notices = append(notices, i)
 		}

@@ -137,6 +137,7 @@ func (l *loader) checkAccount(c *Config, a *Account, at place) {
 }
 
 func (l *loader) checkClaims(c *Config) {
+	l.checkSIDs(c)
 	claims := make(map[claim]string, len(c.Accounts))
 	for i := range c.Accounts {
 		l.claimInbound(&c.Accounts[i], claims, l.top().item("account", i, c.Accounts[i].Name))

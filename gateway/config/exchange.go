@@ -34,6 +34,7 @@ type Exchange struct {
 	StartWords   []string `toml:"start_words" doc:"Replaces the words that lift an opt-out: START, UNSTOP and SUBSCRIBE."`
 
 	Sendsms  Sendsms   `toml:"sendsms" doc:"Settings for Kannel's interface, which every account may use without them."`
+	Twilio   *Twilio   `toml:"twilio" doc:"Lets the account use Twilio's Messages API."`
 	Services []Service `toml:"service" doc:"Takes some of the account's inbound messages, as Kannel's sms-service does, before its webhook or its binds."`
 }
 
@@ -105,6 +106,7 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 		l.fault(at.key("decline_words"), "STOP always opts a handset out; remove it from decline_words")
 	}
 	l.checkSendsms(&a.Sendsms, at.key("sendsms"))
+	l.checkTwilio(a, at.key("twilio"))
 	for i := range a.Services {
 		l.checkService(&a.Services[i], at.item("service", i, a.Services[i].Name))
 	}

@@ -8,6 +8,10 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 )
 
+func twilioAccount(name, password string) string {
+	return fmt.Sprintf("[[account]]\nname = %q\npassword = %q\ntwilio.sid = \"AC%032d\"\n", name, password, 1)
+}
+
 // Each mistake is added to the sample, so its first line is line 9.
 var mistakes = []struct {
 	added       string
@@ -55,6 +59,9 @@ var mistakes = []struct {
 	{"[[route]]\ncarriers = [\n{name = \"acme\", wait = 1}]", 11, `unknown key "wait"`, "weight"},
 	{"[http]\nlisten = \"127.0.0.1:2775\"", 10, "both listen on", "another port"},
 	{"[http.tls]\nlisten = \":8443\"\ncert_file = \"no.pem\"\nkey_file = \"no.pem\"", 9, "no.pem: no such file", "correct the path"},
+	{"[[account]]\nname = \"b\"\npassword = \"x\"\ntwilio.sid = \"AC1\"", 12, "AC and 32 hexadecimal digits", "copy it from Twilio"},
+	{twilioAccount("b", "x") + twilioAccount("c", "x"), 16, `account "b" already has this sid`, "its own"},
+	{twilioAccount("b", "$2a$10$"+strings.Repeat("a", 53)) + `twilio.inbound_url = "http://127.0.0.1/"`, 13, "only a hash", "signing_token"},
 	{"[storage]\nmax_size = 20", 10, "max_size is 20 B", "use 1MiB or more"},
 	{"[storage]\nmax_size = \"1,5GB\"", 10, "not a size", "1.5GiB"},
 	{"[retention]\nhistory = \"1d\"\nfinal_state = \"2d\"", 11, "longer than history", "shorten it"},

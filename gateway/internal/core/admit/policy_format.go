@@ -1,7 +1,11 @@
 package admit
 
 import (
+	"slices"
+
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
@@ -15,5 +19,10 @@ func (formatInForce) Check(tx *db.Tx, r *Request) *refusal.Refusal {
 	if r.firstToAccept && tx.Format() < firstToAcceptFrom {
 		return refusal.New(refusal.InvalidRequest, "it can be used once every node of the cluster has been upgraded").In("first_to_accept")
 	}
+	if tx.Format() < settings.TwilioHooksFrom && slices.ContainsFunc(r.Messages, hasTwilioHook) {
+		return refusal.New(refusal.InvalidRequest, "it can be used once every node of the cluster has been upgraded").In("callback_url")
+	}
 	return nil
 }
+
+func hasTwilioHook(m Message) bool { return m.Hook != nil && m.Hook.Style == timeline.TwilioHook }

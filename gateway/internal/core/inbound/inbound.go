@@ -117,7 +117,7 @@ func (in *Inbox) route(tx *db.Tx, r *db.Record) {
 		tx.Record(r, timeline.Event{Kind: timeline.KindRouted, Reason: "no account has this number or keyword"})
 		return
 	}
-	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name, Envelope: &timeline.Envelope{DropText: a.DropText, Hook: a.InboundHook(r.Message, words)}}
+	event := timeline.Event{Kind: timeline.KindRouted, Name: a.Name, Envelope: &timeline.Envelope{DropText: a.DropText, Hook: a.InboundHook(r.Message, words, tx.Format())}}
 	if r.MissingSegments() != nil { // what is missing may say the opposite, so it is neither an answer nor a stop word
 		tx.Record(r, event)
 		return

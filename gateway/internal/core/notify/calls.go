@@ -140,9 +140,9 @@ func (c *Calls) end(tx *db.Tx, ended call, result link.CallResult) {
 	case r == nil || r.Notified != ended.position:
 	case result.Taken:
 		event := timeline.Event{Kind: timeline.KindNotified, Reason: result.Reason}
-		if result.Reply != nil {
+		for _, reply := range result.Replies {
 			a := cmp.Or(c.options.Settings.Load().Account(ended.Account.Name), ended.Account)
-			event.Other = c.options.Gate.Reply(tx, a, result.Reply)
+			event.Other = cmp.Or(event.Other, c.options.Gate.Reply(tx, a, reply))
 		}
 		tx.Record(r, event)
 	case result.Gone:

@@ -143,7 +143,7 @@ func TestDeadEndpointGetsOneCallASecondAndItsNoticesAreGivenUpInTheEnd(t *testin
 
 func TestServicesReplyGoesThroughTheGateWithTheAcknowledgement(t *testing.T) {
 	b := newBench(t, "")
-	b.result = link.CallResult{Taken: true, Reply: new(request.Order)}
+	b.result = link.CallResult{Taken: true, Replies: []*request.Order{{}}}
 	id := b.owe(1, byWebhook)
 	b.call(0)
 	rig.Equal(t, "replies", b.replies, 1)

@@ -14,6 +14,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+	"github.com/smsgw/smsgw/gateway/internal/edge/twilioin"
 )
 
 // Absent returns the handlers of a node that hosts no home journal: it is joining, has no quorum or is retired.
@@ -37,6 +38,7 @@ func Absent(c peer.Cluster, gate *auth.Gate, log *slog.Logger) (network, control
 	guard := &access.Guard{Gate: gate, Log: log}
 	network, control = guard.Handlers(routes)
 	network.HandleFunc("GET /openapi.json", later) // it would list these routes alone
+	network.HandleFunc(twilioin.Prefix, twilioin.Unavailable)
 	network.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n") // a restart would not help
 	})

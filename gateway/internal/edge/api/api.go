@@ -38,6 +38,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
 	"github.com/smsgw/smsgw/gateway/internal/edge/pool"
 	"github.com/smsgw/smsgw/gateway/internal/edge/smppin"
+	"github.com/smsgw/smsgw/gateway/internal/edge/twilioin"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -119,6 +120,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 
 	guard := &access.Guard{Gate: a.Gate, Log: a.Log}
 	network, control = guard.Handlers(routes)
+	network.Handle(twilioin.Prefix, a.twilio(peers, routes))
 	health := a.monitor(peers)
 	network.HandleFunc("GET /healthz", health.Health)
 	network.HandleFunc("GET /readyz", health.Ready)
@@ -137,6 +139,7 @@ func (a *API) Peer() http.Handler {
 		s.Register(described)
 	}
 	routes.HandleFunc("/", noRoute)
+	routes.HandleFunc("POST "+twilioin.PeerPath, a.twilio(peers, routes).ServePeer)
 	return peer.Serve(routes, described)
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
-	"github.com/smsgw/smsgw/smpp"
 )
 
 // Conversation is what a service's reply takes from the inbound message.
@@ -67,20 +66,12 @@ func (c Conversation) address(f fields) (*request.Order, error) {
 		return nil, errors.New(string(rejected))
 	}
 	if from == "" {
-		keepType(&o.Message.From, c.Own)
+		number.KeepType(&o.Message.From, c.Own)
 	}
 	if to == "" {
-		keepType(&o.To[0], c.Handset)
+		number.KeepType(&o.To[0], c.Handset)
 	}
 	return &o.Order, nil
-}
-
-// keepType undoes the reading of an address that had been read already, unless the account's country has completed it.
-func keepType(read *timeline.Address, original timeline.Address) {
-	if read.Addr == original.Addr || original.TON > smpp.TONNational || original.TON == smpp.TONInternational {
-		read.TON = original.TON
-		read.Addr = original.Addr
-	}
 }
 
 // visible returns the words of a page, with single spaces between them.

@@ -72,6 +72,8 @@ func styleOf(n *notice) (style, error) {
 		return style{jasminReceiptRequest, judgeJasmin}, nil
 	case timeline.ServiceHook:
 		return serviceStyle(n)
+	case timeline.TwilioHook:
+		return twilioStyle(n)
 	default:
 		return style{}, fmt.Errorf("this version cannot make calls of style %d", h.Style)
 	}

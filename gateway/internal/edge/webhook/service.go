@@ -17,6 +17,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/link"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
@@ -153,7 +154,10 @@ func (s *service) judge(n *notice, status int, header http.Header, body []byte) 
 	err := errors.New("its body is over 256 KiB")
 	if len(body) < maxAnswer || !s.Reply {
 		talk := compat.Conversation{Account: n.account, Service: s.Service, Handset: n.message.From, Own: n.message.To, Carrier: s.codes.carrier}
-		result.Reply, err = talk.Reply(header, body)
+		var reply *request.Order
+		if reply, err = talk.Reply(header, body); reply != nil {
+			result.Replies = []*request.Order{reply}
+		}
 	}
 	if err != nil {
 		result.Reason = "the service took it, but its reply was not sent: " + err.Error()

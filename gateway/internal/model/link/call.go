@@ -19,9 +19,9 @@ type Call struct {
 // CallResult is how a call ended.
 type CallResult struct {
 	Taken       bool
-	Unreachable bool          // the fault is the endpoint's as a whole, and not this call's
-	Gone        bool          // the endpoint wants no more calls
-	RetryAfter  time.Duration // that the endpoint asked for, if any
-	Reason      string        // for the timeline, so without the URL, which may hold a secret
-	Reply       *request.Order
+	Unreachable bool             // the fault is the endpoint's as a whole, and not this call's
+	Gone        bool             // the endpoint wants no more calls
+	RetryAfter  time.Duration    // that the endpoint asked for, if any
+	Reason      string           // for the timeline, so without the URL, which may hold a secret
+	Replies     []*request.Order // to a handset, in order
 }

@@ -38,3 +38,11 @@ func Rewritten(a timeline.Address, with string) timeline.Address {
 func international(digits string) timeline.Address {
 	return timeline.Address{TON: smpp.TONInternational, NPI: smpp.NPIISDN, Addr: digits}
 }
+
+// KeepType undoes the reading of an address that had been read already, unless the account's country has completed it.
+func KeepType(read *timeline.Address, original timeline.Address) {
+	if read.Addr == original.Addr || original.TON > smpp.TONNational || original.TON == smpp.TONInternational {
+		read.TON = original.TON
+		read.Addr = original.Addr
+	}
+}

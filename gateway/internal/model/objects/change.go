@@ -31,6 +31,8 @@ type Change struct {
 
 	By string
 	At time.Time
+
+	signingKey string // of the password in Keys
 }
 
 // Outcome is what a change comes to.
@@ -118,6 +120,9 @@ func keysAfter(d *shared.Documents, c Change, old config.Keys) (keys config.Keys
 		keys, faults = old.Patched(c.Kind, c.Keys)
 	default:
 		keys, faults = old.Replaced(c.Kind, c.Keys)
+	}
+	if c.Restore == 0 {
+		keys = withSigningKey(keys, old, c.signingKey)
 	}
 	if err == nil && faults == nil {
 		if c.Overlap {

@@ -46,7 +46,7 @@ func restored(d *shared.Documents, c Change, current config.Keys) (config.Keys, 
 		if r.Number == c.Restore && r.Removed {
 			return nil, ConflictError(fmt.Sprintf("revision %d is the removal of %v; choose an earlier one", r.Number, c.ID))
 		} else if r.Number == c.Restore {
-			return keys.WithPasswordsOf(c.Kind, current), nil
+			return withSigningKey(keys.WithPasswordsOf(c.Kind, current), current, ""), nil
 		}
 	}
 	return nil, ErrNoRevision

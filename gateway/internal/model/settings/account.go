@@ -97,12 +97,13 @@ func (a *Account) OptOutWords(q *timeline.Question) []string {
 	})
 }
 
-// InboundHook returns where a handset's message to the account goes: to one of its services, to its webhook, or with nil to its binds.
-func (a *Account) InboundHook(m *timeline.Message, words string) *timeline.Hook {
+// InboundHook returns where a handset's message to the account goes: to one of its services, to its inbound_url,
+// to its webhook, or with nil to its binds. format is the one in force.
+func (a *Account) InboundHook(m *timeline.Message, words string, format int) *timeline.Hook {
 	if i := a.Config.ServiceFor(config.Inbound{From: m.From.Key(), To: m.To.Key(), Carrier: m.Carrier(), Text: words}); i >= 0 {
 		return &timeline.Hook{Style: timeline.ServiceHook, Lane: "service-" + strconv.Itoa(i)}
 	}
-	return Webhook(a.Config, config.InboundEvents)
+	return cmp.Or(a.twilioInboundHook(format), Webhook(a.Config, config.InboundEvents))
 }
 
 // OptOutHook returns where a handset's opt-out is told, or nil.

@@ -43,6 +43,7 @@ type Snapshot struct {
 	accounts map[string]*Account
 	carriers map[string]*Carrier
 	numbers  numbers
+	sids     map[string]*Account
 
 	priceLists map[string]*price.List
 }
@@ -87,6 +88,7 @@ func NewWithLists(c *config.Config, stored pricelists.Set) *Snapshot {
 	}
 	s.numbers = indexNumbers(c.Accounts)
 	s.addPrices(stored)
+	s.sids = indexSIDs(s.Accounts)
 	return s
 }
 

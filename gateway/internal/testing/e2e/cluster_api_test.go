@@ -25,7 +25,7 @@ func startTrio(t *testing.T) trio {
 	t.Helper()
 	const hidden = "[[operator]]\nname = \"support\"\npassword = \"" + rig.Password + "\"\nrole = \"viewer\"\nhide_text = true\n"
 	c := rig.StartCluster(t, rig.Setup{
-		Account: "choose_node = true\nopt_out = true\nsender = \"Pumps\"", Carrier: "binds = 3\nreceipts.ids = \"same\"", Rest: hidden,
+		Account: appTwilio + "choose_node = true\nopt_out = true\nsender = \"Pumps\"", Carrier: "binds = 3\nreceipts.ids = \"same\"", Rest: hidden,
 		Cluster: `lease = "15s"`, // so that the others keep theirs through the election that a death may cause
 	})
 	for _, r := range c.Nodes {
@@ -68,6 +68,7 @@ func TestEveryNodeAnswersForTheWholeCluster(t *testing.T) {
 	n.searchPagesThroughAll()
 	n.actionsCountEverywhereFirst()
 	n.keyThatAllGetAtOnceSendsOne()
+	n.twilioRoutesSpanTheCluster()
 	n.bindsAreFoundOnTheirNodes()
 	n.receiptIsExplainedByAnotherJournal()
 	n.optOutHoldsEverywhere()

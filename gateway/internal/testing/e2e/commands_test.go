@@ -91,12 +91,12 @@ carriers = ["b"]
 	rig.Contains(t, fmt.Sprint(out, err), "no route takes this message", "exit status 1")
 }
 
-func TestDemoPrintsThreeTimelinesAndLeavesNothing(t *testing.T) {
+func TestDemoPrintsItsTimelinesAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	demo, dir := exec.CommandContext(t.Context(), rig.Binary(), "demo", "--once"), t.TempDir()
 	demo.Env = append(os.Environ(), "TMPDIR="+dir)
 	out, err := demo.CombinedOutput()
-	rig.Contains(t, string(out), "447700900123  delivered", "2 parts", sim.Undeliverable+"  undeliverable, error 001")
+	rig.Contains(t, string(out), "447700900123  delivered", "2 parts", "46701740605  delivered", sim.Undeliverable+"  undeliverable, error 001")
 	rig.Must(t, err)
 	left, err := os.ReadDir(dir)
 	rig.Must(t, err)

@@ -86,9 +86,12 @@ func (e *Editor) prepare(ctx context.Context, c *objects.Change) (err error) {
 	case c.Remove || c.Restore != 0:
 		return nil
 	}
-	set := e.inForce()
-	if c.Keys, err = set.HashPasswords(c.ID, c.Keys); err != nil {
+	set, given := e.inForce(), c.Keys
+	if c.Keys, err = set.HashPasswords(c.ID, given); err != nil {
 		return cmp.Or(set.MayChange(*c), err)
+	}
+	if err := c.DeriveSigningKey(given); err != nil {
+		return err
 	}
 	if c.Kind == config.AccountKind && !c.Patch && !c.ReuseName && !set.Stores(c.ID) {
 		c.HasPast, err = e.hasPast(ctx, c.Name)

@@ -26,9 +26,9 @@ func (rt *Routes) hasRequest(_ context.Context, in *keyInput) (bool, error) {
 // claimWithin bounds the claim to an idempotency key.
 const claimWithin = 5 * time.Second
 
-// journalForKey returns the journal that must serve an idempotency key: the one that has it, or else the first to claim it.
+// JournalForKey returns the journal that must serve an idempotency key: the one that has it, or else the first to claim it.
 // The claim comes first, because it stands in for a request that no journal has yet.
-func (rt *Routes) journalForKey(ctx context.Context, account, key string) (peer.Target, error) {
+func (rt *Routes) JournalForKey(ctx context.Context, account, key string) (peer.Target, error) {
 	if rt.Engine.Intake.HasRequest(account, key) {
 		return peer.Target{Journal: rt.Peers.Journal}, nil
 	}

@@ -72,7 +72,7 @@ func (rt *Routes) send(ctx context.Context, in *sendInput) (*sendOutput, error) 
 		return nil, problem.FromRefusal(refused)
 	}
 	if in.Key != "" && !in.DryRun && rt.Peers.Spans() {
-		if keeper, err := rt.journalForKey(ctx, reader.Account.Name, in.Key); err != nil {
+		if keeper, err := rt.JournalForKey(ctx, reader.Account.Name, in.Key); err != nil {
 			return nil, err
 		} else if keeper.Journal != rt.Peers.Journal {
 			return rt.sendElsewhere(ctx, keeper, in)
