@@ -15,6 +15,7 @@ type Exchange struct {
 
 	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
 	WebhookEnv                string   `toml:"webhook_env" secret:"Webhook" doc:"An environment variable that holds the webhook's URL."`
+	WebhookRestricted         bool     `toml:"webhook_restricted" doc:"Whether the webhook is held to callback_allow, as a URL in a request is. It is set when the account chooses its own webhook."`
 	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group, pumping and opt_out go to the webhook. The default is all but opt_out. Inbound messages otherwise go to its SMPP binds."`
 	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
 	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
@@ -48,6 +49,9 @@ const (
 )
 
 var allEvents = []string{StatusEvents, InboundEvents, GroupEvents, OptOutEvents, PumpingEvents}
+
+// WebhookEvents returns every value that [Exchange.WebhookEvents] may have.
+func WebhookEvents() []string { return slices.Clone(allEvents) }
 
 // Hooks reports whether the account's webhook takes a kind of event.
 func (x *Exchange) Hooks(events string) bool {

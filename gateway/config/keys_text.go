@@ -22,10 +22,16 @@ type KeyInfo struct {
 	Min      string    `json:"min,omitempty"`
 	Max      string    `json:"max,omitempty"`
 	Enum     []string  `json:"enum,omitempty"`
+	Optional bool      `json:"optional,omitempty" doc:"It is a table that has an effect by being there, even with no key."`
 	Secret   bool      `json:"secret,omitempty" doc:"Its value is never given back."`
 	Local    bool      `json:"local,omitempty" doc:"It names a file or a variable, so only the configuration file can set it."`
 	Keys     []KeyInfo `json:"keys,omitempty" doc:"Of a table."`
+
+	valueType reflect.Type
 }
+
+// Read returns the value for what a person has typed, as [Keys.SetText] does. The key must be one from [Describe].
+func (k KeyInfo) Read(text string) any { return readTyped(k.valueType, text) }
 
 // Describe returns the keys of a kind, but for its name, in the order of the reference.
 func Describe(kind Kind) (keys []KeyInfo) {
@@ -43,6 +49,7 @@ func describeKeys(table reflect.Type) (keys []KeyInfo) {
 		info := KeyInfo{
 			Name: k.name, List: t.Kind() == reflect.Slice, Doc: k.Tag.Get("doc"), Required: k.required, Local: k.isLocal(),
 			Default: k.Tag.Get("default"), Min: k.Tag.Get("min"), Max: k.Tag.Get("max"), Enum: k.enum,
+			Optional: k.Type.Kind() == reflect.Pointer && isTable(t), valueType: t,
 		}
 		if info.List {
 			t = t.Elem()

@@ -33,6 +33,17 @@ func (r *Reach) UnmarshalText(typed []byte) error {
 	return nil
 }
 
+func (r Reach) String() string {
+	switch {
+	case r.Public:
+		return "public"
+	case r.Host != "":
+		return r.Host
+	default:
+		return r.Network.String()
+	}
+}
+
 func defaultReach(loopback bool) []Reach {
 	if loopback {
 		return []Reach{{Public: true}, {Network: netip.MustParsePrefix("127.0.0.0/8")}, {Network: netip.MustParsePrefix("::1/128")}}

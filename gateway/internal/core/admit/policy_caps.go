@@ -31,7 +31,7 @@ func (c *Caps) Check(tx *db.Tx, r *Request) *refusal.Refusal {
 	if r.Reserved || (!a.HasCap() && a.MaxBacklog == 0) {
 		return nil
 	}
-	use := c.total(tx, a)
+	use := c.Total(tx, a)
 	parts, messages := r.Parts()+r.FollowUpParts, r.NewMessages()
 	exceeds := func(used, limit int) bool { return limit > 0 && parts > 0 && used+use.Reserved+parts > limit }
 	switch {
@@ -61,8 +61,8 @@ func UseOf(tx *db.Tx, a *settings.Account) Use {
 	return use
 }
 
-// total adds the other journals' use, leaving out what they counted for a day or a month that is over.
-func (c *Caps) total(tx *db.Tx, a *settings.Account) Use {
+// Total adds the other journals' use, leaving out what they counted for a day or a month that is over.
+func (c *Caps) Total(tx *db.Tx, a *settings.Account) Use {
 	use := UseOf(tx, a)
 	for _, uses := range c.elsewhere {
 		other := uses[a.Name]

@@ -22,6 +22,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/callbacks"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/configure"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/customer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/keys"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/members"
@@ -84,6 +85,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&protect.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
 		&configure.Routes{Editor: a.editor(peers)},
 		&keys.Routes{Engine: a.Engine, Gate: a.Gate, Peers: peers, Log: a.Log},
+		&customer.Routes{Engine: a.Engine, Captures: a.Captures, Editor: a.editor(peers), Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},
 		a.audit(peers),
 		a.monitor(peers),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -115,7 +116,10 @@ func (s scene) calls() (all []call) {
 
 // forms returns every form of the console but the logout, each filled in so that it would act.
 func (s scene) forms() (targets []string, form url.Values) {
-	form = url.Values{"count": {"9"}, "since": {"2000-01-01"}, "number": {handset}, "force": {"on"}, "confirmed": {"yes"}, "owner": {victim}, "range": {"AZ"}, "decision": {"allow"}}
+	form = url.Values{
+		"count": {"9"}, "since": {"2000-01-01"}, "number": {handset}, "force": {"on"}, "confirmed": {"yes"},
+		"id": {"1"}, "revision": {"1"}, "owner": {victim}, "range": {"AZ"}, "decision": {"allow"},
+	}
 	for pattern := range pages() {
 		if path, ok := strings.CutPrefix(pattern, "POST "); ok && path != "/logout" && path != "/act/{action}" {
 			targets = append(targets, s.aim(path)...)
@@ -158,6 +162,13 @@ func TestAccountReachesNothingOfAnothersByAnyRoute(t *testing.T) {
 	rig.Equal(t, "the other account's state", s.state(), before)
 }
 
+var (
+	// ownForm matches those by which an account does act, on what is its own.
+	ownForm = regexp.MustCompile(`^/account(s/` + victim + `)?/(keys|webhook|send)`)
+	// settingsForm matches those that need fields of their own to act, and have their own tests.
+	settingsForm = regexp.MustCompile(`^/(account|carrier|route|operator)`)
+)
+
 func TestNeitherAViewerNorAnAccountsSessionActsByAnyRoute(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
@@ -174,6 +185,9 @@ func TestNeitherAViewerNorAnAccountsSessionActsByAnyRoute(t *testing.T) {
 	for _, name := range []string{viewer, victim} { // the account's own messages, which it may cancel through the API
 		b := logIn(s.Rig, name)
 		for _, target := range targets {
+			if name == victim && ownForm.MatchString(target) {
+				continue
+			}
 			if a := b.post(target, form); a.Status != http.StatusForbidden || strings.Contains(a.Body, "not from your session") {
 				t.Errorf("%s's form %s is answered with %d: %s", name, target, a.Status, a.Body)
 			}
@@ -182,6 +196,7 @@ func TestNeitherAViewerNorAnAccountsSessionActsByAnyRoute(t *testing.T) {
 	rig.Equal(t, "the state", s.state(), before)
 
 	admin := logIn(s.Rig, rig.Operator)
+	targets = slices.DeleteFunc(targets, settingsForm.MatchString)
 	slices.Sort(targets)
 	for _, target := range targets {
 		if a := admin.post(target, form); a.Status == http.StatusForbidden || a.Status >= http.StatusUnprocessableEntity {

@@ -14,6 +14,7 @@ type confirmation struct {
 	Question, Effect string
 	Verb             string // on the button; without it, there is nothing to do
 	Grave            bool   // it cannot be undone
+	ForAccounts      bool   // an account may do it to what is its own
 	Back             string
 	Shown            []fact
 	Fields           url.Values
@@ -82,7 +83,15 @@ func confirm(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return render(v, "confirm", a.confirmation)
+	return v.confirm(a.confirmation)
+}
+
+// confirm asks before an action, unless the user could not take it anyway.
+func (v *visit) confirm(c confirmation) error {
+	if offered := v.Admin() || (c.ForAccounts && v.MayAct()); !offered {
+		return &refusal{http.StatusForbidden, "this login may look, but not act"}
+	}
+	return render(v, "confirm", c)
 }
 
 func act(v *visit) error {

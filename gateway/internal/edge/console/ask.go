@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -25,9 +26,20 @@ func get[Answer any](v *visit, path string, query url.Values) (Answer, error) {
 	return ask[Answer](v, http.MethodGet, address(path, query), nil)
 }
 
-func ask[Answer any](v *visit, method, target string, body []byte) (answer Answer, err error) {
+// An apiCall is a request to the API.
+type apiCall struct {
+	method, target string
+	header         http.Header
+	body           []byte
+}
+
+func ask[Answer any](v *visit, method, target string, body []byte) (Answer, error) {
+	return askWith[Answer](v, apiCall{method: method, target: target, body: body})
+}
+
+func askWith[Answer any](v *visit, c apiCall) (answer Answer, err error) {
 	reply := reply{header: make(http.Header)}
-	if err := v.call(&reply, method, target, body); err != nil || reply.body.Len() == 0 {
+	if err := v.call(&reply, c); err != nil || reply.body.Len() == 0 {
 		return answer, err
 	}
 	return answer, json.Unmarshal(reply.body.Bytes(), &answer)
@@ -36,17 +48,18 @@ func ask[Answer any](v *visit, method, target string, body []byte) (answer Answe
 // download passes on a file that the API makes, as it is made.
 func download(v *visit) error {
 	reply := reply{header: make(http.Header), through: v.w}
-	return v.call(&reply, http.MethodGet, strings.TrimPrefix(v.r.URL.RequestURI(), "/download"), nil)
+	return v.call(&reply, apiCall{method: http.MethodGet, target: strings.TrimPrefix(v.r.URL.RequestURI(), "/download")})
 }
 
 // call is the console's only way to the gateway.
-func (v *visit) call(reply *reply, method, target string, body []byte) error {
-	r, err := http.NewRequestWithContext(v.r.Context(), method, target, bytes.NewReader(body))
+func (v *visit) call(reply *reply, c apiCall) error {
+	r, err := http.NewRequestWithContext(v.r.Context(), c.method, c.target, bytes.NewReader(c.body))
 	if err != nil {
 		return err
 	}
 	r.RemoteAddr, r.TLS = v.r.RemoteAddr, v.r.TLS
 	r.Header.Set("Content-Type", "application/json")
+	maps.Copy(r.Header, c.header)
 	v.api.ServeHTTP(reply, access.OnBehalf(r, v.user))
 	if reply.status < http.StatusMultipleChoices {
 		return nil
@@ -60,7 +73,7 @@ func (v *visit) call(reply *reply, method, target string, body []byte) error {
 		details = append(details, strings.TrimPrefix(detail.Location, "query.")+": "+detail.Message)
 	}
 	if details != nil {
-		problem.Detail = strings.Join(details, "; ")
+		return &fieldRefusal{refusal: &refusal{reply.status, strings.Join(details, "; ")}, details: problem.Errors}
 	}
 	return &refusal{reply.status, problem.Detail}
 }

@@ -8,6 +8,7 @@ package console
 import (
 	"crypto/subtle"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
 
@@ -18,8 +19,11 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/sso"
 )
 
-// maxForm bounds the body of a form.
-const maxForm = 16 << 10
+// Bounds on the body of a form. An admin's may hold a route with thousands of prefixes.
+const (
+	maxForm      = 16 << 10
+	maxAdminForm = 1 << 20
+)
 
 // Nothing is inline, and nothing comes from elsewhere.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -39,7 +43,7 @@ type page func(*visit) error
 
 // pages are the routes that need a session.
 func pages() map[string]page {
-	return map[string]page{
+	all := map[string]page{
 		"GET /{$}":                        overview,
 		"GET /messages":                   search,
 		"GET /messages/{id}":              message,
@@ -69,6 +73,9 @@ func pages() map[string]page {
 		"POST /act/verify":                verify,
 		"POST /logout":                    logout,
 	}
+	maps.Copy(all, objectPages())
+	maps.Copy(all, accountPages())
+	return all
 }
 
 // Mount adds the console to the handler that has the API.
@@ -98,7 +105,6 @@ func (c *console) serve(p page) http.Handler {
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Referrer-Policy", "same-origin") // under no-referrer, our own forms would come without their origin
 		h.Set("Cache-Control", "no-store")
-		r.Body = http.MaxBytesReader(w, r.Body, formLimit(r))
 		v := &visit{console: c, w: w, r: r}
 		err := v.read()
 		if sameOrigin.Check(r) != nil {

@@ -4,12 +4,14 @@ import (
 	"html/template"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/console/form"
 	"github.com/smsgw/smsgw/gateway/internal/report/story"
 )
 
@@ -19,6 +21,8 @@ func functions() template.FuncMap {
 		"tone": tone, "words": words, "capital": capital, "code": code, "shorten": shorten,
 		"statusText": http.StatusText, "fields": strings.Fields, "join": strings.Join, "number": grouped[int64], "count": grouped[uint64],
 		"percent": percent, "seconds": seconds, "limit": limit, "gist": gist,
+		"whole": grouped[int], "segment": url.PathEscape, "within": strings.HasPrefix, "choice": choiceOfAccounts,
+		"text": form.Text, "sum": func(a, b int) int { return a + b },
 		"ordinal": func(i int) int { return i + 1 },
 	}
 }

@@ -143,10 +143,17 @@ func TestEveryPageIsGuardedByItsHeadersAndLoadsNothingFromOutside(t *testing.T) 
 		}
 		rig.Equal(t, "what is inline or foreign in "+path, foreign.FindString(page.Body), "")
 	}
-	fill := strings.NewReplacer("{$}", "", "binds/{id}", "binds/1", "{id}", id, "{action}", "drop-bind?name=1", "{route...}", "messages.csv")
+	fill := strings.NewReplacer("{$}", "", "binds/{id}", "binds/1", "{id}", id, "{action}", "drop-bind?name=1", "{route...}", "messages.csv",
+		"accounts/{name}", "accounts/"+rig.App, "carriers/{name}", "carriers/a", "operators/{name}", "operators/"+rig.Operator, "routes/{name}", "routes/all")
+	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPut, "/v1/routes/all", `{"carriers": ["a"]}`))
+	account := logIn(r, rig.App)
 	for pattern := range pages() {
-		if path, ok := strings.CutPrefix(fill.Replace(pattern), "GET "); ok && path != "/cluster" {
-			check(admin, path, http.StatusOK)
+		if path, ok := strings.CutPrefix(fill.Replace(pattern), "GET "); ok && path != "/cluster" && !strings.HasSuffix(path, "/revoke") {
+			if strings.HasPrefix(path+"/", "/account/") {
+				check(account, path, http.StatusOK)
+			} else {
+				check(admin, path, http.StatusOK)
+			}
 			check(tab{r: r}, path, http.StatusSeeOther)
 		}
 	}

@@ -18,10 +18,12 @@ type section struct {
 	items []item
 }
 
-func everyone(*visit) bool     { return true }
-func operators(v *visit) bool  { return v.Operator() }
-func admins(v *visit) bool     { return v.Admin() }
-func inACluster(v *visit) bool { return v.Operator() && v.Cluster() != nil }
+func everyone(*visit) bool          { return true }
+func operators(v *visit) bool       { return v.Operator() }
+func admins(v *visit) bool          { return v.Admin() }
+func customers(v *visit) bool       { return !v.Operator() }
+func customersWhoAct(v *visit) bool { return !v.Operator() && v.MayAct() }
+func inACluster(v *visit) bool      { return v.Operator() && v.Cluster() != nil }
 
 func sections() []section {
 	return []section{
@@ -31,7 +33,11 @@ func sections() []section {
 			{"Usage", "/usage", everyone},
 		}},
 		{"Settings", []item{
+			{"Accounts", "/accounts", admins},
+			{"Carriers", "/carriers", admins},
+			{"Routes", "/routes", admins},
 			{"Price lists", "/price-lists", operators},
+			{"Operators", "/operators", admins},
 		}},
 		{"Operations", []item{
 			{"Binds", "/binds", operators},
@@ -42,7 +48,11 @@ func sections() []section {
 			{"Audit log", "/audit", operators},
 		}},
 		{"Account", []item{
+			{"Limits and binds", "/account", customers},
 			{"Prices", "/account/prices", hasPrices},
+			{"Keys", "/account/keys", customers},
+			{"Webhook", "/account/webhook", customers},
+			{"Send a test", "/account/send", customersWhoAct},
 		}},
 	}
 }
@@ -50,10 +60,16 @@ func sections() []section {
 // objectTabs are the pages about one object of a kind. Their paths follow the object's own, as in /accounts/shop/keys.
 func objectTabs(kind string) []item {
 	tabs := map[string][]item{
-		"accounts": {},
-		"carriers": {{"Callbacks", "/callbacks", admins}},
+		"accounts": {
+			{"Limits and binds", "/overview", operators},
+			{"Keys", "/keys", operators},
+			{"Webhook", "/webhook", operators},
+			{"Send a test", "/send", admins},
+		},
+		"carriers":  {{"Callbacks", "/callbacks", admins}},
+		"operators": {{"Keys", "/keys", operators}},
 	}
-	return tabs[kind]
+	return slices.Concat([]item{{"Settings", "", admins}}, tabs[kind], []item{{"History", "/history", admins}})
 }
 
 // A link is an item as a page shows it.

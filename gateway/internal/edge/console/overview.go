@@ -2,9 +2,7 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 
@@ -33,6 +31,22 @@ type overviewPage struct {
 // Minutes is the length of a chart's point.
 func (p overviewPage) Minutes() int { return p.Traffic.StepSeconds / 60 }
 
+// IsNew reports whether the gateway has yet to accept its first message.
+func (p overviewPage) IsNew() bool { return p.NoLedger == "" && p.Ledger.Accepted == 0 }
+
+// maxAccounts are listed. The rest are under Settings.
+const maxAccounts = 20
+
+// Accounts returns those that most need an eye: the paused, then those with the longest backlog, then those that are bound.
+func (p overviewPage) Accounts() []monitor.AccountStatus {
+	if len(p.Status.Accounts) <= maxAccounts {
+		return p.Status.Accounts
+	}
+	return slices.SortedStableFunc(slices.Values(p.Status.Accounts), func(a, b monitor.AccountStatus) int {
+		return cmp.Or(cmp.Compare(b.Hold, a.Hold), cmp.Compare(b.Backlog, a.Backlog), cmp.Compare(b.Binds, a.Binds))
+	})[:maxAccounts]
+}
+
 type silence struct{ Carrier, Evidence string }
 
 func overview(v *visit) error {
@@ -50,9 +64,7 @@ func overview(v *visit) error {
 	asking.Go(into(&recent, v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}}))
 	asking.Go(into(&p.Status, v, "/v1/status", nil))
 	ledger, err := get[accounting.Ledger](v, "/v1/ledger", nil)
-	if r, refused := errors.AsType[*refusal](err); refused && r.Status == http.StatusServiceUnavailable {
-		p.NoLedger, err = r.Detail, nil
-	}
+	p.NoLedger, err = unavailable(err)
 	if p.Ledger, err = ledger, cmp.Or(asking.Wait(), err); err != nil {
 		return err
 	}

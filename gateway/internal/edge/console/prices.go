@@ -20,14 +20,6 @@ const (
 	maxSheetForm = sheet.MaxSize * 3 / 2
 )
 
-// formLimit returns how large a request's form may be. A form with a file is read only once there is a session.
-func formLimit(r *http.Request) int64 {
-	if r.URL.Path == priceListsPath && strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/form-data") {
-		return maxSheetForm
-	}
-	return maxForm
-}
-
 func priceListPath(name string) string { return priceListsPath + "/" + url.PathEscape(name) }
 
 // PriceListPath is the address of a list's page.

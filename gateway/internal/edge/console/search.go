@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +47,30 @@ func (v *visit) status() (monitor.Status, error) {
 		return monitor.Status{}, nil
 	}
 	return get[monitor.Status](v, "/v1/status", nil)
+}
+
+// maxChoices is the longest list of accounts to choose from. With more, the name is typed.
+const maxChoices = 200
+
+// A choice is a field that names an account.
+type choice struct {
+	Field, Chosen string
+	Accounts      []string
+}
+
+// choiceOfAccounts also lists a chosen account that has been removed, which would otherwise show as "Any".
+func choiceOfAccounts(field, chosen string, status monitor.Status) choice {
+	c := choice{Field: field, Chosen: chosen}
+	if len(status.Accounts) > maxChoices {
+		return c
+	}
+	for _, a := range status.Accounts {
+		c.Accounts = append(c.Accounts, a.Name)
+	}
+	if chosen != "" && !slices.Contains(c.Accounts, chosen) {
+		c.Accounts = append(c.Accounts, chosen)
+	}
+	return c
 }
 
 // filters turns the search form into the API's parameters.

@@ -2,8 +2,10 @@ package console
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
@@ -24,8 +26,10 @@ type visit struct {
 func (v *visit) read() error {
 	v.session, v.user = v.gate.Resume(v.token(), v.caller())
 	v.zone = cmp.Or(zoneNamed(v.cookie("smsgw_zone")), time.UTC) // the script sets it to the browser's
+	limit := v.formLimit()
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	if v.r.ParseForm() != nil {
-		return &refusal{http.StatusBadRequest, "the address or the form is malformed, or the form is over 16 KiB"}
+		return &refusal{http.StatusBadRequest, fmt.Sprintf("the address or the form is malformed, or the form is over %d KiB", limit>>10)}
 	}
 	if name := v.Param("tz"); name != "" { // so that a link means the same times to a colleague elsewhere
 		zone := zoneNamed(name)
@@ -35,6 +39,18 @@ func (v *visit) read() error {
 		v.zone = zone
 	}
 	return nil
+}
+
+// formLimit returns how large the request's form may be.
+func (v *visit) formLimit() int64 {
+	switch {
+	case v.session != nil && v.r.URL.Path == priceListsPath && strings.HasPrefix(v.r.Header.Get("Content-Type"), "multipart/form-data"):
+		return maxSheetForm
+	case v.Admin():
+		return maxAdminForm
+	default:
+		return maxForm
+	}
 }
 
 func zoneNamed(name string) *time.Location {
@@ -90,6 +106,9 @@ func address(path string, query url.Values) string {
 // Path is this page's, without its parameters.
 func (v *visit) Path() string { return v.r.URL.EscapedPath() }
 
+// parentPath is that of the page above this one.
+func (v *visit) parentPath() string { return path.Dir(v.Path()) }
+
 // Name is the user's, or empty before the login.
 func (v *visit) Name() string {
 	switch {
@@ -116,7 +135,19 @@ func (v *visit) Operator() bool { return v.user.Operator != nil }
 func (v *visit) SeesCarriers() bool { return v.user.Account == nil || !v.user.Account.HideCarriers }
 
 // Admin reports whether actions are offered.
-func (v *visit) Admin() bool { return v.Role() == "admin" }
+func (v *visit) Admin() bool { return v.Role() == "admin" && !v.user.Limited() }
+
+// MayAct reports whether the forms on an account's pages are offered: to an admin, and to the account itself.
+func (v *visit) MayAct() bool { return v.Admin() || (v.user.Account != nil && !v.user.Limited()) }
+
+// acting returns the visit for a form by which an account acts. Its session can otherwise only read.
+func (v *visit) acting() *visit {
+	acting := *v
+	if v.user.Account != nil && v.MayAct() {
+		acting.user.ReadOnly = false
+	}
+	return &acting
+}
 
 // CSRF is the token that a form must carry.
 func (v *visit) CSRF() string { return v.session.CSRF }

@@ -1,7 +1,7 @@
 // Package webhook is the edge that calls applications over HTTP.
 //
-// A URL from the configuration is trusted. One from a request is held to the
-// account's callback_allow at the moment of connecting, after the name has been
+// A URL that an operator set is trusted. One that the account gave is held to its
+// callback_allow at the moment of connecting, after the name has been
 // resolved, so DNS cannot lead it elsewhere. No redirect is followed and no proxy used.
 package webhook
 
@@ -56,6 +56,12 @@ type notice struct {
 	hiddenCarrier string // under hide_carriers, only for choosing a service
 }
 
+// trusted reports whether an operator chose the URL that the notice goes to.
+func (n *notice) trusted() bool {
+	hook := n.message.Hook
+	return hook.URL == "" && (hook.Style != timeline.Webhook || !n.account.WebhookRestricted)
+}
+
 // A style makes the request for a notice, and judges the answer. Without a request, it judges at once.
 type style struct {
 	request func(context.Context, *notice) (*http.Request, error)
@@ -98,7 +104,7 @@ func (c *Caller) Call(ctx context.Context, call link.Call) link.CallResult {
 		return link.CallResult{Reason: explain(err)}
 	}
 	request.Header.Set("User-Agent", "smsgw")
-	response, err := c.client(call.Account.Config, n.message.Hook.URL == "").Do(request)
+	response, err := c.client(call.Account.Config, n.trusted()).Do(request)
 	if err != nil {
 		return link.CallResult{Unreachable: true, Reason: explain(err)}
 	}

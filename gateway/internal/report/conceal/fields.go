@@ -13,6 +13,12 @@ import (
 var fields = map[string]string{
 	"peer.Partial": "incomplete",
 
+	"customer.AccountOverview": "name paused sender senders numbers limits binds",
+	"customer.AccountLimits":   "rate burst max_binds max_parts max_backlog daily_cap monthly_cap recipient_limit recipient_period repeat_period countries prefixes deny_countries deny_prefixes",
+	"customer.Allowance":       "limit used",
+	"customer.AccountBind":     "mode peer state opened_at closed_at reason",
+	"customer.Webhook":         "url events all_events callback_allow read_only has_secret secret",
+
 	"find.Results":      "messages cursor stopped_early source",
 	"sending.Sent":      "messages preview timed_out",
 	"sending.Preview":   "from to alphabet parts refusal code",

@@ -23,6 +23,11 @@ var routes = map[string]string{
 	"export-messages": filters + paging + "q",
 	"cancel-messages": filters + "count",
 
+	"get-account-overview": "",
+	"get-webhook":          "",
+	"set-webhook":          "",
+	"remove-webhook":       "",
+
 	"get-group":         "",
 	"acknowledge-group": "",
 	"cancel-group":      "",
