@@ -44,7 +44,7 @@ func faultsOf(err error) (status int, all faults, other error) {
 	}
 	for _, d := range detailed.details {
 		_, field, _ := strings.Cut(d.Location, ".")
-		all = append(all, fault{Field: field, Text: d.Message})
+		all = append(all, fault{Field: field, Text: strings.TrimSuffix(d.Message, ", without quotes")}) // which is advice for a file
 	}
 	return refused.Status, all, nil
 }

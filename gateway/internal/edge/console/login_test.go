@@ -144,9 +144,12 @@ func TestEveryPageIsGuardedByItsHeadersAndLoadsNothingFromOutside(t *testing.T) 
 		rig.Equal(t, "what is inline or foreign in "+path, foreign.FindString(page.Body), "")
 	}
 	fill := strings.NewReplacer("{$}", "", "binds/{id}", "binds/1", "{id}", id, "{action}", "drop-bind?name=1", "{route...}", "messages.csv",
-		"accounts/{name}", "accounts/"+rig.App, "carriers/{name}", "carriers/a", "operators/{name}", "operators/"+rig.Operator, "routes/{name}", "routes/all")
+		"accounts/{name}", "accounts/"+rig.App, "carriers/{name}", "carriers/a", "operators/{name}", "operators/"+rig.Operator, "routes/{name}", "routes/all",
+		"price-lists/{name}", "price-lists/retail")
 	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPut, "/v1/routes/all", `{"carriers": ["a"]}`))
-	account := logIn(r, rig.App)
+	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPut, "/v1/price-lists/retail", "Country,Price\nGB,0.04\n", "Content-Type", "text/csv"))
+	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPut, "/v1/accounts/shop", `{"password": "`+rig.Password+`", "price_list": "retail"}`))
+	account := logIn(r, "shop")
 	for pattern := range pages() {
 		if path, ok := strings.CutPrefix(fill.Replace(pattern), "GET "); ok && path != "/cluster" && !strings.HasSuffix(path, "/revoke") {
 			if strings.HasPrefix(path+"/", "/account/") {
