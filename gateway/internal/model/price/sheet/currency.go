@@ -26,8 +26,10 @@ var currencySigns = [...]struct {
 
 func currencyOfWord(word string) currency {
 	switch word {
-	case "euro", "euros", "eurocent", "eurocents":
+	case "euro", "euros", "eurocent", "eurocents", "eurc":
 		return "EUR"
+	case "usdc":
+		return "USD"
 	case "dollar", "dollars":
 		return dollars
 	case "pound", "pounds", "sterling", "pence":
@@ -123,7 +125,7 @@ func denominationOf(text string) (d denomination, ok bool) {
 		case word == "p":
 			d.cents = true
 			mentioned = append(mentioned, "GBP")
-		case currencyOfWord(word) != "", isIn("us per sms msg message part segment", word):
+		case currencyOfWord(word) != "", isIn("us per 1 each sms msg message part segment", word):
 		case len(field) == 3 && strings.Trim(field, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" && !isIn("MIN MAX OLD NEW", field):
 			mentioned = append(mentioned, currency(field))
 		default:

@@ -73,12 +73,13 @@ func newStartColumn(t *table, order string) (*dateColumn, error) {
 	return d, nil
 }
 
-type datePatterns struct{ numeric, clock, zoneInName *regexp.Regexp }
+type datePatterns struct{ numeric, ordinal, clock, zoneInName *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() datePatterns {
 	const offset = `[+-]\d\d?(?::?\d\d)?`
 	return datePatterns{
 		numeric:    regexp.MustCompile(`^(\d{1,4})([-/.]) ?(\d\d?)[-/.] ?(\d{1,4})\.?$`),
+		ordinal:    regexp.MustCompile(`(\d)(?:ST|ND|RD|TH)\b`),
 		clock:      regexp.MustCompile(`[T, ]+(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?\(?(Z|CES?T|(?:UTC|GMT)?(?:` + offset + `)?)\)?$`),
 		zoneInName: regexp.MustCompile(`\b(?:(?:UTC|GMT) ?` + offset + `|CES?T\b)`),
 	}
@@ -233,7 +234,7 @@ func (d *dateColumn) parseDay(text string, zone *time.Location) (time.Time, erro
 			layouts = []string{"2006 1 2"}
 		}
 	}
-	text = strings.Join(splitList(text, "-/., "), " ")
+	text = patterns().ordinal.ReplaceAllString(strings.Join(splitList(text, "-/., "), " "), "$1")
 	for _, layout := range layouts {
 		if day, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return day, nil

@@ -26,6 +26,7 @@ type destinationColumns struct {
 type target struct {
 	place
 	unknownPlace string // a name that is no country's
+	disagrees    bool   // its columns name two countries
 
 	callingCodes, prefixes []string
 	mcc                    string
@@ -176,6 +177,7 @@ func (d *destinationColumns) place(text string) place {
 // addPlace prefers a code to a name.
 func (t *target) addPlace(p place, text string) {
 	t.network += p.network
+	t.disagrees = t.disagrees || (p.country != "" && t.country != "" && p.country != t.country)
 	switch {
 	case p.country == "":
 		t.unknownPlace = text
@@ -184,9 +186,21 @@ func (t *target) addPlace(p place, text string) {
 	}
 }
 
+// namesTwoCountries reports whether the row's columns, or its MCC, are not all of one country.
+func (t *target) namesTwoCountries() bool {
+	if t.disagrees || t.mcc == "" || plan.For(t.country) == nil {
+		return t.disagrees
+	}
+	byMCC := price.CountriesOf(t.mcc)
+	return len(byMCC) > 0 && !slices.ContainsFunc(byMCC, func(country string) bool { return plan.For(country) == plan.For(t.country) })
+}
+
 // networkName returns what tells a row from the others of its country.
 func (d *destinationColumns) networkName(r *row, t *target) string {
-	name := t.mcc + t.network + t.unknownPlace + strings.Join(t.callingCodes, " ")
+	name := t.mcc + t.network + t.unknownPlace
+	for _, digits := range t.callingCodes {
+		name += strings.TrimPrefix(digits, callingCode(digits)) // a country may have 1809 and 1829
+	}
 	for _, c := range d.networkNames {
 		name += "\n" + r.at(c).text
 	}

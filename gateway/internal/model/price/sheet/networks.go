@@ -42,7 +42,7 @@ func ReadNetworks(file []byte) (*price.Networks, error) {
 }
 
 func addNetwork(networks map[string]price.Destination, columns *destinationColumns, r *row) error {
-	if r.cells[0].text != "" && r.cells[0].text[0] == '#' {
+	if r.cells[0].text != "" && isComment(r.cells[0].text) {
 		return nil
 	}
 	t, err := columns.read(r)

@@ -26,16 +26,18 @@ func (p *priceColumn) readNotes(notes []row) error {
 			mentioned = append(mentioned, note)
 		}
 	}
-	if p.stated != "" || p.currencyColumn != nil {
-		return nil // the table itself names its currency, so a note is about something else
-	}
-	if len(declared) == 0 {
+	tableSays := p.stated != "" || p.currencyColumn != nil
+	if len(declared) == 0 && !tableSays {
 		declared = mentioned
 	}
 	for _, note := range declared {
-		for _, named := range currenciesIn(note.text()) {
-			if err := p.agree(named); err != nil {
-				return faultAt(note.line, "this note says that the sheet %v, or name the currency in the price column, as in \"Price (EUR)\"", err)
+		named := currenciesIn(note.text())
+		if tableSays && len(named) > 1 {
+			continue // such as a rate of exchange
+		}
+		for _, c := range named {
+			if err := p.agree(c); err != nil {
+				return faultAt(note.line, "this note says that the sheet %v, or remove the note if it is about something else", err)
 			}
 		}
 	}

@@ -41,6 +41,8 @@ func choosePriceColumn(h *header, o Options) (chosen, old *column, err error) {
 	return columns[0], old, nil
 }
 
+const smallUnitWords = "milli millis mills millicent millicents micro micros hundredths thousandths millionths paise kobo"
+
 // A priceColumn reads the prices of one column.
 type priceColumn struct {
 	*column
@@ -66,6 +68,9 @@ func newPriceColumn(t *table, c *column, o Options) (*priceColumn, error) {
 	p.mark = p.usualMark(t)
 	if hasStrayByte(c.name) {
 		return nil, faultAt(t.header.line, "the name of the column %q %s", c.name, saveAsUTF8)
+	}
+	if o.Unit == "" && (c.words.has(smallUnitWords) || strings.Contains(c.name, "1/10")) {
+		return nil, faultAt(t.header.line, `the column %q has a unit that is not known; convert it, or set unit to "cents" or "whole"`, c.name)
 	}
 	err := p.readQuantity(c.words)
 	for _, named := range append(currenciesIn(c.name), bracketedCode(c.name)) {

@@ -21,7 +21,7 @@ type reader struct {
 	offers           []offer
 	faults, warnings findings
 
-	free, unassigned, withdrawn, otherService, worldwide tally
+	free, unassigned, withdrawn, otherService, worldwide, twoCountries tally
 }
 
 func newReader(t *table, o Options) (r *reader, err error) {
@@ -84,28 +84,35 @@ func (r *reader) read() (*Sheet, error) {
 
 // separateNotes tells the rows with prices from the headings and notes among them, which have neither a price nor a destination.
 func (r *reader) separateNotes() (rows []*row, notes []row) {
-	var between []int // the lines of the notes since the last price
+	var doubtful []*fault // notes since the last price, which are faults if another price follows
 	for i := range r.body {
 		row := &r.body[i]
 		first := row.cells[slices.IndexFunc(row.cells, func(c cell) bool { return c.text != "" })].text
 		switch {
 		case r.header.repeats(row):
-		case first[0] == '#' && first != "#" && !strings.HasPrefix(first, "#N/A") && !strings.HasSuffix(first, "!") && !strings.HasSuffix(first, "?"):
+		case isComment(first):
 			notes = append(notes, *row)
 		case (!r.hasPrice(row) || isTotal(first)) && !r.hasDestination(row):
 			notes = append(notes, *row)
-			if row.at(r.price.column).text != "" && len(rows) > 0 {
-				between = append(between, row.line)
+			if w := wordsOf(row.text()); len(w) <= 4 && w.has(otherServices) {
+				doubtful = append(doubtful, faultAt(row.line, "the rows below may not be for outbound SMS; remove them, or this heading"))
+			} else if row.at(r.price.column).text != "" && len(rows) > 0 {
+				doubtful = append(doubtful, faultAt(row.line, "neither the destination nor the price can be read; correct the row, or remove it"))
 			}
 		default:
 			rows = append(rows, row)
-			for _, line := range between {
-				r.faults.add(line, "neither the destination nor the price can be read; correct the row, or remove it")
+			for _, f := range doubtful {
+				r.faults.add(f.line, "%s", f.text)
 			}
-			between = nil
+			doubtful = nil
 		}
 	}
 	return rows, notes
+}
+
+// isComment tells a row that begins with a comment from one that begins with a spreadsheet's error, such as #REF!.
+func isComment(first string) bool {
+	return first[0] == '#' && first != "#N/A" && !strings.HasSuffix(first, "!") && !strings.HasSuffix(first, "?")
 }
 
 func isTotal(text string) bool {
@@ -161,6 +168,9 @@ func (r *reader) readRow(row *row) error {
 	}
 	for _, o.Destination = range destinations {
 		r.offers = append(r.offers, o)
+	}
+	if t.namesTwoCountries() {
+		r.twoCountries.count(row.line)
 	}
 	if digits, isPrefix := o.Destination.Prefix(); isPrefix && callingCode(digits) == "" {
 		r.unassigned.count(row.line)
@@ -229,14 +239,16 @@ func (r *reader) warn(notes []row) []string {
 	r.unassigned.report(w, "the prefix begins with no known calling code")
 	r.withdrawn.report(w, "the destination is marked as withdrawn or not covered, so the row gives no price")
 	r.otherService.report(w, "the row is not for outbound SMS, and was left out")
+	r.twoCountries.report(w, "the row names two countries, and is taken to be for that of its country column, or of the one with codes")
 	r.worldwide.report(w, errWorldwide.Error())
-	if r.from == nil {
-		for _, note := range slices.Concat(notes, []row{{line: r.header.line, cells: []cell{{text: r.price.name}}}}) {
-			if text := note.text(); wordsOf(text).has("effective valid from gultig") && strings.ContainsFunc(text, isDigit) {
-				w.add(note.line, "a date here is not applied, so the prices hold at once; to delay them, add a column Valid from")
-				break
-			}
-		}
+	notes = append(notes, row{line: r.header.line, cells: []cell{{text: r.price.name}}})
+	if i := slices.IndexFunc(notes, givesStart); i >= 0 && r.from == nil {
+		w.add(notes[i].line, "a date here is not applied, so the prices hold at once; to delay them, add a column Valid from")
 	}
 	return w.lines()
+}
+
+func givesStart(note row) bool {
+	text := note.text()
+	return wordsOf(text).has("effective valid from gultig") && strings.ContainsFunc(text, isDigit)
 }

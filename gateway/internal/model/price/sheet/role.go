@@ -38,7 +38,7 @@ const (
 	oldWords     = "old oldprice oldrate previous prev former prior last was before alt alter bisher bisheriger ancien anterior precedente vecchio oud oude"
 	currentWords = "current existing present actual aktuell aktueller actuel attuale"
 	newWords     = "new newprice newrate next future revised proposed neu neuer nouveau nuevo nuovo novo nieuw nieuwe"
-	centWords    = "cent cents ct cts eurocent eurocents centime centimes centimos centesimi pence"
+	centWords    = "cent cents ct cts eurocent eurocents eurc usdc centime centimes centimos centesimi pence"
 
 	dateWords    = "date datum fecha effective effectivedate valid validfrom validity gultig effet start since"
 	countryWords = "country countries countrycode countryname iso cc alpha land landercode pays pais paese kraj territory"
@@ -74,7 +74,7 @@ func moneyRoleOf(c *column) role {
 	switch {
 	case w.has("currency cur curr ccy wahrung waehrung devise moneda valuta") && (!namesPrice || w.are("pricecurrency ratecurrency costcurrency")):
 		return currencyRole
-	case w.are("unit units priceunit rateunit einheit"):
+	case w.are("unit units priceunit rateunit einheit per quantity qty"):
 		return unitRole
 	case w.has(notPriceWords) && !w.are("listprice"), w.has(otherServices) && !w.has("outbound mt"), w.has("mms voice"), w.has("status"), strings.Contains(c.name, "%"):
 		return unknown
