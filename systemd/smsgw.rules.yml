@@ -56,6 +56,13 @@ groups:
         annotations:
           summary: Carrier {{ $labels.carrier }} is bound, but refuses every message. See smsgw status.
 
+      - alert: SmsgwCarrierPassedOver
+        expr: smsgw_carrier_passed_over_countries > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Carrier {{ $labels.carrier }} delivers too little to some countries, so routes pass it over. See smsgw status.
+
       # A few handsets that are switched off must not be enough.
       - alert: SmsgwCarrierSilent
         expr: |

@@ -83,6 +83,7 @@ tests:
       - {series: smsgw_cluster_nodes_differing, values: 1x30}
       - {series: 'smsgw_carrier_connections_down{carrier="a"}', values: 1x30}
       - {series: 'smsgw_carrier_failing{carrier="b"}', values: 1x30}
+      - {series: 'smsgw_carrier_passed_over_countries{carrier="b"}', values: 1x30}
       - {series: 'smsgw_carrier_unmatched_total{carrier="c"}', values: 0+5x30}
       - {series: 'smsgw_carrier_final_total{carrier="d", outcome="delivered"}', values: 0+30x30}
       - {series: 'smsgw_carrier_final_total{carrier="d", outcome="failed"}', values: 0+20x30}
@@ -101,5 +102,6 @@ tests:
           - {labels: '{alertname="SmsgwNodesDiffer"}', value: 1}
           - {labels: '{alertname="SmsgwCarrierDown", carrier="a"}', value: 1}
           - {labels: '{alertname="SmsgwCarrierFailing", carrier="b"}', value: 1}
+          - {labels: '{alertname="SmsgwCarrierPassedOver", carrier="b"}', value: 1}
           - {labels: '{alertname="SmsgwReceiptsUnmatched", carrier="c"}', value: 1}
           - {labels: '{alertname="SmsgwDeliveryRateLow", carrier="d"}', value: 1}
