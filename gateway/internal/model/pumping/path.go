@@ -100,6 +100,9 @@ func (g *Guard) pathOf(d number.Destination, now seconds) path { return g.pathAf
 func (g *Guard) pathAfter(arriving uint32, d number.Destination, now seconds) path {
 	a := &g.account
 	p := path{to: d, value: valueOf(d.Digits), now: now, name: countryName(d), levels: min(len(d.Digits)-minPrefix-fewestFreeDigits+1, levels)}
+	for level := range p.levels { // first, so that the waits for memory overlap
+		p.blocks[level] = g.historyOf(p.block(level))
+	}
 	p.span = max(float64(longMemory)-faded(float64(longMemory), now-a.Began, longMemory), 1)
 	p.country = g.countryOf(p.name, now)
 
@@ -114,7 +117,7 @@ func (g *Guard) pathAfter(arriving uint32, d number.Destination, now seconds) pa
 	// A block with few handsets of its own is expected to be like the rest of the next wider one.
 	atLeast := float64(unseenHandsets)
 	for level := p.levels - 1; level >= 0; level-- {
-		h := g.historyOf(p.block(level))
+		h := &p.blocks[level]
 		handsets := max(h.settled(), atLeast)
 		shared := byShare(a.News+arriving-h.AccountNews, handsets, h.AccountHandsets)
 		if p.usual { // a campaign may go to this country alone
@@ -122,7 +125,6 @@ func (g *Guard) pathAfter(arriving uint32, d number.Destination, now seconds) pa
 		}
 		h.advance(now, p.span, shared)
 		h.restartIfCalm(now, c.Handsets, accountHandsets)
-		p.blocks[level] = h
 		p.density = max(p.density, (h.Handsets-h.Lately)/float64(blockSize(level)))
 		atLeast = handsets / 10
 	}
