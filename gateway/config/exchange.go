@@ -89,7 +89,7 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 	a.ValiditySet = l.has(at.key("validity"))
 	if a.CallbackAllow == nil {
-		a.CallbackAllow = defaultReach(c.HTTP.onLoopback())
+		a.CallbackAllow = defaultReach(c.onLoopback())
 	}
 	if i := slices.IndexFunc(a.Numbers, func(p Pattern) bool { return !p.Prefix }); a.Sender == "" && i >= 0 {
 		a.Sender = a.Numbers[i].Key
@@ -116,10 +116,13 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 }
 
-func (h *HTTP) onLoopback() bool {
-	addresses := []string{h.Listen}
-	if h.TLS != nil {
-		addresses = append(addresses, h.TLS.Listen)
+// onLoopback reports whether no account can make an HTTP request from another machine.
+func (c *Config) onLoopback() bool {
+	addresses := []string{c.HTTP.Listen, c.Admin.Listen}
+	for _, t := range []*ServerTLS{c.HTTP.TLS, c.Admin.TLS} {
+		if t != nil {
+			addresses = append(addresses, t.Listen)
+		}
 	}
 	return !slices.ContainsFunc(addresses, func(address string) bool {
 		host, _, _ := net.SplitHostPort(address)

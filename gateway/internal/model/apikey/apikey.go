@@ -19,9 +19,10 @@ const Collection shared.Collection[Key] = "keys"
 // MaxEach is the most keys that one owner may have, with those that have expired.
 const MaxEach = 100
 
-// A secret is the prefix, the id, an underscore and the random part. The prefix lets a scanner find one that has leaked.
+// A secret is the prefix, the id and the random part. The prefix lets a scanner find one that has leaked.
+// It has only letters and digits, since some clients, such as Twilio's for Go, take nothing else for a password.
 const (
-	prefix   = "smsgw_"
+	prefix   = "smsgw"
 	idLength = 12
 )
 
@@ -90,7 +91,7 @@ type Key struct {
 // Generate gives the key a new id and the hash of a new secret, which it returns.
 func (k *Key) Generate() (secret string) {
 	k.ID = strings.ToLower(rand.Text()[:idLength])
-	secret = prefix + k.ID + "_" + strings.ToLower(rand.Text())
+	secret = prefix + k.ID + strings.ToLower(rand.Text())
 	hash := sha256.Sum256([]byte(secret))
 	k.Hash = hash[:]
 	return secret
@@ -99,7 +100,7 @@ func (k *Key) Generate() (secret string) {
 // IDOf returns the id within what has the form of a key's secret.
 func IDOf(secret string) (id string, ok bool) {
 	rest, ok := strings.CutPrefix(secret, prefix)
-	if !ok || len(rest) <= idLength || rest[idLength] != '_' {
+	if !ok || len(rest) <= idLength {
 		return "", false
 	}
 	return rest[:idLength], true

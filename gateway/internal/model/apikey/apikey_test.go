@@ -1,6 +1,7 @@
 package apikey
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ func TestOwnersWithLikeNamesKeepTheirKeysApart(t *testing.T) {
 		k := Key{Owner: o}
 		secret := k.Generate()
 		d, err := Collection.Put(k.Path(), k)
-		if random := secret[strings.LastIndexByte(secret, '_'):]; err != nil || strings.Contains(string(d.Body), random) {
+		if random := secret[len(prefix)+idLength:]; err != nil || strings.Contains(string(d.Body), random) {
 			t.Fatalf("stored %s for %s: %v", d.Body, secret, err)
 		}
 		documents = documents.With(d)
@@ -26,10 +27,17 @@ func TestOwnersWithLikeNamesKeepTheirKeysApart(t *testing.T) {
 	}
 }
 
+func TestSecretHasOnlyLettersAndDigits(t *testing.T) {
+	var k Key
+	if secret := k.Generate(); !regexp.MustCompile(`^smsgw` + k.ID + `[a-z0-9]{26}$`).MatchString(secret) {
+		t.Errorf("the secret of the key %s is %s", k.ID, secret)
+	}
+}
+
 func FuzzOnlyTheSecretItselfMatches(f *testing.F) {
 	var k Key
 	secret := k.Generate()
-	for _, typed := range []string{secret, secret + " ", secret[:len(secret)-1], strings.ToUpper(secret), prefix + k.ID, prefix + k.ID + "_", prefix, ""} {
+	for _, typed := range []string{secret, secret + " ", secret[:len(secret)-1], strings.ToUpper(secret), prefix + k.ID, prefix + k.ID + "a", prefix, ""} {
 		f.Add(typed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {

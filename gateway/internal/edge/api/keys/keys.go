@@ -39,7 +39,7 @@ type Routes struct {
 
 // Key is a key without its secret.
 type Key struct {
-	ID         string    `json:"id" doc:"It is also the middle part of the secret."`
+	ID         string    `json:"id" doc:"The secret begins with smsgw and this id."`
 	Name       string    `json:"name"`
 	Scope      string    `json:"scope" enum:"full,send,read"`
 	CreatedAt  time.Time `json:"created_at"`
