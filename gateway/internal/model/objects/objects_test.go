@@ -215,6 +215,14 @@ func TestObjectThatDoesNotFitAFileIsReportedAndHoldsNoOtherChangeUp(t *testing.T
 	expect(t, len(g.set.Problems()), "0")
 }
 
+func TestReloadKeepsThePriceListOfAStoredAccount(t *testing.T) {
+	retail := settingstest.PriceList(t, "retail", "Country,Price\nGB,0.04\n")
+	g := start(t, retail+settingstest.PriceList(t, "unused", "Country,Price\nGB,0.04\n"))
+	g.put(account, "acme", `{"password": "x", "price_list": "retail"}`)
+	must(t, g.withFile(retail).CheckReload(g.set))
+	expect(t, g.withFile("").CheckReload(g.set), `there is no price list "retail"`)
+}
+
 func TestEarlierRevisionComesBackWithoutItsPassword(t *testing.T) {
 	g, acme := start(t, ""), id(account, "acme")
 	for i := range 25 {

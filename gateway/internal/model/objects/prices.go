@@ -23,3 +23,20 @@ func priceListFaults(c *config.Config, d *shared.Documents, id ID) []config.Faul
 	}
 	return []config.Fault{{Kind: id.Kind, Name: id.Name, Key: "price_list", Text: fmt.Sprintf("there is no price list %q; store it first, or correct the name", name)}}
 }
+
+// lostPriceLists returns the faults of the stored objects whose price list only an older file has.
+func (s *Set) lostPriceLists(old *Set) (faults []config.Fault) {
+	check := func(id ID, list string) {
+		named := func(p config.PriceList) bool { return p.Name == list }
+		if len(faults) < maxReported && s.live(id) != nil && slices.ContainsFunc(old.Config.PriceLists, named) && !slices.ContainsFunc(s.Config.PriceLists, named) {
+			faults = append(faults, priceListFaults(s.Config, s.documents, id)...)
+		}
+	}
+	for i := range s.Config.Accounts {
+		check(ID{Kind: config.AccountKind, Name: s.Config.Accounts[i].Name}, s.Config.Accounts[i].PriceList)
+	}
+	for i := range s.Config.Carriers {
+		check(ID{Kind: config.CarrierKind, Name: s.Config.Carriers[i].Name}, s.Config.Carriers[i].PriceList)
+	}
+	return faults
+}

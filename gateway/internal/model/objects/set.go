@@ -157,7 +157,7 @@ func (s *Set) CheckReload(old *Set) error {
 	for _, clash := range s.Clashes {
 		reasons = append(reasons, clash.String())
 	}
-	for _, f := range s.faultsSince(old) {
+	for _, f := range slices.Concat(s.faultsSince(old), s.lostPriceLists(old)) {
 		reasons = append(reasons, describeFault(f))
 	}
 	if reasons != nil {
