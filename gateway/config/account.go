@@ -49,6 +49,7 @@ type Account struct {
 
 	PriceList string `toml:"price_list" doc:"The price list that it pays by. The default is none, and its messages then have no price."`
 
+	Credit
 	Protection
 	Exchange
 

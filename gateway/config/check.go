@@ -124,6 +124,7 @@ type claim struct {
 func (l *loader) checkAccount(c *Config, a *Account, at place) {
 	l.checkAlphabet(a.Alphabet, at)
 	l.checkPinning(c, a, at)
+	l.checkCredit(a, at)
 	a.Rewrites = c.Rewrites
 	if a.CertificateName != "" && (c.SMPP.TLS == nil || c.SMPP.TLS.ClientCAFile == "") && (c.HTTP.TLS == nil || c.HTTP.TLS.ClientCAFile == "") {
 		l.fault(at.key("certificate_name"), "no listener asks for a client certificate; set client_ca_file in [smpp.tls]")

@@ -94,6 +94,8 @@ func (n *Node) servePeer(w http.ResponseWriter, r *http.Request) {
 		control := http.NewResponseController(w)
 		defer context.AfterFunc(h.ctx, func() { _ = control.SetWriteDeadline(time.Now()) })()
 		h.serveStore(w, r)
+	case creditPath:
+		h.serveCredit(w, r)
 	case applySharedPath:
 		if h.Engine().Shared.CatchUp(r.Context()) != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)

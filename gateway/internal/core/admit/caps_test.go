@@ -74,7 +74,7 @@ func TestFollowUpThatHasOutgrownItsReservationMeetsTheCap(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "daily_cap = 5\nescalation = \"page\"", Rest: quoting})
 	id := b.submit().ID
 	b.Do(func(tx *db.Tx) {
-		rig.Equal(t, "the replacement's refusal", b.gate.Replace(tx, tx.Message(id), func(m *timeline.Envelope) *refusal.Refusal {
+		rig.Equal(t, "the replacement's refusal", b.gate.Replace(tx, tx.Message(id), new(admit.CreditWait), func(m *timeline.Envelope) *refusal.Refusal {
 			m.Content.Data, m.Units = bytes.Repeat([]byte("a"), 400), 3
 			return nil
 		}), nil)

@@ -2,6 +2,7 @@ package admit
 
 import (
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
@@ -15,19 +16,21 @@ func (g *Gate) Reply(tx *db.Tx, a *settings.Account, o *request.Order) timeline.
 
 // FollowUp sends the follow-ups that are due, and returns their groups.
 //
-// reserved is what their watch holds, and no cap keeps back those that it covers. They can need more only if they quote
-// a text that was replaced by a longer one. A watch that began without a cap holds nothing, and its follow-ups all go.
-func (g *Gate) FollowUp(tx *db.Tx, a *settings.Account, due []request.FollowUp, reserved int) (groups []timeline.ID) {
-	left := reserved
+// Their question has reserved parts and credit, and neither a cap nor the balance keeps back those that it covers. They can need more
+// only if they quote a text that was replaced by a longer one, or a price has risen. A watch that began without a cap holds no parts, and no cap applies.
+func (g *Gate) FollowUp(tx *db.Tx, a *settings.Account, due []request.FollowUp, asked *timeline.Question) (groups []timeline.ID) {
+	left, credit := asked.Reserved, price.Amount(asked.ReservedCredit)
 	for _, f := range due {
 		x := g.expand(f.Order, a, Gateway, tx.Clock())
 		if f.Refusal == nil {
 			left -= x.request.Parts() + x.request.FollowUpParts
 		}
-		x.request.Reserved = reserved == 0 || left >= 0
+		x.request.Reserved = asked.Reserved == 0 || left >= 0
+		x.request.ReservedCredit = credit
 		if group := g.sendOwn(tx, x, f.Refusal); group != 0 {
 			groups = append(groups, group)
 		}
+		credit = max(credit-x.request.Price()-x.question.followUpPrice(), 0)
 	}
 	return groups
 }

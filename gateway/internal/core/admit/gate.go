@@ -47,6 +47,7 @@ type Options struct {
 	Guards   Guards
 	Nodes    Nodes // nil for a single gateway
 	Pacer    Pacer
+	Credit   Credit
 	// Closed returns why the gateway takes no messages at present, or nil. It must refuse if the journal is not writable.
 	Closed func(writable bool) *refusal.Refusal
 	// Status returns the SMPP status that a refusal's timeline shows beside its code.
@@ -80,8 +81,10 @@ func New(o Options) *Gate {
 		destinations{},
 		g.HandsetLimits,
 		pumpingGuard{guards: o.Guards},
+		pricing{},
 		g.Caps,
 		g.Rates,
+		prepaid{credit: o.Credit},
 	}
 	return g
 }

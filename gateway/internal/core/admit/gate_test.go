@@ -204,7 +204,7 @@ func TestReplacementCountsOnlyWhatItAdds(t *testing.T) {
 		want  refusal.Code
 	}{{4, refusal.CapReached}, {3, ""}, {3, ""}, {1, ""}} {
 		b.Do(func(tx *db.Tx) {
-			refused := b.gate.Replace(tx, tx.Message(id), func(m *timeline.Envelope) *refusal.Refusal {
+			refused := b.gate.Replace(tx, tx.Message(id), new(admit.CreditWait), func(m *timeline.Envelope) *refusal.Refusal {
 				m.Units = step.parts
 				return nil
 			})

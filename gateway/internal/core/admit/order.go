@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
@@ -34,13 +35,14 @@ func (g *Gate) expand(o *request.Order, a *settings.Account, origin Origin, cloc
 	x.request.allOrNothing = origin == Application
 	x.request.firstToAccept = origin == Application && o.AsksFirstToAccept()
 	if len(o.To) > 0 {
-		x.question = newQuestion(request.NewReader(g.Settings.Load(), a, clock), a, o.Ask, x.request.Messages[0].Envelope, len(o.To))
-		x.request.FollowUpParts = x.question.followUpParts()
+		x.question = newQuestion(request.NewReader(g.Settings.Load(), a, clock), a, o.Ask, x.request.Messages[0].Envelope, x.request.Messages)
+		x.request.FollowUpParts, x.request.FollowUpPrice = x.question.followUpParts(), x.question.followUpPrice()
 	}
 	for _, f := range o.FollowUps {
 		later := expandRecipients(f, a)
 		later.Origin = Gateway
 		later.Reserved, later.allOrNothing = true, true
+		later.ReservedCredit = price.Max
 		x.request.followUps = append(x.request.followUps, &later)
 	}
 	return x
@@ -81,6 +83,13 @@ func (g *Gate) prepare(p *db.Prefetch, o *request.Order) *order {
 // fault is one that the caller found. It stands unless the order repeats one
 // that was accepted, whose times may well have passed by now.
 func (g *Gate) Send(o *request.Order, fault *refusal.Refusal, ticket *Ticket, done func(error)) {
+	var w CreditWait
+	for again := true; again; again = g.AwaitCredit(&w) {
+		g.trySend(o, fault, ticket, &w, done)
+	}
+}
+
+func (g *Gate) trySend(o *request.Order, fault *refusal.Refusal, ticket *Ticket, w *CreditWait, done func(error)) {
 	p := g.DB.Prefetch()
 	var prepared *order
 	if fault == nil {
@@ -99,14 +108,14 @@ func (g *Gate) Send(o *request.Order, fault *refusal.Refusal, ticket *Ticket, do
 		case fault != nil:
 			refused = fault
 		default:
-			refused = g.send(tx, o, prepared, ticket, done)
+			refused = g.send(tx, o, prepared, ticket, w, done)
 		}
 		return nil
 	})
 	if err != nil {
 		refused = cmp.Or(fault, g.Closed(false))
 	}
-	if refused != nil {
+	if refused != nil && refused != ErrShort {
 		done(refused)
 	}
 }
@@ -119,7 +128,7 @@ func Earlier(from db.Reader, account, key string) *db.Record {
 	return db.First(from, timeline.RequestHandle(account, key))
 }
 
-func (g *Gate) send(tx *db.Tx, o *request.Order, x *order, ticket *Ticket, done func(error)) *refusal.Refusal {
+func (g *Gate) send(tx *db.Tx, o *request.Order, x *order, ticket *Ticket, w *CreditWait, done func(error)) *refusal.Refusal {
 	a, closed := g.checkAccepting(o.Message.Account)
 	if closed != nil {
 		return closed
@@ -127,7 +136,9 @@ func (g *Gate) send(tx *db.Tx, o *request.Order, x *order, ticket *Ticket, done 
 	if x == nil || x.request.Account != a { // the settings have just changed
 		x = g.expand(o, a, Application, tx.Clock())
 	}
-	if refused := g.admit(tx, &x.request); refused != nil {
+	if refused := g.admitOrWait(tx, &x.request, w); refused == ErrShort {
+		return refused
+	} else if refused != nil {
 		whole := o.Message
 		whole.To = o.To[0]
 		g.refusals.sample(tx, a, whole, refused)

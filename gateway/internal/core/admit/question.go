@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -22,21 +23,39 @@ const (
 type question struct {
 	ask      *request.Ask
 	parts    int                // of its follow-ups
+	price    price.Amount       // likewise
 	places   map[string]int     // by handset, so that one that is asked twice counts once
 	handsets []timeline.Address // by place, less one
 	first    Message
 }
 
 // newQuestion returns nil for a nil ask. original is what the follow-ups may quote.
-func newQuestion(reader request.Reader, a *settings.Account, ask *request.Ask, original *timeline.Envelope, recipients int) *question {
+func newQuestion(reader request.Reader, a *settings.Account, ask *request.Ask, original *timeline.Envelope, messages []Message) *question {
 	if ask == nil {
 		return nil
 	}
 	q := &question{ask: ask, places: make(map[string]int)}
 	if a.HasCap() {
-		q.parts = reader.FollowUpParts(ask, original, recipients, max(a.DailyCap, a.MonthlyCap))
+		q.parts = reader.FollowUpParts(ask, original, len(messages), max(a.DailyCap, a.MonthlyCap))
+	}
+	if a.Prepaid {
+		handsets := make([]timeline.Address, len(messages))
+		for i, m := range messages {
+			handsets[i] = m.To
+		}
+		q.price = reader.FollowUpPrice(ask, original, handsets, func(to timeline.Address, parts int) price.Amount {
+			amount, _ := PriceOf(a, to, parts, reader.Now) // one without a price will be refused, and so costs nothing
+			return amount
+		})
 	}
 	return q
+}
+
+func (q *question) followUpPrice() price.Amount {
+	if q == nil {
+		return 0
+	}
+	return q.price
 }
 
 func (q *question) followUpParts() int {
@@ -74,7 +93,7 @@ func (q *question) record(tx *db.Tx) {
 		asked.FirstToAccept = false // it is a policy's, and an alarm that waits for everyone is better than none
 	}
 	if tx.Format() >= reservesFrom {
-		asked.Reserved = q.parts
+		asked.Reserved, asked.ReservedCredit = q.parts, int64(q.price)
 	}
 	watch := &timeline.Envelope{
 		Account: first.Account, Group: first.ID, EscalatedFrom: first.EscalatedFrom, ClientReference: first.ClientReference,

@@ -8,8 +8,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 )
 
-// Replace lets change edit the text, wishes and times of a message that no carrier has.
-func (g *Gate) Replace(tx *db.Tx, r *db.Record, change func(*timeline.Envelope) *refusal.Refusal) *refusal.Refusal {
+// Replace lets change edit the text, wishes and times of a message that no carrier has. It is one try of w.
+func (g *Gate) Replace(tx *db.Tx, r *db.Record, w *CreditWait, change func(*timeline.Envelope) *refusal.Refusal) *refusal.Refusal {
 	a := g.Settings.Load().Account(r.Account)
 	if r.Segments != nil || r.TimelineFull() || a == nil {
 		return refusal.New(refusal.NotReplaceable, "this message cannot be replaced; cancel it and send another")
@@ -19,7 +19,7 @@ func (g *Gate) Replace(tx *db.Tx, r *db.Record, change func(*timeline.Envelope) 
 		return refused
 	}
 	replacement := &Request{Account: a, Messages: []Message{{Envelope: with}}, Replaces: &r.Envelope}
-	if refused := g.admit(tx, replacement); refused != nil || replacement.Messages[0].Refusal != nil {
+	if refused := g.admitOrWait(tx, replacement, w); refused != nil || replacement.Messages[0].Refusal != nil {
 		return cmp.Or(replacement.Messages[0].Refusal, refused)
 	}
 	applyAccount(tx, with, a)

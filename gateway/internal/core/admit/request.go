@@ -3,6 +3,7 @@ package admit
 import (
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/model/number"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -49,6 +50,10 @@ type Request struct {
 	FollowUpParts int
 	// Reserved is set for a follow-up whose parts were reserved by the request that asked for it.
 	Reserved bool
+	// FollowUpPrice is the most that its follow-ups may be charged. It is worked out only for a prepaid account.
+	FollowUpPrice price.Amount
+	// ReservedCredit is, for a follow-up, what is left of the credit that was reserved by the request that asked for it.
+	ReservedCredit price.Amount
 
 	joined        *db.Record // the message that it joins, if it does
 	allOrNothing  bool

@@ -2,6 +2,7 @@ package admit
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
@@ -19,10 +20,20 @@ const joinTimeout = 10 * time.Minute
 // dropsEarlyFrom is the first format in which a message may lose its text before it is final.
 const dropsEarlyFrom = 2
 
-// Submit takes the messages of one submit, each of which is accepted or refused by itself. done is called
+// Submit takes the messages of one submit, each of which is accepted or refused by itself, except for want of credit. done is called
 // once those that were accepted are on the disk, or with [db.ErrUnsure] if that will never be known.
 func (g *Gate) Submit(account string, messages []Message, done func(error)) {
 	s := &submit{gate: g, messages: messages}
+	for again := true; again; again = g.AwaitCredit(&s.wait) {
+		s.try(account, done)
+	}
+	if s.first == 0 {
+		done(nil)
+	}
+}
+
+func (s *submit) try(account string, done func(error)) {
+	g, messages := s.gate, s.messages
 	p := g.DB.Prefetch()
 	if a := g.Settings.Load().Account(account); a != nil {
 		s.request = Request{Account: a, Messages: messages}
@@ -46,9 +57,6 @@ func (g *Gate) Submit(account string, messages []Message, done func(error)) {
 			messages[i].Refusal = closed
 		}
 	}
-	if s.first == 0 {
-		done(nil)
-	}
 }
 
 // A submit is one call of [Gate.Submit].
@@ -59,17 +67,29 @@ type submit struct {
 	first    timeline.ID // that was accepted
 	group    timeline.ID // of the earlier submit to several whose messages these are further segments of
 	question *question   // if they must be answered
+	wait     CreditWait
 }
 
 func (s *submit) admitAll(tx *db.Tx, done func(error)) {
 	a := s.request.Account
-	s.group = s.continuedGroup(tx)
+	s.group, s.question = s.continuedGroup(tx), nil
+	unpaid := s.checkCreditForAll(tx)
+	if unpaid == ErrShort {
+		return
+	}
 	for i := range s.messages {
 		m := &s.messages[i]
 		m.Account = a.Name
 		s.request = Request{Account: a, Messages: s.messages[i : i+1]}
 		if m.Refusal == nil {
+			m.Refusal = unpaid
+		}
+		if m.Refusal == nil {
 			m.Refusal = s.admit(tx, m)
+		}
+		if s.wait.needed != 0 {
+			m.Refusal = nil
+			return
 		}
 		if m.Refusal != nil {
 			s.gate.refusals.sample(tx, a, *m.Envelope, m.Refusal)
@@ -81,6 +101,40 @@ func (s *submit) admitAll(tx *db.Tx, done func(error)) {
 	}
 }
 
+// checkCreditForAll keeps a submit to several from going only to those that the credit reaches. Its messages do not wait by themselves.
+func (s *submit) checkCreditForAll(tx *db.Tx) *refusal.Refusal {
+	a := s.request.Account
+	if !a.Prepaid || len(s.messages) == 1 {
+		return nil
+	}
+	all := &Request{Account: a, Messages: slices.Clone(s.messages)}
+	for _, policy := range s.gate.policies {
+		_ = policy.Check(tx, all) // for the prices, and who is left; each message is checked again by itself
+	}
+	if s.group == 0 && s.ask(tx, &s.messages[0], true) == nil {
+		all.FollowUpPrice = s.question.followUpPrice()
+	}
+	s.gate.releaseCredit(tx, &s.wait)
+	refused := s.wait.after(all, prepaid{credit: s.gate.Credit}.Check(tx, all))
+	if refused == nil {
+		s.wait.refused = ErrShort
+	}
+	return refused
+}
+
+// ask gives the submit its question, if it has none yet and m begins a message that must be answered.
+func (s *submit) ask(tx *db.Tx, m *Message, begins bool) *refusal.Refusal {
+	if s.question != nil {
+		return nil
+	}
+	reader := request.NewReader(s.gate.Settings.Load(), s.request.Account, tx.Clock())
+	ask, refused := reader.Policy(m.Escalation, m.SendAt)
+	if refused == nil && begins {
+		s.question = newQuestion(reader, s.request.Account, ask, m.Envelope, s.messages)
+	}
+	return refused
+}
+
 // admit records m, as a message or as a further segment of one, if the policies allow.
 func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	a := s.request.Account
@@ -89,18 +143,11 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	}
 	r := s.joinable(tx, m)
 	s.request.Joins, s.request.joined = r != nil, r
-	if s.question == nil {
-		reader := request.NewReader(s.gate.Settings.Load(), a, tx.Clock())
-		ask, refused := reader.Policy(m.Escalation, m.SendAt)
-		if refused != nil {
-			return refused
-		}
-		if r == nil {
-			s.question = newQuestion(reader, a, ask, m.Envelope, len(s.messages))
-		}
+	if refused := s.ask(tx, m, r == nil); refused != nil {
+		return refused
 	}
-	s.request.FollowUpParts = s.question.followUpParts()
-	if refused := s.gate.admit(tx, &s.request); refused != nil || m.Refusal != nil {
+	s.request.FollowUpParts, s.request.FollowUpPrice = s.question.followUpParts(), s.question.followUpPrice()
+	if refused := s.gate.admitOrWait(tx, &s.request, &s.wait); refused != nil || m.Refusal != nil {
 		closeRepeat(tx, r, m.Refusal)
 		return cmp.Or(m.Refusal, refused)
 	}

@@ -52,6 +52,7 @@ func (o Outcomes) recordPart(tx *db.Tx, r *db.Record, f *flight, result link.Res
 		if l.carrier.PollAfter > 0 {
 			event.PollAt = tx.Now().Add(l.carrier.PollAfter)
 		}
+		addCost(tx, &event, r, l.carrier, f.attempt)
 	case result.Outcome == link.Refused:
 		event = o.refused(tx, r, f, result)
 	case result.Outcome == link.InDoubt:
@@ -156,6 +157,7 @@ func (o Outcomes) inDoubt(tx *db.Tx, r *db.Record, c *carrier, attempt int, why 
 		event.State = timeline.Sent
 		event.Reason = why + "; it is not sent again"
 		event.Due, event.Reroute = o.receiptDue(tx, r, c)
+		addCost(tx, &event, r, c, attempt)
 	} else {
 		event.Reason = why + "; sending it again may duplicate it"
 		event.Due = retryAt(tx, r, attempt, promptTries, time.Second)

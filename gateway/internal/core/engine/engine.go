@@ -16,6 +16,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
+	"github.com/smsgw/smsgw/gateway/internal/core/credit"
 	"github.com/smsgw/smsgw/gateway/internal/core/dispatch"
 	"github.com/smsgw/smsgw/gateway/internal/core/escalate"
 	"github.com/smsgw/smsgw/gateway/internal/core/guard"
@@ -61,14 +62,16 @@ type Options struct {
 	Observe func(*timeline.Message, *timeline.Event, db.Change)
 }
 
-// Peers is the rest of a cluster. Its methods are called in a transaction, so they neither block nor call done themselves.
+// Peers is the rest of a cluster. Except for those of credit, its methods are called in a transaction, so they neither block nor call done themselves.
 type Peers interface {
 	admit.Nodes
 	receipt.Peers
+	credit.Peers
 }
 
 // Engine is the core of one journal.
 type Engine struct {
+	Credit     *credit.Escrow
 	Intake     *Intake
 	Messages   *Messages
 	Shared     *Shared
@@ -104,14 +107,15 @@ func New(o Options, s *settings.Snapshot) *Engine {
 		options: o, db: d, settings: settings.NewCurrent(new(settings.Snapshot)), routes: new(route.Current),
 		pacer: new(pace.Pacer), carriers: new(dispatch.Carriers), optOuts: optout.New(),
 	}
+	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, documents: o.Documents, writer: sharing.NewWriter(o.SharedLog)}
+	e.Credit = credit.New(credit.Options{DB: d, Settings: e.settings, Shared: e.Shared, Peers: o.Peers})
 	guards := guard.New(guard.Options{DB: d, Settings: e.settings, Routes: e.routes, Reports: o.Peers != nil})
 	e.gate = admit.New(admit.Options{
 		DB: d, Settings: e.settings, Routes: e.routes, OptOuts: e.optOuts, Nodes: o.Peers, Pacer: e.pacer, Closed: e.whyClosed, Status: o.RefusalStatus,
-		Guards: guards,
+		Guards: guards, Credit: e.Credit,
 	})
 	e.dispatcher = dispatch.New(dispatch.Options{DB: d, Settings: e.settings, Routes: e.routes, Carriers: e.carriers, OptOuts: e.optOuts, Pacer: e.pacer})
 	e.rematcher = route.NewRematcher(d, e.routes)
-	e.Shared = &Shared{db: d, optOuts: e.optOuts, holds: &e.carriers.Holds, documents: o.Documents, writer: sharing.NewWriter(o.SharedLog)}
 	e.Shared.follower = sharing.NewFollower(sharing.Options{
 		Log: o.SharedLog, Apply: e.Shared.applyAll, Wake: d.Wake, Logger: d.Logger,
 		CaughtUp: func(position uint64) { o.Documents.Publish(position, o.DocumentsChanged) },
@@ -152,7 +156,9 @@ func (e *Engine) Configure(s *settings.Snapshot) {
 		dispatch.FindHold(p, subject)
 	}
 	p.Do(func(tx *db.Tx) {
-		e.removed.update(e.settings.Swap(s), s)
+		old := e.settings.Swap(s)
+		e.removed.update(old, s)
+		e.Credit.Configure(tx, old, s)
 		e.routes.Store(routes)
 		e.carriers.Configure(tx, s)
 		for _, subject := range added {
@@ -188,7 +194,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	defer stop()
 	for _, run := range []func(context.Context){
 		e.receipts.Resolve, e.receipts.FillBucket, e.rematcher.Run, e.loadOptOuts, e.Shared.follower.Run,
-		e.Retention.PurgeRegularly, e.Retention.ScrubRegularly, e.Protection.tidyRegularly,
+		e.Retention.PurgeRegularly, e.Retention.ScrubRegularly, e.Protection.tidyRegularly, e.Credit.Run,
 	} {
 		helpers.Go(func() { run(ctx) })
 	}

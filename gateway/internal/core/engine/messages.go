@@ -62,12 +62,20 @@ func cancel(tx *db.Tx, r *db.Record) {
 
 // Replace lets change edit the text, wishes and times of a message that no carrier has, as Cancel does.
 func (ms *Messages) Replace(account string, id timeline.ID, change func(*timeline.Envelope) *refusal.Refusal, done func(error)) {
-	ms.amend(account, id, done, func(tx *db.Tx, r *db.Record) error {
-		if refused := ms.gate.Replace(tx, r, change); refused != nil {
-			return refused
+	var w admit.CreditWait
+	unlessShort := func(err error) {
+		if !errors.Is(err, admit.ErrShort) {
+			done(err)
 		}
-		return nil
-	})
+	}
+	for again := true; again; again = ms.gate.AwaitCredit(&w) {
+		ms.amend(account, id, unlessShort, func(tx *db.Tx, r *db.Record) error {
+			if refused := ms.gate.Replace(tx, r, &w, change); refused != nil {
+				return refused
+			}
+			return nil
+		})
+	}
 }
 
 func (ms *Messages) amend(account string, id timeline.ID, done func(error), act func(*db.Tx, *db.Record) error) {

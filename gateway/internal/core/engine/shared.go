@@ -58,6 +58,11 @@ func (s *Shared) Edit(ctx context.Context, decide sharing.Decision) error {
 // Behind is [sharing.Follower.Behind].
 func (s *Shared) Behind() bool { return s.follower.Behind() }
 
+// EditWithoutWaiting is [sharing.Editor.EditWithoutWaiting].
+func (s *Shared) EditWithoutWaiting(ctx context.Context, decide sharing.Decision) error {
+	return s.editor.EditWithoutWaiting(ctx, decide)
+}
+
 // CatchUp applies the changes that are in the log by now, and returns once they are on the disk.
 func (s *Shared) CatchUp(ctx context.Context) error { return s.follower.CatchUp(ctx) }
 

@@ -17,7 +17,7 @@ import (
 
 // Gate sends follow-ups.
 type Gate interface {
-	FollowUp(tx *db.Tx, a *settings.Account, due []request.FollowUp, reserved int) (groups []timeline.ID)
+	FollowUp(tx *db.Tx, a *settings.Account, due []request.FollowUp, asked *timeline.Question) (groups []timeline.ID)
 }
 
 // Deadlines ends watches.
@@ -50,7 +50,7 @@ func (d *Deadlines) escalate(tx *db.Tx, w *db.Record) []timeline.ID {
 	for _, f := range due {
 		f.Message.EscalatedFrom = w.Group
 	}
-	return d.Gate.FollowUp(tx, a, due, w.Question.Reserved)
+	return d.Gate.FollowUp(tx, a, due, w.Question)
 }
 
 // original returns what a policy's follow-ups quote. The watch has the text too, for when the message has lost it.

@@ -30,7 +30,7 @@ decline = ["no"]
 on_no_response = [{to = ["447700900200"], text = "{to} missed: {text}"}]
 on_partial_response = [{to = ["447700900200"], text = "only some"}]`
 
-func (b *bench) FollowUp(_ *db.Tx, _ *settings.Account, due []request.FollowUp, _ int) []timeline.ID {
+func (b *bench) FollowUp(_ *db.Tx, _ *settings.Account, due []request.FollowUp, _ *timeline.Question) []timeline.ID {
 	for _, f := range due {
 		b.sent = append(b.sent, string(f.Message.Content.Data))
 	}

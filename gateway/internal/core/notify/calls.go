@@ -123,7 +123,14 @@ func (c *Calls) start(tx *db.Tx, r *db.Record, a *settings.Account, e *endpoint)
 		select {
 		case <-synced:
 			result := c.options.Call(c.ctx, started.Call)
-			c.options.DB.Do(func(tx *db.Tx) { c.end(tx, started, result) })
+			release := func(*db.Tx) {}
+			if result.Reply != nil {
+				release = c.options.Gate.BeforeReply(c.ctx, cmp.Or(c.options.Settings.Load().Account(a.Name), a), result.Reply)
+			}
+			c.options.DB.Do(func(tx *db.Tx) {
+				release(tx)
+				c.end(tx, started, result)
+			})
 		case <-c.ctx.Done():
 		}
 	})

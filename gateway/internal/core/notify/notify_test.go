@@ -48,6 +48,10 @@ type bench struct {
 	replies  int
 }
 
+func (*bench) BeforeReply(context.Context, *settings.Account, *request.Order) func(*db.Tx) {
+	return func(*db.Tx) {}
+}
+
 func (b *bench) Reply(*db.Tx, *settings.Account, *request.Order) timeline.ID {
 	b.replies++
 	return 1

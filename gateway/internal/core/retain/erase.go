@@ -30,6 +30,9 @@ func (k *Keeper) Erase(ctx context.Context, ids []timeline.ID, force bool) (eras
 		for _, a := range announcements {
 			tx.Erase(a)
 		}
+		if r.Charge > 0 && r.Amendable() { // so that the account is refunded
+			tx.Record(r, timeline.Event{Kind: timeline.KindClosed, State: timeline.Cancelled})
+		}
 		tx.Erase(r)
 		k.Erased(r.ID)
 		return true

@@ -20,7 +20,7 @@ const (
 )
 
 // A Decision returns the documents to write, given all that are in force. It may be asked again, so it must have no other effect.
-type Decision func(*shared.Documents) ([]shared.Document, error)
+type Decision = func(*shared.Documents) ([]shared.Document, error)
 
 // Editor changes documents through one journal.
 type Editor struct {
@@ -46,6 +46,22 @@ func (e *Editor) Edit(ctx context.Context, decide Decision) error {
 		return err
 	}
 	return db.Wait(ctx, e.follower.Announce)
+}
+
+// EditWithoutWaiting is [Editor.Edit], but returns before the other journals have been told. So one that is away does not hold it up.
+func (e *Editor) EditWithoutWaiting(ctx context.Context, decide Decision) error {
+	if e.documents.db.FormatInForce() < shared.DocumentsFrom {
+		return shared.ErrOldFormat
+	}
+	written, err := e.write(ctx, decide)
+	if !written {
+		return err
+	}
+	e.follower.Announce(func(error) {}) // a journal that is not told finds the change within a second
+	if err := e.follower.CatchUp(ctx); err != nil {
+		return fmt.Errorf("%w: %w", db.ErrUnsure, err)
+	}
+	return nil
 }
 
 func (e *Editor) write(ctx context.Context, decide Decision) (written bool, err error) {

@@ -65,7 +65,7 @@ func (e *Edge) jasmin(r *http.Request, body []byte) answer {
 		return jasminError(http.StatusInternalServerError, "Cannot send submit_sm, check SMPPClientManagerPB log file for details")
 	case refused.Code == refusal.RateExceeded:
 		return jasminError(http.StatusForbidden, "User throughput exceeded")
-	case refused.Code == refusal.CapReached:
+	case refused.Code == refusal.CapReached, refused.Code == refusal.NoCredit:
 		return jasminError(http.StatusForbidden, "Cannot charge submit_sm, check RouterPB log file for details")
 	case refused.Code == refusal.NoRoute, refused.Code == refusal.InvalidRecipient:
 		return jasminError(http.StatusPreconditionFailed, "No route found")

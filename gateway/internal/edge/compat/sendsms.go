@@ -107,6 +107,8 @@ func kannelFailure(err error) answer {
 		return answer{http.StatusServiceUnavailable, temporalFailure}
 	case refused.Code == refusal.NodeNotAllowed, refused.Code == refusal.UnknownNode:
 		return answer{http.StatusForbidden, "Node not allowed, rejected: " + html.EscapeString(refused.Reason)}
+	case refused.Code == refusal.NoCredit:
+		return answer{http.StatusPaymentRequired, "Not enough credit, rejected"}
 	case refused.Code == refusal.TooManyParts:
 		return answer{http.StatusBadRequest, "Message too long, rejected: " + html.EscapeString(refused.Reason)}
 	case refused.Code == refusal.SenderNotAllowed:

@@ -8,13 +8,13 @@ import (
 // Status returns what an application is answered for a refusal.
 func Status(code refusal.Code) smpp.Status {
 	switch code {
-	case refusal.RecipientLimit, refusal.Repeated, refusal.Pumping, refusal.OptedOut, refusal.CapReached:
+	case refusal.RecipientLimit, refusal.Repeated, refusal.Pumping, refusal.OptedOut, refusal.CapReached, refusal.NoCredit:
 		return smpp.StatusSubmitFailed
 	case refusal.RateExceeded:
 		return smpp.StatusThrottled
 	case refusal.BacklogFull, refusal.Unavailable:
 		return smpp.StatusQueueFull
-	case refusal.DestinationBlocked, refusal.NoRoute, refusal.InvalidRecipient:
+	case refusal.DestinationBlocked, refusal.NoRoute, refusal.NoPrice, refusal.InvalidRecipient:
 		return smpp.StatusInvalidDest
 	case refusal.SenderNotAllowed, refusal.InvalidSender:
 		return smpp.StatusInvalidSource

@@ -22,7 +22,7 @@ import (
 )
 
 // payload is the body of a webhook; docs/webhooks.md describes it.
-type payload[Data incident | message | group | optOut] struct {
+type payload[Data incident | message | group | optOut | lowBalance] struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      Data      `json:"data"`
@@ -68,6 +68,13 @@ type optOut struct {
 	ReplyTo string `json:"reply_to,omitempty"`
 }
 
+type lowBalance struct {
+	common
+	Balance    string `json:"balance"`
+	LowBalance string `json:"low_balance"`
+	Currency   string `json:"currency,omitempty"`
+}
+
 type answer struct {
 	To     string    `json:"to"`
 	Answer string    `json:"answer"`
@@ -102,6 +109,9 @@ func (n *notice) body() ([]byte, error) {
 		return json.Marshal(payload[optOut]{kind, n.At.UTC(), o})
 	case timeline.PumpingNotice:
 		return n.pumpingBody(head)
+	case timeline.LowBalanceNotice:
+		b := lowBalance{common: head, Balance: timeline.Decimal(m.Origin.Amount), LowBalance: n.account.LowBalance.String(), Currency: m.Origin.Name}
+		return json.Marshal(payload[lowBalance]{"account.low_balance", n.At.UTC(), b})
 	case timeline.InboundNotice:
 		words, binary := m.Text(content.Decode)
 		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()

@@ -13,6 +13,8 @@ const (
 	BacklogFull       Code = "backlog_full"
 	TooManyParts      Code = "too_many_parts"
 	NoRoute           Code = "no_route"
+	NoPrice           Code = "no_price"
+	NoCredit          Code = "no_credit"
 	SenderNotAllowed  Code = "sender_not_allowed"
 	CarrierNotAllowed Code = "carrier_not_allowed"
 	NodeNotAllowed    Code = "node_not_allowed"
@@ -54,7 +56,7 @@ func Codes() []Code {
 	return []Code{
 		OptedOut, CapReached, RateExceeded, BacklogFull, TooManyParts, NoRoute, SenderNotAllowed, CarrierNotAllowed, NodeNotAllowed,
 		UnknownCarrier, UnknownNode, UnknownAccount, KeyReused, NotReplaceable, Unavailable,
-		DestinationBlocked, RecipientLimit, Repeated, Pumping,
+		DestinationBlocked, RecipientLimit, Repeated, Pumping, NoPrice, NoCredit,
 		InvalidRequest, InvalidRecipient, InvalidSender, InvalidSchedule, InvalidValidity, InvalidPriority, InvalidHeader,
 		InvalidRecipients, TextTooLong, TwoTexts, TLVsTooLong, PredefinedMessage, DistributionList,
 	}
@@ -62,7 +64,7 @@ func Codes() []Code {
 
 // SparesOthers reports whether the cause refuses one recipient's message and lets the rest of its request go.
 func (c Code) SparesOthers() bool {
-	return c == OptedOut || c == DestinationBlocked || c == RecipientLimit || c == Repeated || c == Pumping
+	return c == OptedOut || c == DestinationBlocked || c == RecipientLimit || c == Repeated || c == Pumping || c == NoPrice
 }
 
 // Refusal is why a request is turned away. The reason never quotes the message.

@@ -80,17 +80,22 @@ func filled(templates []Draft, sender, words *strings.Replacer) []Draft {
 	return drafts
 }
 
+// quotable returns what follow-ups would quote of a message that is not recorded yet.
+func quotable(original *timeline.Envelope) func() *timeline.Message {
+	return func() *timeline.Message {
+		m := &timeline.Message{Envelope: *original}
+		m.Content.Data = bytes.Repeat(m.Content.Data, max(int(m.Total), 1))
+		return m
+	}
+}
+
 // FollowUpParts returns the parts that may follow an ask, at every depth and for every outcome. It stops counting once they are past limit.
 // original is the group's first message. If that is one segment of several, the others are taken to be like it.
 func (r Reader) FollowUpParts(ask *Ask, original *timeline.Envelope, recipients, limit int) (parts int) {
 	if ask == nil {
 		return 0
 	}
-	quoted := func() *timeline.Message {
-		m := &timeline.Message{Envelope: *original}
-		m.Content.Data = bytes.Repeat(m.Content.Data, max(int(m.Total), 1))
-		return m
-	}
+	quoted := quotable(original)
 	if others := r.othersOrder(ask.plan, longestTaker, []timeline.Address{original.To}, quoted); others != nil && others.Refusal == nil {
 		parts = (recipients - 1) * others.Message.Units
 	}

@@ -42,7 +42,9 @@ type Account struct {
 	WebhookRetry time.Duration
 
 	// Prices is what it pays, or nil if it has no price list.
-	Prices *price.List
+	Prices                *price.List
+	Prepaid               bool
+	Overdraft, LowBalance price.Amount
 
 	Protection
 
@@ -58,6 +60,7 @@ func newAccount(c *config.Account) *Account {
 		Rate:       Rate{PerSecond: c.Rate, Burst: cmp.Or(c.Burst, int(math.Ceil(c.Rate)))},
 		MaxBacklog: c.MaxBacklog, DailyCap: c.DailyCap, MonthlyCap: c.MonthlyCap,
 		HasKeywords: len(c.Keywords) > 0, Replies: c.Replies, OptOut: c.OptOut, StopWords: c.StopWords, StartWords: c.StartWords,
+		Prepaid: c.Prepaid, Overdraft: c.Overdraft, LowBalance: c.LowBalance,
 		DeclineWords: c.DeclineWords, Window: c.Window, WebhookRetry: c.WebhookRetry.Duration, Config: c,
 	}
 }
@@ -108,6 +111,9 @@ func (a *Account) InboundHook(m *timeline.Message, words string, format int) *ti
 
 // OptOutHook returns where a handset's opt-out is told, or nil.
 func (a *Account) OptOutHook() *timeline.Hook { return Webhook(a.Config, config.OptOutEvents) }
+
+// BalanceHook returns where a low balance is told, or nil.
+func (a *Account) BalanceHook() *timeline.Hook { return Webhook(a.Config, config.BalanceEvents) }
 
 // Webhook returns the hook for a kind of event that an account's webhook takes, and otherwise nil.
 func Webhook(a *config.Account, events string) *timeline.Hook {

@@ -14,7 +14,7 @@ func Message(m index.Message) index.Message {
 		Group: m.Group, ReplyTo: m.ReplyTo, EscalatedFrom: m.EscalatedFrom,
 		Priority: m.Priority, Node: m.Node, Reference: m.Reference, ReplyCode: m.ReplyCode,
 		AcceptedAt: m.AcceptedAt, SendAt: m.SendAt, ExpiresAt: m.ExpiresAt, RespondBy: m.RespondBy, FinalAt: m.FinalAt,
-		Timeline: events(m.Timeline),
+		Price: m.Price, Timeline: events(m.Timeline),
 	}
 	for _, r := range m.Replies {
 		shown.Replies = append(shown.Replies, index.Reply{ID: r.ID, At: r.At, Text: r.Text})
@@ -43,7 +43,7 @@ func events(timeline []index.Event) []index.Event {
 		shown := index.Event{
 			At: e.At, Event: e.Event, Part: e.Part, Parts: e.Parts, Account: e.Account, Message: e.Message,
 			State: e.State, Status: status(e.Status), Error: ErrorCode(e.Error), Code: e.Code,
-			RetryAt: e.RetryAt, Rerouted: e.Rerouted, Corrected: e.Corrected,
+			RetryAt: e.RetryAt, Rerouted: e.Rerouted, Corrected: e.Corrected, Price: e.Price, Refund: e.Refund,
 		}
 		if hasOwnReason(e.Event, e.State) {
 			shown.Reason = e.Reason

@@ -71,8 +71,8 @@ func Cause(e *timeline.Event) timeline.Event {
 	if hasOwnReason(e.Kind.String(), e.State.String()) || e.Kind == timeline.KindAnnounced {
 		shown.Reason = e.Reason
 	}
-	if e.Kind == timeline.KindSuspected {
-		shown.Name = e.Name
+	if e.Kind == timeline.KindSuspected || e.Kind == timeline.KindLowBalance {
+		shown.Name, shown.Amount = e.Name, e.Amount
 	}
 	return shown
 }

@@ -32,6 +32,11 @@ var routes = map[string]string{
 	"acknowledge-group": "",
 	"cancel-group":      "",
 
+	"get-balance":      "",
+	"list-credits":     paging,
+	"get-statement":    "from to zone",
+	"export-statement": "from to zone",
+
 	"list-opt-outs":  paging + "account",
 	"get-opt-out":    "account",
 	"add-opt-out":    "account",

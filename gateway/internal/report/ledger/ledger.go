@@ -19,6 +19,7 @@ type Ledger struct {
 	Unreadable    int64                  // records that a recount could not read
 	OldestWaiting time.Duration          // of the messages that are due for a carrier
 	OldestOwed    time.Duration          // of the notices that are owed to applications
+	Charges       map[string]Recounted   // by account, after a recount
 }
 
 // Running returns the running counts.
@@ -64,12 +65,18 @@ func Recount(ctx context.Context, d *db.DB) (Ledger, error) {
 	}
 	l.Totals = snapshot.Totals
 	clear(l.States[:])
+	charges := chargesOf(snapshot.Counts)
+	l.Charges = charges
 	err = snapshot.Records(func(id timeline.ID, log []byte) error {
-		if m := (timeline.Message{ID: id}); m.Fold(log) != nil {
+		m := timeline.Message{ID: id}
+		if m.Fold(log) != nil {
 			l.Unreadable++
-		} else if m.Accepted() {
+			return ctx.Err()
+		}
+		if m.Accepted() {
 			l.States[m.State]++
 		}
+		charges.add(&m)
 		return ctx.Err()
 	})
 	if damage.Is(err) { // all else has been counted, so those that are missing are the damaged ones

@@ -55,6 +55,11 @@ func (f *Frame) Pad() { f.Add(Entry{Event: make([]byte, blockSize)}) }
 // Size is zero for a frame without entries.
 func (f *Frame) Size() int { return len(f.bytes) }
 
+// Entries returns a copy of the frame's entries, as a replay would pass them on.
+func (f *Frame) Entries() ([]Entry, error) {
+	return parse(slices.Clone(f.bytes[min(headerLength, len(f.bytes)):]))
+}
+
 // Reset empties the frame and keeps its memory, unless that is unusually much.
 func (f *Frame) Reset() {
 	if f.bytes = f.bytes[:0]; cap(f.bytes) >= blockSize {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -31,6 +32,15 @@ func (s *Snapshot) Records(visit func(id timeline.ID, log []byte) error) error {
 		return err == nil
 	})
 	return cmp.Or(err, skipped)
+}
+
+// Count returns one count.
+func (s *Snapshot) Count(c Counter) (n int64, err error) {
+	err = s.store.scanIn(s.view, c.key(), justAfter(c.key()), func(_, value []byte) bool {
+		n, _ = binary.Varint(value)
+		return false
+	})
+	return n, err
 }
 
 // SetCounts makes the counts these when b is committed, for they also cover messages that have been purged.

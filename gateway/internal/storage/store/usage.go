@@ -143,8 +143,11 @@ func (s *Store) Usage(from, until Slot, visit func(UsageKey, *Usage) error) erro
 }
 
 // Usage passes every row to visit.
-func (s *Snapshot) Usage(visit func(UsageKey, *Usage) error) error {
-	return s.store.scanUsage(s.view, 0, math.MaxUint32, visit)
+func (s *Snapshot) Usage(visit func(UsageKey, *Usage) error) error { return s.UsageFrom(0, visit) }
+
+// UsageFrom passes the rows from one slot on to visit, in order of time.
+func (s *Snapshot) UsageFrom(from Slot, visit func(UsageKey, *Usage) error) error {
+	return s.store.scanUsage(s.view, from, math.MaxUint32, visit)
 }
 
 func (s *Store) scanUsage(db pebble.Reader, from, until Slot, visit func(UsageKey, *Usage) error) error {

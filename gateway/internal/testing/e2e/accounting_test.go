@@ -112,8 +112,8 @@ func TestUsageKeepsBothSidesApartAndOutlivesErasureAndRestore(t *testing.T) {
 	restored.Start()
 	for _, r := range []*rig.Rig{r, restored} {
 		rig.Equal(t, "usage", printed(r, "usage", "--csv", "--from", "2020-01-01", "--by", "account,carrier,country"), "\ufeff"+
-			"day,account,carrier,country,messages,parts,delivered,failed,submitted,in_doubt,inbound\n"+
-			",app,,FR,1,1,0,1,0,0,0\n,app,a,FR,0,0,0,0,0,0,1\n,app,a,GB,1,2,1,0,2,0,0\n,app,b,GB,0,0,0,0,2,0,0\n")
+			"day,account,carrier,country,messages,parts,delivered,failed,submitted,in_doubt,inbound,billable_parts\n"+
+			",app,,FR,1,1,0,1,0,0,0,0\n,app,a,FR,0,0,0,0,0,0,1,0\n,app,a,GB,1,2,1,0,2,0,0,2\n,app,b,GB,0,0,0,0,2,0,0,0\n")
 		rig.Contains(t, printed(r, "verify"), "accepted 3 = final 2 + open 1")
 	}
 	rig.Equal(t, "another account's rows", len(usageOf(r, rig.Other, "").Rows), 0)

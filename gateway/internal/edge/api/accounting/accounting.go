@@ -1,4 +1,4 @@
-// Package accounting serves the counts that must add up: the ledger and usage.
+// Package accounting serves the counts that must add up: the ledger, usage, credits, balances and statements.
 //
 // In a cluster they need every journal, since a part would mislead. A usage report has at most 500,000 rows.
 package accounting
@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/smsgw/smsgw/gateway/internal/core/engine"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
@@ -15,6 +16,7 @@ import (
 
 // Routes holds what they need.
 type Routes struct {
+	Engine    *engine.Engine
 	DB        *db.DB
 	Integrity *integrity.Monitor
 	Peers     *peer.Client
@@ -26,4 +28,7 @@ func (rt *Routes) Register(api huma.API) {
 	rt.registerLedger(api)
 	rt.registerVerify(api)
 	rt.registerUsage(api)
+	rt.registerCredits(api)
+	rt.registerBalances(api)
+	rt.registerStatement(api)
 }

@@ -19,7 +19,7 @@ import (
 
 // Ledger accounts for every message accepted since the data folder was made, from applications and from handsets.
 type Ledger struct {
-	Balanced bool  `json:"balanced" doc:"Whether accepted = final + open and, after a recount, there is no damage."`
+	Balanced bool  `json:"balanced" doc:"Whether accepted = final + open and, after a recount, there is no damage and every balance agrees."`
 	Accepted int64 `json:"accepted" doc:"Counted as messages are journaled."`
 	Final    int64 `json:"final" doc:"The stored messages in a final state, and the removed ones."`
 	Open     int64 `json:"open" doc:"The stored messages in any other state."`
@@ -33,6 +33,8 @@ type Ledger struct {
 	Unreadable int64 `json:"unreadable,omitempty" doc:"Damaged records that a recount met."`
 
 	Damage []integrity.Damage `json:"damage,omitempty" doc:"Only after a recount: as in the status."`
+
+	Balances []RecountedBalance `json:"balances,omitempty" doc:"Only after a recount: of each account that has had credit or a charge."`
 
 	OldestWaiting float64 `json:"oldest_waiting_seconds" doc:"The age of the oldest message at the head of a queue for a carrier."`
 	OldestOwed    float64 `json:"oldest_owed_seconds" doc:"The same for receipts, inbound messages and webhooks."`
@@ -85,7 +87,7 @@ func (rt *Routes) ledgerAll(ctx context.Context) (*endpoint.Output[Ledger], erro
 
 // mergeLedgers wants each to balance, so that a loss in one cannot hide behind a surplus in another.
 func mergeLedgers(ledgers []Ledger) Ledger {
-	sum := Ledger{Balanced: true, States: []StateCount{}}
+	sum := Ledger{Balanced: true, States: []StateCount{}, Balances: mergeBalances(ledgers)}
 	states := make(map[string]int64)
 	for _, l := range ledgers {
 		sum.Balanced = sum.Balanced && l.Balanced

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
-	_ "time/tzdata" // a minimal system has none
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -17,6 +15,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/report/conceal"
 	"github.com/smsgw/smsgw/gateway/internal/report/ledger"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
@@ -25,10 +24,8 @@ import (
 const maxUsageRows = 500_000
 
 type usageInput struct {
-	From string   `query:"from" doc:"The first day, as 2027-01-05. The default is the first of the month."`
-	To   string   `query:"to" doc:"The last day. The default is today."`
-	Zone string   `query:"zone" default:"UTC" maxLength:"64" doc:"The time zone of the days, such as Europe/London."`
-	By   []string `query:"by" enum:"day,account,carrier,country" default:"day,account,carrier,country" doc:"What the rows are split by."`
+	PeriodParameters
+	By []string `query:"by" enum:"day,account,carrier,country" default:"day,account,carrier,country" doc:"What the rows are split by."`
 	access.AccountParameter
 }
 
@@ -51,6 +48,11 @@ type UsageRow struct {
 	Submitted int64 `json:"submitted" doc:"Parts that the carrier took, counting every failover."`
 	InDoubt   int64 `json:"in_doubt" doc:"Further parts that it may have taken."`
 	Inbound   int64 `json:"inbound" doc:"Messages from handsets."`
+
+	BillableParts int64         `json:"billable_parts" doc:"The parts to bill: those of parts that did not end without a carrier taking them."`
+	Revenue       *price.Amount `json:"revenue,omitempty" doc:"What the account pays for those messages, after refunds. It is given where there are prices."`
+	Cost          *price.Amount `json:"cost,omitempty" doc:"What the carrier charges for the parts that it took. It is for operators only."`
+	Margin        *price.Amount `json:"margin,omitempty" doc:"Revenue less cost, likewise."`
 }
 
 // Usage is a report.
@@ -59,6 +61,8 @@ type Usage struct {
 	To   string     `json:"to"`
 	Zone string     `json:"zone"`
 	Rows []UsageRow `json:"rows" nullable:"false"`
+
+	Currency string `json:"currency,omitempty" doc:"Of the amounts."`
 }
 
 func (rt *Routes) registerUsage(api huma.API) {
@@ -77,13 +81,15 @@ func (rt *Routes) registerUsage(api huma.API) {
 }
 
 func (u Usage) rows(write func(...string) error) error {
-	err := write("day", "account", "carrier", "country", "messages", "parts", "delivered", "failed", "submitted", "in_doubt", "inbound")
+	total := u.Total()
+	names := []string{"day", "account", "carrier", "country", "messages", "parts", "delivered", "failed", "submitted", "in_doubt", "inbound", "billable_parts"}
+	err := write(append(names, total.AmountNames()...)...)
 	for _, r := range u.Rows {
 		cells := []string{r.Day, r.Account, r.Carrier, r.Country}
-		for _, n := range [...]int64{r.Messages, r.Parts, r.Delivered, r.Failed, r.Submitted, r.InDoubt, r.Inbound} {
+		for _, n := range [...]int64{r.Messages, r.Parts, r.Delivered, r.Failed, r.Submitted, r.InDoubt, r.Inbound, r.BillableParts} {
 			cells = append(cells, strconv.FormatInt(n, 10))
 		}
-		err = cmp.Or(err, write(cells...))
+		err = cmp.Or(err, write(append(cells, r.Amounts(total)...)...))
 	}
 	return err
 }
@@ -98,33 +104,23 @@ func (rt *Routes) usage(ctx context.Context, in *usageInput) (Usage, error) {
 	if access.HidesCarriers(ctx) {
 		in.By = slices.DeleteFunc(slices.Clone(in.By), func(by string) bool { return !conceal.AllowsDimension(by) })
 	}
-	zone, err := time.LoadLocation(in.Zone)
+	p, err := in.read()
 	if err != nil {
-		return Usage{}, problem.Invalid("query.zone", "name a time zone, such as Europe/London or UTC")
+		return Usage{}, err
 	}
-	u := Usage{To: cmp.Or(in.To, time.Now().In(zone).Format(time.DateOnly)), Zone: zone.String(), Rows: []UsageRow{}}
-	last, err := time.Parse(time.DateOnly, u.To)
-	if err != nil {
-		return u, problem.Invalid("query.to", "write a day, as 2027-01-05")
-	}
-	u.From = cmp.Or(in.From, last.Format("2006-01-")+"01")
-	first, err := time.Parse(time.DateOnly, u.From)
-	if err != nil || first.After(last) {
-		return u, problem.Invalid("query.from", "write a day that is not after the last, as 2027-01-05")
+	u := Usage{From: p.from, To: p.to, Zone: p.zone.String(), Rows: []UsageRow{}}
+	priced := rt.priced(ctx, account)
+	if priced {
+		u.Currency = rt.Engine.Settings().Currency
 	}
 	if rt.Peers.Spans() {
 		return rt.usageAll(ctx, u)
 	}
 	sums := make(map[UsageKey]*store.Usage)
-	slot := store.Slot(0)
-	day := ""
-	// Some zones skip midnight, so a day's slots are found by their dates, with a day to spare at each end.
-	err = ledger.Usage(ctx, rt.DB, first.AddDate(0, 0, -1), last.AddDate(0, 0, 2), func(m store.UsageKey, row *store.Usage) error {
-		if m.Slot != slot {
-			slot = m.Slot
-			day = m.Slot.Time().In(zone).Format(time.DateOnly)
-		}
-		if day < u.From || day > u.To || (account != "" && m.Account != account) || *row == (store.Usage{}) {
+	err = ledger.Usage(ctx, rt.DB, p.earliest, p.latest, func(m store.UsageKey, row *store.Usage) error {
+		day := p.dayOf(m.Slot)
+		clear(row[store.Charged:]) // those are for statements
+		if !p.has(day) || (account != "" && m.Account != account) || *row == (store.Usage{}) {
 			return nil
 		}
 		key := UsageKey{Day: in.keep("day", day), Account: in.keep("account", m.Account), Carrier: in.keep("carrier", m.Carrier), Country: in.keep("country", m.Country)}
@@ -144,10 +140,12 @@ func (rt *Routes) usage(ctx context.Context, in *usageInput) (Usage, error) {
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(sums), UsageKey.compare) {
 		s := sums[key]
-		u.Rows = append(u.Rows, UsageRow{
+		row := UsageRow{
 			UsageKey: key, Messages: s[store.Messages], Parts: s[store.Parts], Delivered: s[store.Delivered], Failed: s[store.Failed],
-			Submitted: s[store.Submitted], InDoubt: s[store.InDoubt], Inbound: s[store.Inbound],
-		})
+			Submitted: s[store.Submitted], InDoubt: s[store.InDoubt], Inbound: s[store.Inbound], BillableParts: s[store.Parts] - s[store.Unsent],
+		}
+		row.addMoney(ctx, s, priced)
+		u.Rows = append(u.Rows, row)
 	}
 	return u, nil
 }
@@ -181,10 +179,9 @@ func mergeUsage(reports []Usage) []UsageRow {
 	for _, report := range reports {
 		for _, r := range report.Rows {
 			s := sums[r.UsageKey]
-			sums[r.UsageKey] = UsageRow{
-				UsageKey: r.UsageKey, Messages: s.Messages + r.Messages, Parts: s.Parts + r.Parts, Delivered: s.Delivered + r.Delivered, Failed: s.Failed + r.Failed,
-				Submitted: s.Submitted + r.Submitted, InDoubt: s.InDoubt + r.InDoubt, Inbound: s.Inbound + r.Inbound,
-			}
+			s.UsageKey = r.UsageKey
+			s.Add(r)
+			sums[r.UsageKey] = s
 		}
 	}
 	rows := slices.AppendSeq([]UsageRow{}, maps.Values(sums))

@@ -44,7 +44,10 @@ func (rt *Routes) verify(ctx context.Context, _ *struct{}) (*endpoint.Output[Led
 	answer := showLedger(l)
 	shown := &answer.Body
 	shown.Damage = rt.Integrity.Report(rt.Peers.Self())
-	shown.Balanced = shown.Balanced && shown.Damage == nil
+	if shown.Balances, err = recountBalances(rt.Engine.Shared.Documents(), l.Charges); err != nil {
+		return nil, problem.Internal(ctx, rt.Log, err)
+	}
+	shown.Balanced = shown.Balanced && shown.Damage == nil && shown.Disagreeing() == nil
 	return answer, nil
 }
 

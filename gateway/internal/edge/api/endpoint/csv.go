@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/report/conceal"
 )
 
@@ -43,7 +44,13 @@ func CSV(name string, rows func(write func(cells ...string) error) error) *huma.
 
 // escapeFormula keeps a spreadsheet from taking any of a cell for a formula. One that
 // splits at semicolons or tabs ignores our quotes, so each of those may begin a cell too.
+// An amount below zero is a number to it, and must stay one.
 func escapeFormula(cell string) string {
+	if strings.HasPrefix(cell, "-") {
+		if amount, err := price.Parse(cell); err == nil && amount.String() == cell {
+			return cell
+		}
+	}
 	var b strings.Builder
 	opening := true
 	for _, r := range cell {

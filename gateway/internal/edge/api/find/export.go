@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/index"
@@ -34,11 +35,14 @@ func (rt *Routes) exportMessages(ctx context.Context, in *SearchParameters) (*hu
 		return nil, err
 	}
 	return endpoint.CSV("messages.csv", func(write func(...string) error) error {
-		err := write("id", "direction", "account", "from", "to", "state", "error", "parts", "carrier", "carrier_ids", "reference", "accepted_at", "final_at", "text")
+		names := []string{"id", "direction", "account", "from", "to", "state", "error", "parts", "carrier", "carrier_ids", "reference", "accepted_at", "final_at", "text"}
+		amounts := rt.amountColumns(ctx)
+		err := write(append(names, amounts...)...)
 		for rows, began := 0, time.Now(); err == nil; page, err = next() {
 			for _, m := range page.Messages {
-				if err := write(m.ID, m.Direction, m.Account, m.From, m.To, m.State, m.Error, strconv.Itoa(len(m.Parts)), m.Carrier,
-					strings.Join(m.CarrierIDs, " "), m.Reference, stamp(m.AcceptedAt), stamp(m.FinalAt), m.Text); err != nil {
+				cells := []string{m.ID, m.Direction, m.Account, m.From, m.To, m.State, m.Error, strconv.Itoa(len(m.Parts)), m.Carrier,
+					strings.Join(m.CarrierIDs, " "), m.Reference, stamp(m.AcceptedAt), stamp(m.FinalAt), m.Text, m.Price, m.Cost}
+				if err := write(cells[:len(names)+len(amounts)]...); err != nil {
 					return err
 				}
 			}
@@ -52,6 +56,18 @@ func (rt *Routes) exportMessages(ctx context.Context, in *SearchParameters) (*hu
 		}
 		return err
 	}), nil
+}
+
+// amountColumns returns the last columns of an export, which only a gateway with prices has.
+func (rt *Routes) amountColumns(ctx context.Context) []string {
+	switch {
+	case !rt.Search.Settings().Priced:
+		return nil
+	case access.User(ctx).Operator == nil:
+		return []string{"price"}
+	default:
+		return []string{"price", "cost"}
+	}
 }
 
 func stamp(t time.Time) string {

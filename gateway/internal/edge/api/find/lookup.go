@@ -39,11 +39,19 @@ func (l *Lookup) Get(ctx context.Context, typed string) (index.Message, error) {
 			return index.Message{}, problem.Internal(ctx, l.Log, err)
 		}
 		if found && (account == "" || m.Account == account) {
+			hideCost(ctx, &m)
 			story.Tell(&m)
 			return m, nil
 		}
 	}
 	return index.Message{}, errNoMessage()
+}
+
+// hideCost keeps what the carriers charge from anybody but an operator.
+func hideCost(ctx context.Context, m *index.Message) {
+	if access.User(ctx).Operator == nil {
+		m.DropCost()
+	}
 }
 
 func errNoMessage() error { return huma.Error404NotFound("there is no message with this id") }
@@ -71,6 +79,7 @@ func (l *Lookup) Current(ctx context.Context, ids []timeline.ID) ([]index.Messag
 		m, found, err := l.Search.Get(context.WithoutCancel(ctx), id)
 		if err == nil && found {
 			err = l.quoteReplies(ctx, &m)
+			hideCost(ctx, &m)
 			messages = append(messages, m)
 		}
 		if err != nil {

@@ -107,6 +107,7 @@ func (rt *Routes) searchHere(ctx context.Context, in *SearchParameters, words bo
 	}
 	results := Results{Messages: append([]index.Message{}, found.Messages...), Cursor: found.Cursor.OrNone(), StoppedEarly: found.StoppedEarly, Source: found.Source}
 	for i := range results.Messages {
+		hideCost(ctx, &results.Messages[i])
 		if access.HidesText(ctx) {
 			results.Messages[i].DropText()
 		}

@@ -48,10 +48,12 @@ func statusOf(r *refusal.Refusal) (status int, location string) {
 		return http.StatusTooManyRequests, ""
 	case refusal.BacklogFull, refusal.Unavailable:
 		return http.StatusServiceUnavailable, ""
-	case refusal.CapReached, refusal.OptedOut, refusal.UnknownAccount:
+	case refusal.CapReached, refusal.OptedOut, refusal.NoPrice, refusal.UnknownAccount:
 		return http.StatusForbidden, ""
 	case refusal.DestinationBlocked, refusal.RecipientLimit, refusal.Repeated, refusal.Pumping:
 		return http.StatusForbidden, ""
+	case refusal.NoCredit:
+		return http.StatusPaymentRequired, ""
 	case refusal.NotReplaceable:
 		return http.StatusConflict, ""
 	case refusal.KeyReused:

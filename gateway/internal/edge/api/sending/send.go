@@ -46,6 +46,7 @@ type Preview struct {
 	To       string   `json:"to"`
 	Alphabet string   `json:"alphabet" enum:"gsm,ucs2"`
 	Parts    int      `json:"parts"`
+	Price    string   `json:"price,omitempty" doc:"What the account would pay for all of its parts, if it has a price list."`
 	Route    string   `json:"route"`
 	Carriers []string `json:"carriers"`
 	Refusal  string   `json:"refusal,omitempty" doc:"Why this one would be refused."`
@@ -115,6 +116,9 @@ func (rt *Routes) dryRun(o *request.Order) (*sendOutput, error) {
 		shown := Preview{
 			From: o.Message.From.String(), To: o.To[i].String(), Alphabet: text.Alphabet(o.Message.Content.Alphabet).String(),
 			Parts: o.Message.Units, Route: p.Route, Carriers: p.Carriers,
+		}
+		if p.Price != nil {
+			shown.Price = p.Price.String()
 		}
 		if p.Refusal != nil {
 			shown.Refusal, shown.Code = p.Refusal.Reason, string(p.Refusal.Code)
