@@ -18,6 +18,7 @@ type (
 	TLV     = request.TLV
 	Tag     = request.Tag
 	Sent    = sending.Sent
+	Preview = sending.Preview
 	Group   = sending.Group
 	OptOut  = optout.OptOut
 	OptOuts = optout.OptOuts

@@ -118,6 +118,12 @@ groups:
         annotations:
           summary: The nodes' accounts, carriers or routes differ. Give them the same tables, and reload.
 
+      - alert: SmsgwBalanceLow
+        expr: min by (account) (smsgw_account_balance) < max by (account) (smsgw_account_low_balance)
+        labels: {severity: warning}
+        annotations:
+          summary: The balance of account {{ $labels.account }} is below its low_balance. Its messages are refused once its credit is spent.
+
       - alert: SmsgwPumping
         expr: sum by (account, action) (increase(smsgw_pumping_suspect_total[30m])) > 0
         labels: {severity: warning}

@@ -48,6 +48,10 @@ type commands struct {
 
 	Pumping pumpingCmd `cmd:"" help:"Show what the pumping guard has stopped, allow or block a range, or try it on past traffic."`
 
+	Balance   balanceCmd   `cmd:"" help:"Show accounts' balances."`
+	Credit    creditCmd    `cmd:"" help:"Add credit to an account, correct it, or list it."`
+	Statement statementCmd `cmd:"" help:"Show an account's statement for some days."`
+
 	Traffic   trafficCmd   `cmd:"" help:"Show recent traffic, delivery rates and receipt delays."`
 	Binds     bindsCmd     `cmd:"" help:"List SMPP connections, show or save one's PDUs, or drop it."`
 	Callbacks callbacksCmd `cmd:"" help:"Show the addresses at which suppliers call back."`

@@ -47,7 +47,7 @@ type sendCmd struct {
 	Wait    string `placeholder:"sent|final|reply" help:"Wait until then. The command fails if the time runs out or a message fails."`
 	Timeout string `default:"30s" help:"The longest wait (default: ${default})."`
 	Key     string `name:"idempotency-key" help:"Send nothing if this key was used before."`
-	DryRun  bool   `help:"Show the parts and the route, and send nothing."`
+	DryRun  bool   `help:"Show the parts, the price and the route, and send nothing."`
 	JSON    bool   `help:"Print JSON, as the HTTP API does."`
 }
 
@@ -171,8 +171,16 @@ func (c *console) sent(sent gateway.Sent) {
 	if sent.Preview != nil {
 		rows[0] = []string{"FROM", "TO", "ALPHABET", "PARTS", "ROUTE", "CARRIERS", ""}
 	}
+	priced := slices.ContainsFunc(sent.Preview, func(p gateway.Preview) bool { return p.Price != "" })
+	if priced {
+		rows[0] = slices.Insert(rows[0], len(rows[0])-1, "PRICE")
+	}
 	for _, p := range sent.Preview {
-		rows = append(rows, []string{p.From, p.To, p.Alphabet, strconv.Itoa(p.Parts), p.Route, strings.Join(p.Carriers, ", "), p.Refusal})
+		row := []string{p.From, p.To, p.Alphabet, strconv.Itoa(p.Parts), p.Route, strings.Join(p.Carriers, ", ")}
+		if priced {
+			row = append(row, p.Price)
+		}
+		rows = append(rows, append(row, p.Refusal))
 	}
 	c.table(rows)
 }

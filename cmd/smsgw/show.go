@@ -84,6 +84,9 @@ func details(e index.Event) string {
 	if strings.Trim(e.Error, "0") != "" {
 		add("error ", e.Error)
 	}
+	add("price ", e.Price)
+	add("cost ", e.Cost)
+	add("refund ", e.Refund)
 	add("", e.Reason)
 	add("", e.Choice)
 	add("message ", e.Message)

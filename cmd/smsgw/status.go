@@ -106,6 +106,9 @@ func (c *console) ledger(l gateway.Ledger) {
 }
 
 func imbalance(l gateway.Ledger) error {
+	if wrong := l.Disagreeing(); wrong != nil && l.Accepted == l.Final+l.Open && l.Unreadable == 0 {
+		return fmt.Errorf("the recount does not confirm %s; keep a copy of the data folder, and check the disk", counted(len(wrong), "balance"))
+	}
 	if l.Accepted == l.Final+l.Open && (l.Balanced || l.Damage != nil) { // damage has an error of its own
 		return nil
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"net/url"
 	"strconv"
+	"strings"
+
+	"github.com/smsgw/smsgw/gateway"
 )
 
 type usageCmd struct {
@@ -33,15 +36,23 @@ func (cmd *usageCmd) Run(ctx context.Context, c *console) error {
 	if cmd.JSON {
 		return printJSON(c, usage)
 	}
-	rows := [][]string{{"DAY", "ACCOUNT", "CARRIER", "COUNTRY", "MESSAGES", "PARTS", "DELIVERED", "FAILED", "SUBMITTED", "IN DOUBT", "INBOUND"}}
+	c.usage(usage)
+	return nil
+}
+
+func (c *console) usage(usage gateway.Usage) {
+	rows := [][]string{{"DAY", "ACCOUNT", "CARRIER", "COUNTRY", "MESSAGES", "PARTS", "DELIVERED", "FAILED", "SUBMITTED", "IN DOUBT", "INBOUND", "BILLABLE PARTS"}}
+	total := usage.Total()
+	for _, name := range total.AmountNames() {
+		rows[0] = append(rows[0], inCurrency(strings.ToUpper(name), usage.Currency))
+	}
 	for _, r := range usage.Rows {
 		row := []string{r.Day, r.Account, r.Carrier, r.Country}
-		for _, n := range [...]int64{r.Messages, r.Parts, r.Delivered, r.Failed, r.Submitted, r.InDoubt, r.Inbound} {
+		for _, n := range [...]int64{r.Messages, r.Parts, r.Delivered, r.Failed, r.Submitted, r.InDoubt, r.Inbound, r.BillableParts} {
 			row = append(row, strconv.FormatInt(n, 10))
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, r.Amounts(total)...))
 	}
 	c.printf("From %s to %s, in %s\n", usage.From, usage.To, usage.Zone)
 	c.table(rows)
-	return nil
 }

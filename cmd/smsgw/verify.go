@@ -33,6 +33,7 @@ func (cmd *verifyCmd) Run(ctx context.Context, c *console) error {
 	}
 	c.damage(ledger.Damage)
 	c.ledger(ledger)
+	c.recountedBalances(ledger)
 	if failure == nil {
 		c.printf("No file is damaged.\nEvery stored message was read, and the ledger balances.\n")
 	}

@@ -33,6 +33,17 @@ tests:
       - {expr: *firing, eval_time: 7m, exp_samples: []}
       - {expr: *firing, eval_time: 12m, exp_samples: [{labels: '{alertname="SmsgwSettingLeftOut"}', value: 1}]}
 
+  - name: a balance falls below its mark and is topped up, beside a debt that has no mark
+    interval: 1m
+    input_series:
+      - {series: 'smsgw_account_balance{account="shop"}', values: 30-1x19 100x10}
+      - {series: 'smsgw_account_low_balance{account="shop"}', values: 20x30}
+      - {series: 'smsgw_account_balance{account="bank"}', values: 0-1x30}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - {expr: *firing, eval_time: 11m, exp_samples: [{labels: '{alertname="SmsgwBalanceLow"}', value: 1}]}
+      - {expr: *firing, eval_time: 21m, exp_samples: []}
+
   - name: a backlog grows old
     interval: 1m
     input_series:

@@ -14,9 +14,10 @@ import (
 
 // Ticket is what became of an order.
 type Ticket struct {
-	IDs     []timeline.ID // one for each recipient
-	Logs    [][]byte      // of each, as it was recorded
-	Refused int           // how many of them
+	IDs     []timeline.ID    // one for each recipient
+	Logs    [][]byte         // of each, as it was recorded
+	Refused int              // how many of them
+	Refusal *refusal.Refusal // of the first of those
 	// Earlier is the group of the request that had this idempotency key first. Then nothing was sent.
 	Earlier timeline.ID
 }
@@ -173,6 +174,7 @@ func (g *Gate) record(tx *db.Tx, x *order) Ticket {
 		if m.Refusal != nil {
 			g.refusals.record(tx, records[i], m.Envelope, m.Refusal)
 			ticket.Refused++
+			ticket.Refusal = cmp.Or(ticket.Refusal, m.Refusal)
 		} else {
 			tx.Record(records[i], timeline.Event{Kind: timeline.KindAccepted, Envelope: m.Envelope})
 		}

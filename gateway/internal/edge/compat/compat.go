@@ -51,6 +51,10 @@ func (e *Edge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
 	case path == "/send":
 		respond(w, r, "text/plain", e.jasmin)
+	case path == "/balance" && !e.moved(r):
+		respond(w, r, "application/json", e.jasminBalance)
+	case path == "/rate" && !e.moved(r):
+		respond(w, r, "application/json", e.jasminRate)
 	case path == "/cgi-bin/sendsms" || e.moved(r):
 		respond(w, r, "text/html", e.sendsms)
 	case strings.HasPrefix(path, "/cgi-bin/"):

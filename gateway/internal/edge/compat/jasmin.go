@@ -35,6 +35,8 @@ var arguments = func() map[string]*regexp.Regexp {
 	return compiled
 }()
 
+var argumentNames = slices.Collect(maps.Keys(arguments))
+
 func jasminError(status int, reason string) answer { return answer{status, `Error "` + reason + `"`} }
 
 func (e *Edge) jasmin(r *http.Request, body []byte) answer {
@@ -58,7 +60,7 @@ func (e *Edge) jasmin(r *http.Request, body []byte) answer {
 	refused, isRefusal := errors.AsType[*refusal.Refusal](err)
 	switch {
 	case err == nil && ticket.Refused > 0:
-		return unauthorized(f["username"], "the recipient has opted out")
+		return unauthorized(f["username"], ticket.Refusal.Reason)
 	case err == nil:
 		return answer{http.StatusOK, `Success "` + UUID(ticket.IDs[0], 0) + `"`}
 	case !isRefusal || refused.Code == refusal.BacklogFull || refused.Code == refusal.Unavailable:
@@ -75,7 +77,11 @@ func (e *Edge) jasmin(r *http.Request, body []byte) answer {
 }
 
 func unauthorized(user, reason string) answer {
-	return jasminError(http.StatusBadRequest, fmt.Sprintf("Authorization failed for user [%s] (%s).", user, reason))
+	return jasminError(http.StatusBadRequest, notAuthorized(user, reason))
+}
+
+func notAuthorized(user, reason string) string {
+	return fmt.Sprintf("Authorization failed for user [%s] (%s).", user, reason)
 }
 
 // A complaint is an error in Jasmin's words, which are whole sentences.
@@ -121,29 +127,35 @@ func (f fields) invalid(name string) error {
 	return complaint(fmt.Sprintf("Argument [%s] has an invalid value: [%.200s].", name, f[name]))
 }
 
-func (f fields) checkArguments() error {
+// checkNamed checks the form of each argument, and that those of a route are there and no others.
+func (f fields) checkNamed(mandatory, optional []string) error {
 	if len(f) == 0 {
 		return complaint("Mandatory arguments not found, please refer to the HTTPAPI specifications.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if form := arguments[name]; form == nil {
+		if !slices.Contains(mandatory, name) && !slices.Contains(optional, name) {
 			return complaint(fmt.Sprintf("Argument [%.200s] is unknown.", name))
-		} else if !form.MatchString(f[name]) {
+		} else if !arguments[name].MatchString(f[name]) {
 			return f.invalid(name)
 		}
 	}
-	for _, name := range [...]string{"to", "username", "password"} {
+	for _, name := range mandatory {
 		if !f.has(name) {
 			return complaint("Mandatory argument [" + name + "] is not found.")
 		}
 	}
-	switch plain, inHex := f.has("content"), f.has("hex-content"); {
-	case plain && inHex:
+	if f.has("content") && f.has("hex-content") {
 		return complaint("content and hex-content cannot be used both in same request.")
-	case !plain && !inHex:
-		return complaint("content or hex-content not present.")
 	}
 	return nil
+}
+
+func (f fields) checkArguments() error {
+	err := f.checkNamed([]string{"to", "username", "password"}, argumentNames)
+	if err == nil && !f.has("content") && !f.has("hex-content") {
+		return complaint("content or hex-content not present.")
+	}
+	return err
 }
 
 func (f fields) jasminOrder(r request.Reader) (*request.Order, error) {

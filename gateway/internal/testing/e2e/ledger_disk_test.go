@@ -90,8 +90,7 @@ func (v *volume) makeRoom() { rig.Must(v.t, os.Remove(filepath.Join(v.dir, "fill
 func TestOutsidePowerCutsUnderLoadLoseNothing(t *testing.T) {
 	t.Parallel()
 	v := newVolume(t, "1G")
-	r := rig.Start(t, rig.Setup{Carrier: ledgerCarrier, DataDir: v.dir})
-	surviveFaults(r, 6, 5000, func() { r.Kill(); v.cutPower() })
+	surviveFaults(t, v.dir, 6, 5000, func(r *rig.Rig) { r.Kill(); v.cutPower() })
 }
 
 func TestOutsideLowDiskRefusesSubmitsAndFinishesTheRest(t *testing.T) {

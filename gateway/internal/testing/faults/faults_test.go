@@ -103,7 +103,7 @@ func (tr *trial) suffer(faults ...fault) {
 func TestFaults(t *testing.T) {
 	chosen := cmp.Or(*seed, 1+rand.Uint64N(1_000_000))
 	t.Logf("to repeat this run: make test-cluster SEED=%d", chosen)
-	tr := startTrial(t, chosen, rig.Setup{Partitions: true})
+	tr := startTrialWithMoney(t, chosen)
 	for range *rounds {
 		tr.suffer(kill, pause, partition, wipe, restartAll, crash, restart)
 	}
@@ -112,7 +112,7 @@ func TestFaults(t *testing.T) {
 func TestOutsideClusterLosesNothingToEachFault(t *testing.T) {
 	chosen := cmp.Or(*seed, 7)
 	t.Logf("the seed is %d", chosen)
-	startTrial(t, chosen, rig.Setup{Partitions: true}).suffer(kill, pause, partition, wipe, restartAll)
+	startTrialWithMoney(t, chosen).suffer(kill, pause, partition, wipe, restartAll)
 }
 
 func TestOutsideClusterWithoutFencingIsCaught(t *testing.T) {

@@ -28,17 +28,27 @@ const (
 // A trial is a cluster, and the accounts that are kept of it from outside.
 type trial struct {
 	*rig.Cluster
-	t      *testing.T
-	random *rand.Rand
-	ledger *rig.Ledger
-	pager  *pager
-	watch  *watch
+	t       *testing.T
+	random  *rand.Rand
+	ledger  *rig.Ledger
+	pager   *pager
+	watch   *watch
+	spender *rig.Spender // nil unless the trial has money
 }
 
 func startTrial(t *testing.T, seed uint64, s rig.Setup) *trial {
 	t.Helper()
 	tr := newTrial(t, seed, s)
 	tr.Start()
+	return tr
+}
+
+// startTrialWithMoney adds a prepaid account that is always short of credit, so the nodes hand that to each other through every fault.
+func startTrialWithMoney(t *testing.T, seed uint64) *trial {
+	t.Helper()
+	spender, tables := rig.NewSpender(t)
+	tr := startTrial(t, seed, rig.Setup{Partitions: true, Rest: tables})
+	tr.spender = spender
 	return tr
 }
 
@@ -69,6 +79,9 @@ func (tr *trial) underLoad(happen func()) {
 			defer tr.ledger.Attend(r, smpp.Receiver, 0, 0)()
 		}
 	}
+	if tr.spender != nil {
+		stops = append(stops, tr.spender.Load(tr.Nodes...))
+	}
 	before := tr.ledger.Balance()
 	tr.ledger.AwaitMore(300 + tr.random.IntN(700))
 	happen()
@@ -82,6 +95,9 @@ func (tr *trial) underLoad(happen func()) {
 	}
 	tr.pager.settle()
 	tr.ledger.Settle(before.Repeated + inFlight)
+	if tr.spender != nil {
+		tr.spender.Settle(tr.Nodes...)
+	}
 	// A node that loses its lease refuses the submits whose write it could not finish, and that write may have been stored.
 	if n := tr.ledger.Balance().SentThoughRefused - before.SentThoughRefused; n > senders*len(tr.Nodes) {
 		tr.t.Errorf("%d refused submits were sent, which is more than were awaiting an answer", n)

@@ -121,6 +121,13 @@ func (l *Ledger) Accepted() []string {
 	return slices.Collect(maps.Keys(l.accepted))
 }
 
+// Distinct returns how many different messages the carrier has got.
+func (l *Ledger) Distinct() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.forwarded)
+}
+
 // AwaitMore waits until n more submits are accepted.
 func (l *Ledger) AwaitMore(n int) {
 	l.rig.T.Helper()

@@ -123,6 +123,7 @@ func (rt *Routes) collectAll(out scrape) {
 		gauge("account_backlog", "Messages that wait for a carrier.", float64(account.Backlog), "account", account.Name)
 		gauge("account_binds", "Binds held.", float64(rt.Apps.Binds(account.Name)), "account", account.Name)
 	}
+	rt.collectBalances(out)
 	if x := rt.Search.Exporter; x != nil {
 		exported, rejected := x.Counts()
 		counter("elasticsearch_exported_total", "Documents written.", float64(exported))
