@@ -71,7 +71,7 @@ type subject interface{ Register(huma.API) }
 // subjects returns them all.
 func (a *API) subjects(peers *peer.Client) []subject {
 	messages := &find.Lookup{Engine: a.Engine, Search: a.Search, Log: a.Log}
-	usage := &accounting.Routes{Engine: a.Engine, DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log}
+	usage := &accounting.Routes{Engine: a.Engine, Audit: a.audit(peers), DB: a.DB, Integrity: a.Integrity, Peers: peers, Log: a.Log}
 	return []subject{
 		&sending.Routes{Engine: a.Engine, Messages: messages, Peers: peers, Log: a.Log},
 		&find.Routes{Search: a.Search, Messages: messages, Peers: peers, Log: a.Log},

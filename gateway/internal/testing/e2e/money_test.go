@@ -79,7 +79,7 @@ func (s shop) creditIsEnteredOnceByAdmins() {
 		rig.Contains(s.T, printed(s.Rig, "credit", "add", rig.App, "0.30", "--note", "=Invoice 7", "--idempotency-key", "k"), "Entry 1 ", "The balance is 0.30.")
 	}
 	rig.Contains(s.T, printed(s.Rig, "credit", "deduct", rig.App, "0.04"), "The balance is 0.26.")
-	rig.Contains(s.T, printed(s.Rig, "audit"), "credited: 0.00 → 0.30", "credited: 0.30 → 0.26")
+	rig.Contains(s.T, printed(s.Rig, "audit"), "entry 1: a credit of 0.30", "repeats entry 1", "entry 2: a correction of -0.04")
 	rig.Equal(s.T, "Jasmin's balance", s.jasmin("/balance", ""), `200 {"balance": 0.26, "sms_count": "ND"}`)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
 	"github.com/smsgw/smsgw/gateway/internal/storage/integrity"
@@ -17,6 +18,7 @@ import (
 // Routes holds what they need.
 type Routes struct {
 	Engine    *engine.Engine
+	Audit     *audit.Routes
 	DB        *db.DB
 	Integrity *integrity.Monitor
 	Peers     *peer.Client

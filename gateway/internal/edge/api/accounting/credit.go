@@ -3,6 +3,7 @@ package accounting
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -112,11 +113,12 @@ func (rt *Routes) addCredit(ctx context.Context, in *addCreditInput) (*addCredit
 		return nil, rt.creditProblem(ctx, err)
 	}
 	out := &addCreditOutput{Body: CreditMade{Credit: showCredit(ctx, made), Currency: rt.Engine.Settings().Currency}}
+	change := fmt.Sprintf("entry %d: a %s of %v", made.Number, out.Body.Kind(), made.Amount)
 	if repeated {
 		out.Replayed = "true"
-	} else {
-		rt.Log.Info("credit", "account", a.Name, "number", made.Number, "amount", made.Amount.String(), "operator", made.By)
+		change = fmt.Sprintf("nothing, since it repeats entry %d", made.Number)
 	}
+	rt.Audit.Describe(ctx, http.StatusOK, change)
 	if b, err := rt.Engine.Credit.Balance(ctx, a.Name); err == nil { // the entry stands either way
 		out.Body.Balance = new(b.Amount())
 	}

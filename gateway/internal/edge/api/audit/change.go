@@ -27,7 +27,18 @@ func (rt *Routes) Ensure(ctx context.Context, by, action string) (timeline.ID, e
 
 // Changed completes a record with what its request has changed. The change has been made, so a failure is only logged.
 func (rt *Routes) Changed(ctx context.Context, id timeline.ID, status int, differences []config.Difference) {
-	change := cut(config.Summarize(differences), maxChange)
+	rt.complete(ctx, id, status, config.Summarize(differences))
+}
+
+// Describe completes an operator's record with what the request has done, in words.
+func (rt *Routes) Describe(ctx context.Context, status int, change string) {
+	if id, recorded := ctx.Value(recordKey{}).(timeline.ID); recorded {
+		rt.complete(ctx, id, status, change)
+	}
+}
+
+func (rt *Routes) complete(ctx context.Context, id timeline.ID, status int, change string) {
+	change = cut(change, maxChange)
 	if err := rt.Engine.AuditChange(ctx, id, status, change); err != nil {
 		rt.Log.Warn("the audit may lack what a request has changed", "record", id, "change", change, "error", err)
 	}

@@ -24,7 +24,7 @@ type AuditEntry struct {
 	Operator string    `json:"operator"`
 	Action   string    `json:"action" doc:"The request. Of a number it has only the last digits, so that erasure need not touch it."`
 	Status   int       `json:"status,omitempty" doc:"The HTTP status of the answer. Without one, the action may have been cut short."`
-	Change   string    `json:"change,omitempty" doc:"For a change to the settings: each key, from what to what, without secrets."`
+	Change   string    `json:"change,omitempty" doc:"For a change to the settings: each key, from what to what, without secrets. For credit: the entry."`
 }
 
 // AuditLog is one page of it.
