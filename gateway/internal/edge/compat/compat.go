@@ -96,9 +96,9 @@ func respond(w http.ResponseWriter, r *http.Request, contentType string, serve f
 
 var errNoAccount = errors.New("only an account can send")
 
-func (e *Edge) login(r *http.Request, name, password string) (request.Reader, error) {
+func (e *Edge) login(r *http.Request, name, password string, need apikey.Scope) (request.Reader, error) {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS, Need: apikey.Send})
+	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS, Need: need})
 	if err == nil && user.Account != nil {
 		if reader, ok := e.Engine.Intake.Reader(user.Account.Name); ok {
 			reader.Pin = r.Header.Get(request.PinHeader)

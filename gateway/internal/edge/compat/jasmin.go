@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/apikey"
 	"github.com/smsgw/smsgw/gateway/internal/model/content"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
@@ -47,7 +48,7 @@ func (e *Edge) jasmin(r *http.Request, body []byte) answer {
 	if err != nil {
 		return jasminError(http.StatusBadRequest, err.Error())
 	}
-	reader, err := e.login(r, f["username"], f["password"])
+	reader, err := e.login(r, f["username"], f["password"], apikey.Send)
 	if err != nil {
 		return jasminError(http.StatusForbidden, "Authentication failure for username:"+f["username"])
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/admit"
+	"github.com/smsgw/smsgw/gateway/internal/model/apikey"
 	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
@@ -25,7 +26,7 @@ func (e *Edge) billingLogin(r *http.Request, f fields, mandatory, optional []str
 	if err := f.checkNamed(mandatory, optional); err != nil {
 		return request.Reader{}, billingError(http.StatusBadRequest, err.Error()), false
 	}
-	reader, err := e.login(r, f["username"], f["password"])
+	reader, err := e.login(r, f["username"], f["password"], apikey.Read)
 	if err != nil {
 		return reader, billingError(http.StatusForbidden, "Authentication failure for username:"+f["username"]), false
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+	"github.com/smsgw/smsgw/gateway/internal/model/apikey"
 	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 )
 
@@ -23,7 +24,7 @@ func (e *Edge) sendsms(r *http.Request, body []byte) answer {
 	} else if f, kind = bodyFields(r.Header, body); f == nil {
 		return answer{http.StatusBadRequest, "Invalid content-type"}
 	}
-	reader, err := e.login(r, cmp.Or(f["username"], f["user"]), cmp.Or(f["password"], f["pass"]))
+	reader, err := e.login(r, cmp.Or(f["username"], f["user"]), cmp.Or(f["password"], f["pass"]), apikey.Send)
 	switch {
 	case errors.Is(err, auth.ErrTooMany), errors.Is(err, auth.ErrUnavailable):
 		return answer{http.StatusServiceUnavailable, temporalFailure}

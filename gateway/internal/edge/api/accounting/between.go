@@ -11,7 +11,8 @@ import (
 
 // Between returns the whole gateway's usage on some days in UTC, by account, carrier and country, for another route's answer.
 func (rt *Routes) Between(ctx context.Context, first, last time.Time) ([]UsageRow, error) {
-	in := usageInput{From: first.UTC().Format(time.DateOnly), To: last.UTC().Format(time.DateOnly), Zone: "UTC", By: []string{"account", "carrier", "country"}}
+	days := PeriodParameters{From: first.UTC().Format(time.DateOnly), To: last.UTC().Format(time.DateOnly), Zone: "UTC"}
+	in := usageInput{PeriodParameters: days, By: []string{"account", "carrier", "country"}}
 	if !rt.Peers.Spans() {
 		u, err := rt.usage(ctx, &in)
 		return u.Rows, err

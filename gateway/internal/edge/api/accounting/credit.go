@@ -149,13 +149,11 @@ func (rt *Routes) creditProblem(ctx context.Context, err error) error {
 		return problem.Invalid("body.amount", credit.ErrOverdraws.Error())
 	case errors.Is(err, credit.ErrTooMuch):
 		return problem.Invalid("body.amount", credit.ErrTooMuch.Error())
-	case errors.Is(err, shared.ErrOldFormat):
-		return huma.Error409Conflict(shared.ErrOldFormat.Error())
 	case errors.Is(err, credit.ErrIncomplete):
 		rt.Log.Info("a balance cannot be told at present", "reason", err)
 		return problem.Unavailable(credit.ErrIncomplete.Error() + "; try again shortly")
 	default:
-		return problem.FromError(ctx, rt.Log, err)
+		return problem.FromEdit(ctx, rt.Log, err)
 	}
 }
 
