@@ -2,6 +2,9 @@ package config
 
 import "github.com/smsgw/smsgw/gateway/internal/model/price"
 
+// BalanceEvents are the webhook's calls about a low balance.
+const BalanceEvents = "balance"
+
 // Credit holds the keys of an account that concern prepaid credit.
 type Credit struct {
 	Prepaid    bool         `toml:"prepaid" doc:"Whether it can send only what its credit pays for. It needs a price_list."`

@@ -26,7 +26,7 @@ func TestMoneyIsChargedRefundedAndReportedExactly(t *testing.T) {
 	t.Parallel()
 	s := shop{hooks: newEndpoint(t)}
 	setup := rig.Setup{
-		Account: s.hooks.keys() + "\nwebhook_events = [\"balance\"]\nprice_list = \"retail\"\nprepaid = true\nlow_balance = \"0.05\"\n",
+		Account: s.hooks.keys() + "price_list = \"retail\"\nprepaid = true\nlow_balance = \"0.05\"\n",
 		Carrier: `price_list = "wholesale"`,
 	}
 	for name, sheet := range map[string]string{"retail": "GB,0.04\nFR,0.07", "wholesale": "GB,0.0315\nFR,0.08"} {
@@ -102,6 +102,9 @@ func (s shop) messagesHavePricesAndCosts() {
 	s.Carrier.Take()
 	refused := postOne(s.Rig, "33639981234", "x", "")
 	told := s.hooks.next(http.StatusOK)
+	for told.Type == "message.status" {
+		told = s.hooks.next(http.StatusOK)
+	}
 	rig.Contains(t, told.body, `"type":"account.low_balance"`, `"balance":"0.04"`, `"low_balance":"0.05"`)
 	s.Carrier.Next().Refuse(smpp.StatusInvalidDest)
 	m := s.Await(refused.ID, "rejected")
