@@ -82,27 +82,33 @@ func (g *Gate) admitOrWait(tx *db.Tx, r *Request, w *CreditWait) *refusal.Refusa
 	return w.after(r, g.admit(tx, r))
 }
 
-// BeforeReply fetches the credit for a service's reply, since [Gate.Reply] cannot wait. It is called outside
-// any transaction. What it returns must be called in the transaction of the reply, and before that.
-func (g *Gate) BeforeReply(ctx context.Context, a *settings.Account, o *request.Order) (release func(*db.Tx)) {
+// BeforeReplies fetches the credit for a service's replies, since [Gate.Reply] cannot wait. It is called outside
+// any transaction. What it returns must be called in the transaction of the replies, and before them.
+func (g *Gate) BeforeReplies(ctx context.Context, a *settings.Account, replies []*request.Order) (release func(*db.Tx)) {
 	w := &CreditWait{account: a}
-	release = func(tx *db.Tx) { g.releaseCredit(tx, w) }
-	if !a.Prepaid {
-		return release
+	if a.Prepaid {
+		ctx, cancel := context.WithTimeout(ctx, replyWaitsFor)
+		defer cancel()
+		for _, o := range replies {
+			w.held += g.holdForReply(ctx, a, o)
+		}
 	}
+	return func(tx *db.Tx) { g.releaseCredit(tx, w) }
+}
+
+// holdForReply returns what it has held, which is nothing if the account cannot pay.
+func (g *Gate) holdForReply(ctx context.Context, a *settings.Account, o *request.Order) price.Amount {
 	x := g.expand(o, a, Gateway, g.DB.Clock())
 	g.DB.Do(func(tx *db.Tx) { _ = pricing{}.Check(tx, &x.request) }) // it refuses only single messages
 	needed := x.request.creditNeeded()
-	ctx, cancel := context.WithTimeout(ctx, replyWaitsFor)
-	defer cancel()
 	for needed > 0 {
 		refused := g.Credit.Hold(a, needed)
 		if refused == nil {
-			w.held = needed
+			return needed
 		}
-		if refused == nil || refused.Code == refusal.NoCredit || !sleep.For(ctx, time.Second) {
+		if refused.Code == refusal.NoCredit || !sleep.For(ctx, time.Second) {
 			break
 		}
 	}
-	return release
+	return 0
 }

@@ -124,8 +124,8 @@ func (c *Calls) start(tx *db.Tx, r *db.Record, a *settings.Account, e *endpoint)
 		case <-synced:
 			result := c.options.Call(c.ctx, started.Call)
 			release := func(*db.Tx) {}
-			if result.Reply != nil {
-				release = c.options.Gate.BeforeReply(c.ctx, cmp.Or(c.options.Settings.Load().Account(a.Name), a), result.Reply)
+			if len(result.Replies) > 0 {
+				release = c.options.Gate.BeforeReplies(c.ctx, cmp.Or(c.options.Settings.Load().Account(a.Name), a), result.Replies)
 			}
 			c.options.DB.Do(func(tx *db.Tx) {
 				release(tx)

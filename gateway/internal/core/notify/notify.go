@@ -22,8 +22,8 @@ const maxBackoff = time.Hour
 
 // Gate sends what a service answers to a handset's message.
 type Gate interface {
-	// BeforeReply is called outside any transaction. What it returns is called in that of Reply, even if no reply is then sent.
-	BeforeReply(context.Context, *settings.Account, *request.Order) (release func(*db.Tx))
+	// BeforeReplies is called outside any transaction. What it returns is called in that of Reply, even if no reply is then sent.
+	BeforeReplies(context.Context, *settings.Account, []*request.Order) (release func(*db.Tx))
 	Reply(tx *db.Tx, a *settings.Account, o *request.Order) timeline.ID
 }
 

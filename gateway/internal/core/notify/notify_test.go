@@ -48,7 +48,7 @@ type bench struct {
 	replies  int
 }
 
-func (*bench) BeforeReply(context.Context, *settings.Account, *request.Order) func(*db.Tx) {
+func (*bench) BeforeReplies(context.Context, *settings.Account, []*request.Order) func(*db.Tx) {
 	return func(*db.Tx) {}
 }
 
