@@ -27,6 +27,7 @@ const (
 	demoSender  = "15555550100"
 	demoHandset = "447700900123"
 	demoConfig  = `data_dir = "data"
+currency = "EUR"
 
 [smpp]
 listen = %[1]q
@@ -44,18 +45,25 @@ name = "demo"
 password = %[3]q
 numbers = ["` + demoSender + `"]
 twilio.sid = "` + simAccountSID + `"
+price_list = "retail"
+prepaid = true
 
 # The simulated traffic has its own accounts, so that a client bound as demo gets only its own receipts.
 [[account]]
 name = "shop"
 password = %[3]q
+price_list = "retail"
+prepaid = true
+low_balance = "50.00"
 
 [[account]]
 name = "alerts"
 password = %[3]q
-` + demoBank + `
+price_list = "retail"
+` + demoBank + demoPriceLists + `
 [[carrier]]
 name = "sim"
+price_list = "wholesale"
 address = %[4]q
 system_id = "smsgw"
 binds = %[6]d
@@ -63,12 +71,14 @@ window = 1000
 
 [[carrier]]
 name = "overseas"
+price_list = "wholesale"
 address = %[5]q
 system_id = "smsgw"
 
 # A supplier that is reached over HTTP. It is simulated too.
 [[carrier]]
 name = "cloud"
+price_list = "wholesale"
 kind = "twilio"
 url = "http://%[7]s"
 user = "` + simAccountSID + `"
@@ -106,7 +116,7 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 	}
 	file, password := filepath.Join(dir, "smsgw.toml"), rand.Text()[:8]
 	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, carriers[0].Addr(), carriers[1].Addr(), 1, carriers[2].Addr())
-	if err := os.WriteFile(file, source, 0o600); err != nil {
+	if err := writeDemoConfig(file, source); err != nil {
 		return err
 	}
 	load := func() (*config.Config, error) { return config.Load(file) }

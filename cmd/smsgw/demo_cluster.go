@@ -57,7 +57,7 @@ func (cmd *demoCmd) runCluster(ctx context.Context, c *console, dir string, carr
 		n.file = filepath.Join(dir, n.name, "smsgw.toml")
 		source := fmt.Appendf(nil, demoConfig, n.smpp, n.http, password, carriers[0].Addr(), carriers[1].Addr(), len(nodes), carriers[2].Addr())
 		source = fmt.Appendf(source, demoClusterConfig, n.name, n.route, nodes[0].route, nodes[1].route, nodes[2].route, secret)
-		err := errors.Join(os.Mkdir(filepath.Dir(n.file), 0o700), os.WriteFile(n.file, source, 0o600))
+		err := errors.Join(os.Mkdir(filepath.Dir(n.file), 0o700), writeDemoConfig(n.file, source))
 		if err == nil {
 			n.settings, err = config.Load(n.file)
 		}

@@ -21,6 +21,9 @@ func sendSamples(ctx context.Context, c *console, settings *config.Config, passw
 		return err
 	}
 	defer session.Close()
+	if err := addDemoCredit(ctx, settings); err != nil {
+		return err
+	}
 	for _, sample := range []struct{ title, to, text string }{
 		{"A message that is delivered", demoHandset, "Your code is 481516."},
 		{"A long one, in two parts", "447700900124", strings.Repeat("Your parcel is on its way. ", 6) + "Thank you."},
@@ -47,6 +50,9 @@ func sendSamples(ctx context.Context, c *console, settings *config.Config, passw
 				break
 			}
 		}
+	}
+	if err := printDemoMoney(ctx, c, settings); err != nil {
+		return err
 	}
 	return session.Unbind(ctx)
 }

@@ -31,6 +31,7 @@ func sections() []section {
 		{"Messages", []item{{"Messages", "/messages", everyone}}},
 		{"Reports", []item{
 			{"Usage", "/usage", everyone},
+			{"Money", "/money", operators},
 		}},
 		{"Settings", []item{
 			{"Accounts", "/accounts", admins},
@@ -49,6 +50,7 @@ func sections() []section {
 		}},
 		{"Account", []item{
 			{"Limits and binds", "/account", customers},
+			{"Credit", "/account/credit", hasPrices},
 			{"Prices", "/account/prices", hasPrices},
 			{"Keys", "/account/keys", customers},
 			{"Webhook", "/account/webhook", customers},
@@ -62,6 +64,7 @@ func objectTabs(kind string) []item {
 	tabs := map[string][]item{
 		"accounts": {
 			{"Limits and binds", "/overview", operators},
+			{"Credit", "/credit", operators},
 			{"Keys", "/keys", operators},
 			{"Webhook", "/webhook", operators},
 			{"Send a test", "/send", admins},

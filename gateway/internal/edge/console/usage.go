@@ -46,11 +46,7 @@ func usage(v *visit) (err error) {
 	if status, p.Fault, err = mistyped(err); err != nil {
 		return err
 	}
-	for _, r := range p.Rows {
-		t := &p.Total
-		t.Messages, t.Parts, t.Delivered, t.Failed = t.Messages+r.Messages, t.Parts+r.Parts, t.Delivered+r.Delivered, t.Failed+r.Failed
-		t.Submitted, t.InDoubt, t.Inbound = t.Submitted+r.Submitted, t.InDoubt+r.InDoubt, t.Inbound+r.Inbound
-	}
+	p.Total = p.Usage.Total()
 	if len(p.Rows) > maxUsageRows {
 		p.Rows, p.Omitted = p.Rows[:maxUsageRows], int64(len(p.Rows)-maxUsageRows)
 	}

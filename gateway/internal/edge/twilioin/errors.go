@@ -15,7 +15,7 @@ func codeOf(c refusal.Code) twilio.Code {
 	switch c {
 	case refusal.OptedOut:
 		return twilio.Unsubscribed
-	case refusal.DestinationBlocked, "no_price":
+	case refusal.DestinationBlocked, refusal.NoPrice:
 		return twilio.RegionNotEnabled
 	case refusal.RecipientLimit, refusal.Repeated:
 		return twilio.PairRateExceeded
@@ -33,7 +33,7 @@ func codeOf(c refusal.Code) twilio.Code {
 		return twilio.NoRoute
 	case refusal.SenderNotAllowed:
 		return twilio.FromNotOwned
-	case refusal.UnknownAccount, "no_credit":
+	case refusal.UnknownAccount, refusal.NoCredit:
 		return twilio.AccountNotActive
 	case refusal.KeyReused, refusal.NotReplaceable:
 		return twilio.Conflict
@@ -68,7 +68,7 @@ func fromRefusal(r *refusal.Refusal) *twilio.Error {
 	switch r.Code { // as in the JSON API
 	case refusal.CapReached:
 		e.Status = http.StatusForbidden
-	case "no_credit":
+	case refusal.NoCredit:
 		e.Status = http.StatusPaymentRequired
 	}
 	return e

@@ -97,6 +97,7 @@ func TestDemoPrintsItsTimelinesAndLeavesNothing(t *testing.T) {
 	demo.Env = append(os.Environ(), "TMPDIR="+dir)
 	out, err := demo.CombinedOutput()
 	rig.Contains(t, string(out), "447700900123  delivered", "2 parts", "46701740605  delivered", sim.Undeliverable+"  undeliverable, error 001")
+	rig.Contains(t, string(out), "price 0.09", "a margin of 0.067.", "Its balance is now 9999.758 EUR.")
 	rig.Must(t, err)
 	left, err := os.ReadDir(dir)
 	rig.Must(t, err)
