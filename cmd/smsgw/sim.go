@@ -41,6 +41,8 @@ func (cmd *simCmd) Run(ctx context.Context, c *console) error {
 		return errors.New("a flag is for a supplier over HTTP; choose one with --kind")
 	case !overSMPP && cmd.OneReceipt:
 		return errors.New("--one-receipt is for SMPP; leave it out")
+	case cmd.Kind != "vonage" && cmd.HTTP.SignatureSecret+cmd.HTTP.SignatureMethod != "":
+		return errors.New("--signature-secret and --signature-method are for --kind vonage; Twilio signs with the password")
 	case overSMPP:
 		address = "127.0.0.1:2776"
 	}
@@ -84,7 +86,26 @@ func (cmd *simCmd) printTable(c *console, address net.Addr) {
 	} else {
 		c.printf("password = \"\" # the one given with --password\n")
 	}
+	if cmd.HTTP.SignatureSecret != "" {
+		c.printf("signature_secret = \"\" # the one given with --signature-secret\n")
+	}
+	if method := cmd.HTTP.SignatureMethod; method != "" {
+		c.printf("signature_method = %q\n", method)
+	}
+	if cmd.Kind == "http" {
+		c.printf("%s", simDescription)
+	}
 }
+
+// simDescription describes the API of the generic supplier.
+const simDescription = `request.path = "/send"
+request.headers = { Authorization = "Bearer {{password}}" }
+request.body = '{"to": "{{to}}", "from": "{{from}}", "text": "{{text}}", "callback": "{{callback}}"}'
+answer = { id = "result.id", status = "result.status", accepted = '^accepted$' }
+callback = { id = "id", status = "status", to = "to" }
+inbound = { id = "id", from = "from", to = "to", text = "text" }
+poll = { path = "/status?id={{id}}", status = "result.status" }
+`
 
 // simNumbers lists the numbers that misbehave, but for those that are left out.
 func (c *console) simNumbers(leftOut ...string) {

@@ -55,6 +55,7 @@ func (l *loader) checkTwilio(a *Account, at place) {
 	}
 }
 
+// checkSIDs requires that each sid is one account's, and warns of one whose callbacks cannot be signed.
 func (l *loader) checkSIDs(c *Config) {
 	owners := make(map[string]string)
 	for i := range c.Accounts {
@@ -62,8 +63,13 @@ func (l *loader) checkSIDs(c *Config) {
 		if a.Twilio == nil || a.Twilio.SID == "" {
 			continue
 		}
+		at := l.top().item("account", i, a.Name).key("twilio").key("sid")
+		if a.TwilioToken() == "" {
+			c.Warnings = append(c.Warnings, l.describe(at,
+				"a StatusCallback will be refused, since only a hash of the password is known; give the password itself, or set signing_token"))
+		}
 		if other, taken := owners[a.Twilio.SID]; taken {
-			l.fault(l.top().item("account", i, a.Name).key("twilio").key("sid"), fmt.Sprintf("account %q already has this sid; give each account its own", other))
+			l.fault(at, fmt.Sprintf("account %q already has this sid; give each account its own", other))
 		}
 		owners[a.Twilio.SID] = a.Name
 	}
