@@ -96,6 +96,25 @@ func TestHiddenCarriersShowOnNoRouteAndAnswerNoGuess(t *testing.T) {
 	rig.Equal(t, "the answer to naming a carrier", naming("zephyr"), naming("nobody"))
 }
 
+// expectHiddenAcrossNodes has a customer use one node of a cluster, and ask another, which forwards or merges.
+func expectHiddenAcrossNodes(t *testing.T, asked, used *rig.Rig) {
+	rig.Decode[struct{}](t, asked.Do(rig.Operator, http.MethodPut, "/v1/accounts/shop", `{"password": "`+rig.Password+`", "hide_carriers": true}`))
+	used.BindAs(smpp.Bind{SystemID: "shop", Mode: smpp.Transmitter})
+	m := send(used, "shop", handset, "Hello", "")
+	used.Carrier.Next().Accept("carried-55")
+	used.Await(m.ID, "sent")
+	for path, kept := range map[string]string{
+		"/v1/messages/" + m.ID: "The carrier took it", "/v1/messages/" + m.ID + "?wait=sent": m.ID, "/v1/messages": m.ID, "/v1/messages.csv": m.ID,
+		"/v1/messages?q=carried-55": `"messages":[]`, "/v1/usage": `"messages":1`, "/v1/accounts/shop/overview": "transmitter",
+	} {
+		body := asked.Do("shop", http.MethodGet, path, "").Body
+		rig.Contains(t, body, kept)
+		if strings.Contains(body, "carried-55") || strings.Contains(body, `"carrier":"a"`) {
+			t.Errorf("%s gives the carrier away: %s", path, body)
+		}
+	}
+}
+
 // expectNoOracle requires that a right guess in a parameter is answered as a wrong one of the same form is.
 func (s scene) expectNoOracle(c call, right rig.Answer) {
 	for _, secret := range s.secrets {

@@ -26,6 +26,8 @@ func TestConsoleShowsTheWholeClusterAndWhatIsAmiss(t *testing.T) {
 	rig.Equal(t, "an account's status", account.get("/cluster").Status, http.StatusForbidden)
 	rig.Equal(t, "whether an account is offered the page", strings.Contains(account.get("/messages").Body, "/cluster"), false)
 
+	expectHiddenAcrossNodes(t, nodes[0], nodes[1])
+
 	admin.post("/cluster/ping", url.Values{"node": {"b"}})
 	rig.Contains(t, admin.get("/cluster").Body, "Node b is alive", "Ping node c", "reads format", "The cluster has data format")
 
