@@ -166,7 +166,7 @@ var (
 	// ownForm matches those by which an account does act, on what is its own.
 	ownForm = regexp.MustCompile(`^/account(s/` + victim + `)?/(keys|webhook|send)`)
 	// settingsForm matches those that need fields of their own to act, and have their own tests.
-	settingsForm = regexp.MustCompile(`^/(account|carrier|route|operator)`)
+	settingsForm = regexp.MustCompile(`^/(account|carrier|route|operator|price-list)`)
 )
 
 func TestNeitherAViewerNorAnAccountsSessionActsByAnyRoute(t *testing.T) {

@@ -86,10 +86,12 @@ func confirm(v *visit) error {
 	return v.confirm(a.confirmation)
 }
 
+var errOnlyLooks = &refusal{http.StatusForbidden, "this login may look, but not act"}
+
 // confirm asks before an action, unless the user could not take it anyway.
 func (v *visit) confirm(c confirmation) error {
 	if offered := v.Admin() || (c.ForAccounts && v.MayAct()); !offered {
-		return &refusal{http.StatusForbidden, "this login may look, but not act"}
+		return errOnlyLooks
 	}
 	return render(v, "confirm", c)
 }

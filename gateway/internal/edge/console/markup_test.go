@@ -3,6 +3,8 @@
 package console
 
 import (
+	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -29,6 +31,9 @@ func TestOutsideMarkupStaysTextAndFitsAPhone(t *testing.T) {
 	r.Await(m.ID, "undeliverable", "replied")
 	stray, inbound := r.AwaitFound("state=unmatched", 1)[0], r.AwaitFound("from="+url.QueryEscape(sender), 1)[0]
 
+	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPut, "/v1/accounts/shop", fmt.Sprintf(`{"password": "x", "sender": %q}`, markup)))
+	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPost, "/v1/accounts/shop/keys", `{"name": "`+sender+`"}`))
+
 	b := browse(r, rig.Operator)
 	run(b, chromedp.EmulateViewport(360, 740))
 	for path, pieces := range map[string][]string{
@@ -36,6 +41,8 @@ func TestOutsideMarkupStaysTextAndFitsAPhone(t *testing.T) {
 		"/messages/" + stray.ID: {markup}, "/unmatched": {markup}, "/binds/1": {"<img class=x"},
 		"/messages?q=" + url.QueryEscape(markup): nil, "/act/drop-bind?name=" + url.QueryEscape(markup): {markup},
 		"/groups/" + m.ID: nil, "/": nil, "/binds": nil, "/usage": nil, "/act": nil, "/audit": nil,
+		"/accounts": {markup}, "/accounts/shop": nil, "/accounts/shop/history": {"<img class=x"}, "/accounts/shop/keys": {sender},
+		"/accounts/shop/overview": nil, "/accounts/shop/webhook": nil, "/accounts/shop/send": nil, "/routes?new=yes": nil,
 	} {
 		b.open(path)
 		b.expect("main", pieces...)

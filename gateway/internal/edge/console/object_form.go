@@ -103,7 +103,7 @@ func (k kind) show(v *visit) error {
 // showForm shows each fault of a refusal at its field.
 func (k kind) showForm(v *visit, p objectForm, refused error) error {
 	if (p.IsNew || refused != nil) && !v.Admin() {
-		return &refusal{http.StatusForbidden, "only an admin can change the settings"}
+		return errOnlyLooks
 	}
 	status, all, err := faultsOf(refused)
 	if err != nil {

@@ -87,6 +87,9 @@ func (p pricePreviewPage) Kinds() []changesOfKind {
 
 // uploadPrices shows what a sheet would change and, once that is confirmed, stores it.
 func uploadPrices(v *visit) error {
+	if !v.Admin() {
+		return errOnlyLooks
+	}
 	name := v.Param("name")
 	file, err := v.sheet()
 	if err != nil || name == "" {

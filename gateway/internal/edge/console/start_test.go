@@ -52,8 +52,12 @@ func TestOutsideEmptyGatewayReachesACustomersFirstMessageWithoutAFile(t *testing
 	b.enter()
 	b.follow("main", "Send a test message")
 	b.fill("[name=to]", "+44 7700 900123")
+	b.fill("[name=text]", "")
+	b.press("ok/j") // which are shortcuts outside a field
 	b.follow("#send", "Send")
-	r.Carrier.Next().Accept("7f3a9").Report(smpp.StateDelivered)
+	first := r.Carrier.Next()
+	rig.Equal(t, "the text", first.Text(), "ok/j")
+	first.Accept("7f3a9").Report(smpp.StateDelivered)
 	b.await("h1", "delivered")
 	b.expect("main", "The carrier reported that it reached the handset")
 	if page := b.text("body"); strings.Contains(page, "zephyr") || strings.Contains(page, "7f3a9") {

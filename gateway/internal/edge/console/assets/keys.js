@@ -1,6 +1,6 @@
 // "/" goes to the search box; "j" and "k" go down and up a list.
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
   if (event.key === "/") {
     event.preventDefault();
     const box = document.querySelector("[type=search]");
