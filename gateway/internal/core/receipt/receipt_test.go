@@ -132,8 +132,21 @@ func TestReceiptIsMatchedFromMemoryBucketOrStoreWithoutLockedReads(t *testing.T)
 	rig.Equal(t, "matches by source", b.matcher.Stats.Matches, [sources]uint64{1, 1, 1})
 }
 
-func TestOnlyPartsThatStayOpenGoIntoTheBucket(t *testing.T) {
+func TestSingleGatewayPutsAPartIntoTheBucketOnlyWhenItLeavesMemory(t *testing.T) {
 	b := newBench(t)
+	b.Sent(handset, "a1")
+	open := b.Sent(handset, "b2")
+	b.Pass(db.Residence / 2)
+	rig.Equal(t, "the rows that are put meanwhile", len(b.matcher.putDueRows(t.Context(), nil)), 0)
+	b.deliver("a1 delivered")
+	b.Pass(db.Residence / 2)
+	b.matcher.putDueRows(t.Context(), nil)
+	rig.Equal(t, "the bucket", b.bucket, map[string][]timeline.ID{"b2": {open}})
+}
+
+func TestClusterPutsPartsThatStayOpenForASecondIntoTheBucket(t *testing.T) {
+	b := newBench(t)
+	b.matcher.Peers = b
 	b.Sent(handset, "a1")
 	open := b.Sent(handset, "b2")
 	b.deliver("a1 delivered")

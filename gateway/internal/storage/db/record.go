@@ -60,6 +60,9 @@ func (r *Record) MayAwait(attempt, part int) bool {
 	return r.Awaits(attempt, part)
 }
 
+// AheadOfStore reports whether r has a change that the store lacks, which keeps it in memory. It too can be asked in a later transaction.
+func (r *Record) AheadOfStore() bool { return r.changedIn != 0 }
+
 // A Pin keeps a record in memory from one transaction to another, as while an answer about it is awaited.
 type Pin struct{ record *Record }
 
