@@ -43,10 +43,12 @@ webhook_env = "SMSGW_TEST_UNSET"
 webhook_secret_env = "SMSGW_TEST_UNSET"
 webhook_previous_secret_env = "SMSGW_TEST_UNSET"
 sendsms.dlr_url_env = "SMSGW_TEST_UNSET"
+twilio.status_url_env = "SMSGW_TEST_UNSET"
+twilio.sid = "AC00000000000000000000000000000000"
 [[account.service]]
 get_url_env = "SMSGW_TEST_UNSET"
 `)
-	if c, err := config.Inspect(file); err != nil || len(c.Warnings) != 6 || !strings.Contains(c.Warnings[0], "SMSGW_TEST_UNSET is not set here") {
+	if c, err := config.Inspect(file); err != nil || len(c.Warnings) != 7 || !strings.Contains(c.Warnings[0], "SMSGW_TEST_UNSET is not set here") {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	if _, err := config.DataDir(file); err != nil {

@@ -47,7 +47,7 @@ func (l *loader) checkTwilio(a *Account, at place) {
 	for i, target := range [...]Secret{t.StatusURL, t.InboundURL} {
 		switch key := [...]string{"status_url", "inbound_url"}[i]; {
 		case target == "":
-		case !IsCallable(string(target)):
+		case target.isKnown() && !IsCallable(string(target)):
 			l.fault(at.key(key), key+` must be a URL, such as "https://example.com/sms"`)
 		case a.Password.IsHash() && t.SigningToken == "":
 			l.fault(at.key(key), "calls to "+key+" are signed with the password, of which only a hash is known; give the password itself, or set signing_token")
