@@ -33,7 +33,8 @@ func (r *Reach) UnmarshalText(typed []byte) error {
 	return nil
 }
 
-func (r Reach) String() string {
+// Text returns r as it is written. A String method would change [Digests], which nodes of different releases compare.
+func (r Reach) Text() string {
 	switch {
 	case r.Public:
 		return "public"

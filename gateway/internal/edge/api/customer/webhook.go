@@ -96,7 +96,7 @@ func (a versioned) webhook() Webhook {
 		}
 	}
 	for _, reach := range a.CallbackAllow {
-		w.Allow = append(w.Allow, reach.String())
+		w.Allow = append(w.Allow, reach.Text())
 	}
 	return w
 }
