@@ -31,7 +31,8 @@ func (c *Config) Digests() Digests {
 	for i := range accounts { // here alone, no list means another thing than an empty one
 		accounts[i].WebhookEvents = slices.DeleteFunc(slices.Clone(allEvents),
 			func(events string) bool {
-				return !c.Accounts[i].Hooks(events) || (events == PumpingEvents && c.Accounts[i].Pumping == "")
+				a := &c.Accounts[i]
+				return !a.Hooks(events) || (events == PumpingEvents && a.Pumping == "") || (events == BalanceEvents && a.LowBalance.Amount == 0)
 			})
 	}
 	denied := d.unordered(reflect.ValueOf(c.DenyCountries)) + d.unordered(reflect.ValueOf(c.DenyPrefixes))

@@ -16,7 +16,7 @@ type Exchange struct {
 	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
 	WebhookEnv                string   `toml:"webhook_env" secret:"Webhook" doc:"An environment variable that holds the webhook's URL."`
 	WebhookRestricted         bool     `toml:"webhook_restricted" doc:"Whether the webhook is held to callback_allow, as a URL in a request is. It is set when the account chooses its own webhook."`
-	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group, pumping and opt_out go to the webhook. The default is all but opt_out. Inbound messages otherwise go to its SMPP binds."`
+	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group, balance, pumping and opt_out go to the webhook. The default is all but opt_out. Inbound messages otherwise go to its SMPP binds."`
 	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
 	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
 	WebhookSecretEnv          string   `toml:"webhook_secret_env" secret:"WebhookSecret" doc:"An environment variable that holds webhook_secret."`
@@ -45,10 +45,11 @@ const (
 	InboundEvents = "inbound"
 	GroupEvents   = "group"
 	OptOutEvents  = "opt_out"
+	BalanceEvents = "balance"
 	PumpingEvents = "pumping"
 )
 
-var allEvents = []string{StatusEvents, InboundEvents, GroupEvents, OptOutEvents, PumpingEvents}
+var allEvents = []string{StatusEvents, InboundEvents, GroupEvents, OptOutEvents, PumpingEvents, BalanceEvents}
 
 // WebhookEvents returns every value that [Exchange.WebhookEvents] may have.
 func WebhookEvents() []string { return slices.Clone(allEvents) }
@@ -84,7 +85,7 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 	}
 	for i, typed := range a.WebhookEvents {
 		if a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains(allEvents, a.WebhookEvents[i]) {
-			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound, group, pumping or opt_out", typed))
+			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound, group, balance, pumping or opt_out", typed))
 		}
 	}
 	a.ValiditySet = l.has(at.key("validity"))

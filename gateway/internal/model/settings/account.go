@@ -60,7 +60,7 @@ func newAccount(c *config.Account) *Account {
 		Rate:       Rate{PerSecond: c.Rate, Burst: cmp.Or(c.Burst, int(math.Ceil(c.Rate)))},
 		MaxBacklog: c.MaxBacklog, DailyCap: c.DailyCap, MonthlyCap: c.MonthlyCap,
 		HasKeywords: len(c.Keywords) > 0, Replies: c.Replies, OptOut: c.OptOut, StopWords: c.StopWords, StartWords: c.StartWords,
-		Prepaid: c.Prepaid, Overdraft: c.Overdraft, LowBalance: c.LowBalance,
+		Prepaid: c.Prepaid, Overdraft: c.Overdraft.Amount, LowBalance: c.LowBalance.Amount,
 		DeclineWords: c.DeclineWords, Window: c.Window, WebhookRetry: c.WebhookRetry.Duration, Config: c,
 	}
 }
