@@ -173,7 +173,7 @@ func TestDryRunShowsPartsAndRouteAndSendsNothing(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{Carriers: []string{"a", "b"}, Rest: "[[route]]\nname = \"uk\"\nprefixes = [\"44\"]\ncarriers = [\"b\"]"})
 	got := post(r, "?dry_run=true", `{"to": "+44 7700 900123", "text": "`+strings.Repeat("я", 71)+`"}`)
-	rig.Equal(t, "preview", fmt.Sprint(got.Preview), "[{15555550100 447700900123 ucs2 2 uk [b]  }]")
+	rig.Equal(t, "preview", fmt.Sprint(got.Preview), "[{15555550100 447700900123 ucs2 2  uk [b]  }]")
 	rig.Equal(t, "messages", len(r.Search("")), 0)
 }
 
