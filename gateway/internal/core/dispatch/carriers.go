@@ -23,6 +23,7 @@ type Carriers struct {
 
 // Configure applies new settings. Carriers that remain keep their state.
 func (cs *Carriers) Configure(tx *db.Tx, s *settings.Snapshot) {
+	cs.Deliveries.Configure(s)
 	old := cs.byName
 	cs.all = make([]*carrier, len(s.Carriers))
 	cs.byName = make(map[string]*carrier, len(s.Carriers))

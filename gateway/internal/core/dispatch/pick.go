@@ -71,10 +71,11 @@ func (d *Dispatcher) explainPick(tx *db.Tx, r *db.Record, rule *route.Rule, carr
 
 // Recorded follows each attempt from its first part to its first final receipt, if some route watches delivery.
 func (d *Dispatcher) Recorded(tx *db.Tx, r *db.Record, e *timeline.Event) {
-	if (e.Kind != timeline.KindSent && e.Kind != timeline.KindFailed && e.Kind != timeline.KindReceipt) || !d.Routes.Load().WatchesDelivery() {
+	deliveries := &d.Carriers.Deliveries
+	if !deliveries.WatchesAny() || (e.Kind != timeline.KindSent && e.Kind != timeline.KindFailed && e.Kind != timeline.KindReceipt) {
 		return
 	}
-	deliveries, a := &d.Carriers.Deliveries, &r.Attempts[e.Attempt]
+	a := &r.Attempts[e.Attempt]
 	attempt := route.Attempt{Message: r.ID, Number: e.Attempt}
 	if e.Kind == timeline.KindReceipt {
 		if e.State.Final() {
@@ -84,7 +85,7 @@ func (d *Dispatcher) Recorded(tx *db.Tx, r *db.Record, e *timeline.Event) {
 	}
 	// One that refuses everything is left for that, and is taken back at its first success.
 	c := d.Carriers.byName[a.Carrier]
-	if e.Part != 0 || c == nil || (e.Kind == timeline.KindFailed && c.failing()) {
+	if e.Part != 0 || c == nil || !deliveries.Watches(c.Name) || (e.Kind == timeline.KindFailed && c.failing()) {
 		return
 	}
 	deliveries.Sent(route.Path{Carrier: c.Name, Country: number.Country(r.To, a.To)}, attempt, r.To.Addr, c.OverdueAfter, tx.Clock())

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings"
 )
 
 // Path is one carrier's way to one country, which is empty for numbers that have none.
@@ -27,6 +28,7 @@ const forgetAfter = 24 * time.Hour
 type Deliveries struct {
 	Log *slog.Logger
 
+	watched map[string]bool // the carriers of the routes that watch delivery
 	paths   map[Path]*pathState
 	awaited map[Attempt]*batch
 	changed []*pathState // since the last report
@@ -37,6 +39,35 @@ type Deliveries struct {
 type Attempt struct {
 	Message timeline.ID
 	Number  int
+}
+
+// Configure applies new settings. It forgets the carriers that no route watches any more.
+func (d *Deliveries) Configure(s *settings.Snapshot) {
+	d.watched = make(map[string]bool)
+	for i := range s.Routes {
+		if !s.Routes[i].WatchDelivery {
+			continue
+		}
+		for _, target := range s.Routes[i].Carriers {
+			d.watched[target.Name] = true
+		}
+	}
+	for p, state := range d.paths {
+		if !d.watched[p.Carrier] {
+			d.forget(state)
+		}
+	}
+}
+
+// WatchesAny reports whether some route watches delivery.
+func (d *Deliveries) WatchesAny() bool { return len(d.watched) > 0 }
+
+// Watches reports whether a carrier is in such a route.
+func (d *Deliveries) Watches(carrier string) bool { return d.watched[carrier] }
+
+func (d *Deliveries) forget(s *pathState) {
+	s.dropBatches(func(*batch) bool { return true })
+	delete(d.paths, s.Path)
 }
 
 func (d *Deliveries) state(p Path) *pathState {
@@ -107,11 +138,10 @@ func (d *Deliveries) sweep(clock time.Time) {
 		return
 	}
 	d.sweptAt = clock
-	for p, s := range d.paths {
+	for _, s := range d.paths {
 		s.checkOverdue(clock)
 		if clock.Sub(s.usedAt) > forgetAfter {
-			s.dropBatches(func(*batch) bool { return true })
-			delete(d.paths, p)
+			d.forget(s)
 		}
 	}
 }

@@ -25,8 +25,6 @@ type Table struct {
 	named map[string]*Rule // by carrier
 	index index
 	keys  keys
-
-	watchesDelivery bool
 }
 
 // Current holds the table that is in force. It is swapped in the same transaction as the settings.
@@ -44,7 +42,6 @@ func New(s *settings.Snapshot) *Table {
 	t := &Table{rules: make([]Rule, len(s.Routes)+1), named: make(map[string]*Rule), index: newIndex(s.Routes)}
 	for i := range s.Routes {
 		t.rules[i] = Rule{Route: &s.Routes[i], position: i}
-		t.watchesDelivery = t.watchesDelivery || s.Routes[i].WatchDelivery
 	}
 	t.none = &t.rules[len(s.Routes)]
 	t.none.Route = new(settings.Route)
@@ -61,9 +58,6 @@ func New(s *settings.Snapshot) *Table {
 func (t *Table) Match(account, from, to string) *Rule {
 	return &t.rules[t.index.first(account, from, to)]
 }
-
-// WatchesDelivery reports whether any rule passes over carriers that deliver too little.
-func (t *Table) WatchesDelivery() bool { return t.watchesDelivery }
 
 // Named returns the rule for messages that name their carrier, or nil if there is no such carrier.
 func (t *Table) Named(carrier string) *Rule { return t.named[carrier] }
