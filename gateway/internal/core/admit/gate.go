@@ -82,6 +82,7 @@ func New(o Options) *Gate {
 		g.HandsetLimits,
 		pumpingGuard{guards: o.Guards},
 		pricing{},
+		noLoss{settings: o.Settings, routes: o.Routes},
 		g.Caps,
 		g.Rates,
 		prepaid{credit: o.Credit},

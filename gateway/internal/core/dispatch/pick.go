@@ -45,7 +45,7 @@ func (d *Dispatcher) stepAside(tx *db.Tx, r *db.Record, next *contender) bool {
 		avoid = ""
 	}
 	if !rule.Affords(d.Settings.Load(), route.SubjectOf(&r.Envelope), avoid, "", tx.Clock()) && r.Current().Next(timeline.InFlight) < 0 {
-		tx.Record(r, timeline.Event{Kind: timeline.KindClosed, State: timeline.Refused, Refusal: string(refusal.NoRoute), Reason: route.AtLossReason})
+		tx.Record(r, timeline.Event{Kind: timeline.KindClosed, State: timeline.Refused, Refusal: string(refusal.NoPrice), Reason: route.AtLossReason})
 		return true
 	}
 	key := rule.KeyApart(d.pick.options)

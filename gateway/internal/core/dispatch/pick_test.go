@@ -59,7 +59,7 @@ func TestMessageWaitsApartRatherThanGoAtALoss(t *testing.T) {
 	b.Sync()
 	b.Sync()
 	rig.Equal(t, "what b and c got", [][]timeline.ID{b.b.all, c.all}, [][]timeline.ID{nil, passes})
-	rig.Equal(t, "the code of one that no carrier can serve", b.Message(refused[0]).Refusal, "no_route")
+	rig.Equal(t, "the code of one that no carrier can serve", b.Message(refused[0]).Refusal, "no_price")
 	b.hold(shared.Carrier("a"), shared.NoHold)
 	b.Sync()
 	rig.Equal(t, "the timeline of the one that waited", b.Timeline(waits[0]), "accepted routed assigned dispatched")

@@ -136,7 +136,7 @@ func estimate(rows []accounting.UsageRow, used users, old, next func(country str
 	}
 	for _, r := range rows {
 		if _, uses := slices.BinarySearch(used.accounts, r.Account); uses {
-			add(&paid, r.Country, r.Parts)
+			add(&paid, r.Country, r.BillableParts)
 		}
 		if slices.Contains(used.carriers, r.Carrier) {
 			add(&charged, r.Country, r.Submitted)
