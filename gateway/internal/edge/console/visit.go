@@ -28,7 +28,11 @@ func (v *visit) read() error {
 	v.zone = cmp.Or(zoneNamed(v.cookie("smsgw_zone")), time.UTC) // the script sets it to the browser's
 	limit := v.formLimit()
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
-	if v.r.ParseForm() != nil {
+	err := v.r.ParseForm()
+	if err == nil && limit == maxSheetForm {
+		err = v.r.ParseMultipartForm(limit) // all of it stays in memory
+	}
+	if err != nil {
 		return &refusal{http.StatusBadRequest, fmt.Sprintf("the address or the form is malformed, or the form is over %d KiB", limit>>10)}
 	}
 	if name := v.Param("tz"); name != "" { // so that a link means the same times to a colleague elsewhere
