@@ -100,7 +100,8 @@ func TestNamesOfTheFileAndOfRunTimeNeverMix(t *testing.T) {
 	t.Parallel()
 	table := func(name string) string { return fmt.Sprintf("[[account]]\nname = %q\npassword = \"secret\"\n", name) }
 	const login = `{"password": "another"}`
-	r := rig.Start(t, rig.Setup{Rest: table("sender") + table("lister") + "opt_out = true\n" + table("idle")})
+	r := rig.Start(t, rig.Setup{Rest: table("sender") + table("lister") + "opt_out = true\n" + table("idle") +
+		table("payer") + "prepaid = true\nprice_list = \"retail\"\n"})
 	configured(r, http.StatusOK, "GET /v1/accounts/app", "", `"read_only":true`, rig.Number)
 	configured(r, http.StatusConflict, "PUT /v1/accounts/app", login, "read-only")
 	configured(r, http.StatusConflict, "DELETE /v1/carriers/a", "", "read-only")
@@ -109,10 +110,12 @@ func TestNamesOfTheFileAndOfRunTimeNeverMix(t *testing.T) {
 	t.Log("names that only the file had")
 	r.BindAs(smpp.Bind{SystemID: "sender"}).Submit(rig.SMS(handset, "history"))
 	configured(r, http.StatusNoContent, "PUT /v1/opt-outs/"+handset+"?account=lister", "")
+	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPost, "/v1/accounts/payer/credits", `{"amount": "10.00"}`))
 	r.Configure(rig.Setup{})
 	r.Crash()
-	configured(r, http.StatusConflict, "PUT /v1/accounts/sender", login, "has had the name")
-	configured(r, http.StatusConflict, "PUT /v1/accounts/lister", login, "has had the name")
+	for _, name := range []string{"sender", "lister", "payer"} {
+		configured(r, http.StatusConflict, "PUT /v1/accounts/"+name, login, "has had the name")
+	}
 	configured(r, http.StatusCreated, "PUT /v1/accounts/idle", login)
 
 	t.Log("the file takes a name of run time")

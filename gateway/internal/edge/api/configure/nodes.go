@@ -12,6 +12,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
+	"github.com/smsgw/smsgw/gateway/internal/core/credit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/model/objects"
 	"github.com/smsgw/smsgw/gateway/internal/model/pumping"
@@ -75,14 +76,14 @@ func (e *Editor) hasPastHere(ctx context.Context, name string) (bool, error) {
 	return len(messages.Messages) > 0, err
 }
 
-// hasDocuments reports whether an account has allowed or blocked ranges.
+// hasDocuments reports whether an account has had credit, or has allowed or blocked ranges.
 func hasDocuments(d *shared.Documents, account string) bool {
 	for name := range pumping.Rules.Names(d) {
 		if strings.HasPrefix(name, pumping.RuleName(account, "")) {
 			return true
 		}
 	}
-	return false
+	return credit.Knows(d, account)
 }
 
 // problemsElsewhere says on which other nodes an object is not in force, because their files differ. A node that does not answer logs that itself.
