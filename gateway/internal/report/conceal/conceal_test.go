@@ -39,12 +39,12 @@ func naming[T any](spared string) (v T) {
 }
 
 func TestNoEventOfAnyKindNamesTheSupplier(t *testing.T) {
-	m := naming[index.Message]("ID Account From To Text Data Code Group ReplyTo Node Reference ReplyCode EscalatedFrom")
+	m := naming[index.Message]("ID Account From To Text Data Code Group ReplyTo Node Reference ReplyCode EscalatedFrom Price")
 	m.Direction, m.State, m.Owner = "outbound", "rejected", "none"
 	m.CarrierIDs = []string{supplier}
 	m.Parts = []index.Part{naming[index.Part]("ID State")}
 	for kind := range timeline.Kinds {
-		e := naming[index.Event]("Account State Code Message")
+		e := naming[index.Event]("Account State Code Message Price Refund")
 		e.Event = kind.String()
 		if lists(ownEvents, e.Event) {
 			e.Reason = "the endpoint answered 500"
