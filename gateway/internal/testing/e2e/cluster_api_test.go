@@ -84,7 +84,7 @@ func (n trio) countsAddUp() {
 	}
 	rig.Contains(n.T, squeezed(n.b, "status"), "This is node b, in a cluster of 3", "3 of 3", " on c ", "accepted 3 = final 3 + open 0")
 	rig.Equal(n.T, "the recount", recount(n.c).Final, 3)
-	rig.Contains(n.T, n.a.Do(rig.App, http.MethodGet, "/v1/usage.csv?by=account", "").Body, "\n,app,,,3,3,3,0,3,0,0\n")
+	rig.Contains(n.T, n.a.Do(rig.App, http.MethodGet, "/v1/usage.csv?by=account", "").Body, "\n,app,,,3,3,3,0,3,0,0,3\n")
 	total := fetch[gateway.Traffic](n.b, rig.App, "/v1/traffic?by=carrier").Lines[0].Total
 	rig.Equal(n.T, "the traffic", fmt.Sprint(total.Submitted, total.Delivered, total.DelayP50 != nil), "3 3 true")
 	rig.Equal(n.T, "another account's", fetch[gateway.Traffic](n.b, rig.Other, "/v1/traffic").All.Total.Submitted, 0)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway"
+	"github.com/smsgw/smsgw/gateway/internal/model/settings/settingstest"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -103,7 +104,10 @@ func TestGatewayThatRefusesSubmitsIsHealthyButNotReady(t *testing.T) {
 func TestEveryMetricInTheAlertRulesAndTheManualExists(t *testing.T) {
 	t.Parallel()
 	cluster := rig.NewCarrier(t).Address // it need only be a port of ours
-	r := rig.Start(t, rig.Setup{Rest: fmt.Sprintf("[elasticsearch]\naddresses = [\"http://%s\"]", cluster)})
+	r := rig.Start(t, rig.Setup{
+		Account: "price_list = \"retail\"\nprepaid = true\nlow_balance = \"5.00\"",
+		Rest:    settingstest.PriceList(t, "retail", "Country,Price\nGB,0.04\n") + fmt.Sprintf("[elasticsearch]\naddresses = [\"http://%s\"]", cluster),
+	})
 	node := rig.NewCluster(t, rig.Setup{}).Nodes[0]
 	node.Start()
 	metrics := r.Do("", http.MethodGet, "/metrics", "").Body + node.Do("", http.MethodGet, "/metrics", "").Body

@@ -99,7 +99,7 @@ func TestPumpingIsMarkedThenBlockedAndRememberedAcrossAKillAndAStop(t *testing.T
 	rig.Contains(t, printed(r, "pumping", "incidents"), "3 messages blocked, 0.30 saved")
 
 	export := r.Write("export.csv", printed(r, "search", "--csv"))
-	rig.Contains(t, printed(r, "pumping", "replay", "--learning", "1ms", export), ",text,verdict\n", ",Your code,block\n", ",Your code,allow\n")
+	rig.Contains(t, printed(r, "pumping", "replay", "--learning", "1ms", export), ",text,price,cost,verdict\n", ",Your code,,,block\n", ",Your code,,,allow\n")
 }
 
 func TestProtectionHoldsThroughEveryNodeAndATakeover(t *testing.T) {
