@@ -7,19 +7,24 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smsgw/smsgw/gateway/internal/model/settings/settingstest"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 )
 
+const suppliersPrice = "0.031257"
+
 // suppliedBy returns a gateway on which the victim's messages fail over from one supplier to another.
-func suppliedBy(accountKeys string) rig.Setup {
-	return rig.Setup{Carriers: []string{"zephyr", "quasar"}, Rest: fmt.Sprintf(`
+func suppliedBy(t *testing.T, accountKeys string) rig.Setup {
+	lists := settingstest.PriceList(t, "retail", "Country,Price\nGB,0.06\n") + settingstest.PriceList(t, "bought", "Country,Price\nGB,"+suppliersPrice+"\n")
+	return rig.Setup{Carriers: []string{"zephyr", "quasar"}, Carrier: `price_list = "bought"`, Rest: lists + fmt.Sprintf(`
 [[account]]
 name = %q
 password = %q
 numbers = ["15555550177"]
 opt_out = true
 choose_carrier = true
+price_list = "retail"
 %s
 [[route]]
 name = "wholesale"
@@ -30,7 +35,7 @@ carriers = [{name = "zephyr"}, {name = "quasar", tier = 2}]
 
 // newSuppliedScene is a scene whose secrets are all that could tell who the suppliers are.
 func newSuppliedScene(t *testing.T) scene {
-	r := rig.Start(t, suppliedBy(""))
+	r := rig.Start(t, suppliedBy(t, ""))
 	s := scene{Rig: r, sent: send(r, victim, handset, "Hello", `, "respond_by": "1h"`)}
 	r.Carriers["zephyr"].Next().Refuse(smpp.StatusSubmitFailed)
 	got := r.Carriers["quasar"].Next().Accept("carried-55")
@@ -68,13 +73,14 @@ func TestHiddenCarriersShowOnNoRouteAndAnswerNoGuess(t *testing.T) {
 	s.walk(func(c call, a rig.Answer) {
 		before[c] = a
 		shown = append(shown, s.leaks(c.target, a)...)
-		if costs.MatchString(a.Body) {
+		if costs.MatchString(a.Body) || strings.Contains(a.Body, suppliersPrice) {
 			t.Errorf("%s %s shows an account a cost: %s", c.method, c.target, a.Body)
 		}
 	})
 	rig.Contains(t, strings.Join(shown, " "), s.secrets...) // so the walk does find them, unless they are hidden
+	rig.Contains(t, s.Do(rig.Operator, http.MethodGet, "/v1/messages/"+s.sent.ID, "").Body, `"cost":"`+suppliersPrice)
 
-	s.Configure(suppliedBy("hide_carriers = true"))
+	s.Configure(suppliedBy(t, "hide_carriers = true"))
 	_, err := s.Run("reload")
 	rig.Must(t, err)
 	s.walk(func(c call, a rig.Answer) {
