@@ -15,6 +15,7 @@ const demoBank = `
 [[account]]
 name = "bank"
 password = %[3]q
+price_list = "retail"
 pumping = "block"
 pumping_learning = "5s"
 recipient_limit = 5

@@ -27,7 +27,7 @@ func sendSamples(ctx context.Context, c *console, settings *config.Config, passw
 	for _, sample := range []struct{ title, to, text string }{
 		{"A message that is delivered", demoHandset, "Your code is 481516."},
 		{"A long one, in two parts", "447700900124", strings.Repeat("Your parcel is on its way. ", 6) + "Thank you."},
-		{"One that leaves over HTTP, through a simulated Twilio", "46701740605", "Din kod är 481516."},
+		{"One that leaves over HTTP, through a simulated Twilio", "46701740605", "Din kod: 481516"},
 		{"One that fails", sim.Undeliverable, "Is anyone there?"},
 	} {
 		result := session.Call(ctx, &smpp.SubmitSM{

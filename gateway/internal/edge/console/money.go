@@ -23,10 +23,11 @@ type moneyPage struct {
 	Fault   string
 }
 
-// A moneyRow is an account that has a price list.
+// A moneyRow is an account that has a price list, or whose messages have cost something.
 type moneyRow struct {
 	accounting.Balance
-	Usage accounting.UsageRow
+	Usage    accounting.UsageRow
+	Unpriced bool // it has no price list, and so no balance
 }
 
 // period returns the days and the zone that the page's form names.
@@ -50,20 +51,34 @@ func money(v *visit) error {
 		return err
 	}
 	p.Total, p.Currency = p.Usage.Total(), balances.Currency
-	used := make(map[string]accounting.UsageRow)
-	for _, r := range p.Usage.Rows {
-		used[r.Account] = r
-	}
-	for _, b := range balances.Balances {
+	for _, row := range moneyRows(balances.Balances, p.Usage.Rows) {
 		switch {
-		case !strings.Contains(strings.ToLower(b.Account), strings.ToLower(v.Param("q"))):
+		case !strings.Contains(strings.ToLower(row.Account), strings.ToLower(v.Param("q"))):
 		case len(p.Rows) == maxMoneyRows:
 			p.Omitted++
 		default:
-			p.Rows = append(p.Rows, moneyRow{Balance: b, Usage: used[b.Account]})
+			p.Rows = append(p.Rows, row)
 		}
 	}
 	return renderAs(v, status, "money", p)
+}
+
+// moneyRows returns rows that add up to the total of the usage.
+func moneyRows(balances []accounting.Balance, usage []accounting.UsageRow) (rows []moneyRow) {
+	used := make(map[string]accounting.UsageRow)
+	for _, r := range usage {
+		used[r.Account] = r
+	}
+	for _, b := range balances {
+		rows = append(rows, moneyRow{Balance: b, Usage: used[b.Account]})
+		delete(used, b.Account)
+	}
+	for _, r := range usage {
+		if _, left := used[r.Account]; left && r.Cost != nil {
+			rows = append(rows, moneyRow{Balance: accounting.Balance{Account: r.Account}, Usage: r, Unpriced: true})
+		}
+	}
+	return rows
 }
 
 type creditPage struct {

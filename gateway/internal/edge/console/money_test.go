@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
+	"github.com/smsgw/smsgw/gateway/internal/model/price"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
@@ -37,4 +39,14 @@ func TestCreditIsAddedOnceAndShownToItsAccountWithoutCosts(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMoneyPageListsAnAccountThatOnlyCosts(t *testing.T) {
+	usage := make([]accounting.UsageRow, 2)
+	usage[0].Account, usage[0].Cost = "free", new(price.Unit)
+	usage[1].Account, usage[1].Cost = "paying", new(price.Unit)
+	rig.Equal(t, "the rows", moneyRows([]accounting.Balance{{Account: "paying"}}, usage), []moneyRow{
+		{Balance: accounting.Balance{Account: "paying"}, Usage: usage[1]},
+		{Balance: accounting.Balance{Account: "free"}, Usage: usage[0], Unpriced: true},
+	})
 }
