@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -56,7 +57,7 @@ func (l *loader) checkRequestForm(r *RequestForm, at place) {
 	}
 	switch sample := r.Body.Fill(sampleValue); {
 	case r.Body == "":
-	case r.Method == "get":
+	case strings.ToUpper(r.Method) == http.MethodGet:
 		l.fault(at.key("body"), `a GET has no body; remove it, or set method = "post"`)
 	case r.Format == "json" && !json.Valid([]byte(sample)):
 		l.fault(at.key("body"), `body is not JSON; put each placeholder within "quotes", or set format to form, xml or text`)

@@ -68,7 +68,8 @@ func TestDestinationListsGoByTheCountryAndNotTheCallingCode(t *testing.T) {
 
 func TestHandsetLimitSlidesAndSeesEveryFormAsOne(t *testing.T) {
 	b := newBench(t, settingstest.Tables{Account: "country = \"GB\"\nrecipient_limit = 3\nrecipient_period = \"10m\""})
-	b.gate.DryRun(b.order(simple))
+	_, refused := b.gate.DryRun(b.order(simple))
+	rig.Equal(t, "the refusal of a dry run, which does not count", refused, nil)
 	rig.Equal(t, "the first", b.sendTo("07700 900123", "a"), "")
 	b.Pass(time.Minute)
 	rig.Equal(t, "one request", b.codes(`{"to": ["+447700900123", "00447700900123", "447700900123", "447700900124"], "text": "b"}`), []string{"", "", "recipient_limit", ""})

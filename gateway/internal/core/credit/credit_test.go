@@ -124,8 +124,9 @@ func TestEveryWayInIsPricedAndPaidFor(t *testing.T) {
 		want  refusal.Code
 		left  price.Amount
 	}{{3, refusal.NoCredit, toUK}, {2, "", 0}, {2, "", 0}, {1, "", toUK}} {
-		change := func(m *timeline.Envelope) *refusal.Refusal { m.Units = step.parts; return nil }
-		err := db.Wait(t.Context(), func(done func(error)) { e.Messages.Replace("app", id, change, done) })
+		err := db.Wait(t.Context(), func(done func(error)) {
+			e.Messages.Replace("app", id, func(m *timeline.Envelope) *refusal.Refusal { m.Units = step.parts; return nil }, done)
+		})
 		rig.Equal(t, fmt.Sprint("a replacement of ", step.parts, " parts"), codeOf(err), step.want)
 		rig.Equal(t, "what is left", c.available(), step.left)
 	}

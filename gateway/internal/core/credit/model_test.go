@@ -68,7 +68,7 @@ func (m *model) race(seed uint64) {
 		callers.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 1+caller))
 			for range steps {
-				m.step(random)
+				_, _ = m.step(random) // among others, any step may be refused
 			}
 		})
 	}
@@ -84,8 +84,8 @@ func (m *model) race(seed uint64) {
 	m.with(func() { m.flaky = nil })
 }
 
-// step does one thing, and repeats it under its key for as long as the answer leaves a doubt. It returns the refusal, if any, and the credit that it needed.
-func (m *model) step(random *rand.Rand) (refused error, needed price.Amount) {
+// step does one thing, and repeats it under its key for as long as the answer leaves a doubt. It returns the credit that it needed, and the refusal, if any.
+func (m *model) step(random *rand.Rand) (needed price.Amount, refused error) {
 	n := m.nodes[random.IntN(len(m.nodes))]
 	m.told.Lock()
 	m.serial++
@@ -93,16 +93,16 @@ func (m *model) step(random *rand.Rand) (refused error, needed price.Amount) {
 	m.told.Unlock()
 	switch choice := random.IntN(20); {
 	case choice < 2:
-		return m.enter(n, price.Amount(1+random.IntN(100))*cent, key), 0
+		return 0, m.enter(n, price.Amount(1+random.IntN(100))*cent, key)
 	case choice < 3:
 		needed = price.Amount(1+random.IntN(30)) * cent
-		return m.enter(n, -needed, key), needed
+		return needed, m.enter(n, -needed, key)
 	case choice < 6:
 		m.cancelOne()
-		return nil, 0
+		return 0, nil
 	default:
 		p := purchases()[random.IntN(len(purchases()))]
-		return m.buy(n, p, key), p.price + p.reserve
+		return p.price + p.reserve, m.buy(n, p, key)
 	}
 }
 
@@ -183,7 +183,7 @@ func (m *model) spendAll(random *rand.Rand) {
 			m.nodes[random.IntN(len(m.nodes))].restart()
 		}
 		available := m.available()
-		if refused, needed := m.step(random); (refused != nil) != (needed > available) {
+		if needed, refused := m.step(random); (refused != nil) != (needed > available) {
 			m.t.Fatalf("with %v available, what needs %v was answered with %v", available, needed, refused)
 		}
 	}

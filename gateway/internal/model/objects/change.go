@@ -80,7 +80,7 @@ func (s *Set) Decide(d *shared.Documents, c Change) (*Outcome, error) {
 		return nil, err
 	}
 	o.Warnings = slices.DeleteFunc(slices.Clone(o.After.Warnings), func(warning string) bool {
-		return slices.Contains(before.Warnings, warning) && !strings.HasPrefix(warning, c.ID.String())
+		return slices.Contains(before.Warnings, warning) && !strings.HasPrefix(warning, c.String())
 	})
 	if o.After != s {
 		s.proposed.Store(o.After)

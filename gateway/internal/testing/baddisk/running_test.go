@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+	"github.com/smsgw/smsgw/smpp"
 )
 
 // damageRecords flips a bit in the table of records, near the fraction of it that at picks. It returns the file's path.
@@ -77,8 +78,9 @@ func TestUnreadableOptOutStopsTheGatewayAndLetsNothingThrough(t *testing.T) {
 	damageRecords(t, r, optedOut, func(table []byte) int { return bytes.Index(table, []byte(optedOut)) })
 	carrier := newSink(r.Carrier)
 	if r.TryStart() {
-		result := r.Bind().Call(t.Context(), rig.SMS(optedOut, "unwanted"))
-		if result.Err == nil {
+		// It stops by itself if the shared log still has the opt-out, and then there is nothing to bind to.
+		app, err := r.Dial(r.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: rig.App}})
+		if err == nil && app.Call(t.Context(), rig.SMS(optedOut, "unwanted")).Err == nil {
 			t.Fatal("a message to the number was accepted")
 		}
 	}

@@ -4,20 +4,25 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/prices"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
+	"github.com/smsgw/smsgw/smpp/sim"
 )
 
 // cheapAndDear has a cheap carrier that fails every message, and a dear one that delivers. Their lists have yet to be stored.
 func cheapAndDear(t *testing.T) rig.Setup {
-	var ids atomic.Int64
+	reporting := func(state smpp.MessageState) func(*rig.Submit) {
+		return func(s *rig.Submit) {
+			receipt := sim.Receipt(s.SubmitSM, s.Accept("").ID, state, 0)
+			_ = s.Session.Send(receipt, func(smpp.Result) {}) // a loss fails the test, which waits for each
+		}
+	}
 	cheap, dear := rig.NewCarrier(t), rig.NewCarrier(t)
-	cheap.Handle(func(s *rig.Submit) { s.Accept(fmt.Sprint(ids.Add(1))).Report(smpp.StateUndeliverable) })
-	dear.Handle(func(s *rig.Submit) { s.Accept(fmt.Sprint(ids.Add(1))).Report(smpp.StateDelivered) })
+	cheap.Handle(reporting(smpp.StateUndeliverable))
+	dear.Handle(reporting(smpp.StateDelivered))
 	return rig.Setup{Account: `price_list = "retail"`, Rest: cheap.Table("cheap") + "price_list = \"cheap\"\nwindow = 100\n" + dear.Table("dear") + "price_list = \"dear\"\n" +
 		"[[route]]\ncarriers = [\"dear\", \"cheap\"]\nchoose = \"cheapest\"\nrefuse_loss = true\n"}
 }

@@ -109,7 +109,7 @@ func TestProtectionHoldsThroughEveryNodeAndATakeover(t *testing.T) {
 	awaitRefusal := func(r *rig.Rig, to int, code string) {
 		t.Helper()
 		rig.Eventually(t, "node "+r.Node+" to refuse with "+code, func() bool {
-			return string(post(r, "?dry_run=true", fmt.Sprintf(`{"to": "%d", "text": "x"}`, to)).Preview[0].Code) == code
+			return post(r, "?dry_run=true", fmt.Sprintf(`{"to": "%d", "text": "x"}`, to)).Preview[0].Code == code
 		})
 	}
 	postRun(a, usualNumbers, 400)

@@ -38,7 +38,7 @@ func (e *Editor) inForce() *objects.Set { return e.Engine.Settings().Objects }
 // Apply makes and audits a change, whose keys are as they were given. It returns the object, unless that
 // was removed, and the HTTP status. Its errors are answers for the caller.
 func (e *Editor) Apply(ctx context.Context, c objects.Change) (o Object, status int, err error) {
-	record, err := e.Audit.Ensure(ctx, c.By, "change "+c.ID.String())
+	record, err := e.Audit.Ensure(ctx, c.By, "change "+c.String())
 	if err != nil {
 		return o, 0, problem.Unavailable("nothing is done that cannot be audited: " + err.Error())
 	}
