@@ -13,9 +13,9 @@ type Cluster struct {
 	Node         string   `toml:"node" doc:"This node's id: up to 64 letters, digits, dots, colons, dashes and underscores. The default is its address and process id at its first start, kept from then on."`
 	Name         string   `toml:"name" default:"smsgw" doc:"The cluster's name, with which its streams and subjects begin: up to 32 letters, digits, dashes and underscores."`
 	Replicas     int      `toml:"replicas" default:"3" min:"1" max:"5" doc:"How many servers hold each journal: 3 or 5, or with nats also 1."`
-	Lease        Duration `toml:"lease" default:"10s" min:"2s" max:"10m" doc:"How long a node may be silent before the others take over its work. An election in NATS takes up to 9 seconds, so with less, one failure can cost the others their leases too."`
+	Lease        Duration `toml:"lease" default:"10s" min:"2s" max:"10m" doc:"How long a node may be silent before the others take over its work. An election in NATS takes up to 9 seconds. With a shorter lease, one node's failure can make the others lose their leases too."`
 	ReplaceAfter Duration `toml:"replace_after" default:"2m" min:"1s" doc:"How long a node may be away before its copies of stores are made again on other nodes."`
-	Secret       Secret   `toml:"secret" doc:"At least 16 characters, the same on every node. With listen it is required, and admits a node. With nats it only lets the nodes compare their passwords too."`
+	Secret       Secret   `toml:"secret" doc:"The cluster's secret: at least 16 characters, the same on every node. With listen it is required, and a node needs it to join. With nats it is optional, and only lets the nodes check that their configured passwords match."`
 	SecretFile   string   `toml:"secret_file" secret:"Secret" doc:"A file that holds the secret."`
 	SecretEnv    string   `toml:"secret_env" secret:"Secret" doc:"An environment variable that holds the secret."`
 
@@ -33,8 +33,8 @@ type Cluster struct {
 	TokenEnv        string   `toml:"token_env" secret:"Token" doc:"An environment variable that holds the token."`
 	CredentialsFile string   `toml:"credentials_file" path:"true" doc:"A NATS credentials file, in place of a user."`
 
-	Monitors              []string `toml:"monitors" doc:"The monitoring URL of each NATS server, at which it is verified that the server syncs every write."`
-	SystemUser            string   `toml:"system_user" doc:"A user of the NATS system account, through which the same is verified without monitors."`
+	Monitors              []string `toml:"monitors" doc:"The monitoring URL of each NATS server. The node uses it to verify that the server syncs every write."`
+	SystemUser            string   `toml:"system_user" doc:"A user of the NATS system account. Without monitors, the node uses it to verify that each server syncs every write."`
 	SystemPassword        Secret   `toml:"system_password" doc:"That user's password."`
 	SystemPasswordFile    string   `toml:"system_password_file" secret:"SystemPassword" doc:"A file that holds that password."`
 	SystemPasswordEnv     string   `toml:"system_password_env" secret:"SystemPassword" doc:"An environment variable that holds system_password."`

@@ -8,28 +8,28 @@ package config
 // Config is a whole configuration file.
 type Config struct {
 	DataDir string `toml:"data_dir" required:"true" path:"true" doc:"The folder for messages and everything else that is stored. It is created if it is missing."`
-	Country string `toml:"country" doc:"The country whose national numbers accounts and carriers give, as two letters such as GB. Such numbers are made international. The default is to leave them as they are."`
+	Country string `toml:"country" doc:"The country of the national numbers that accounts and carriers send, as two letters such as GB. Such numbers are converted to international form. The default is to leave them as they are."`
 
 	Currency     string `toml:"currency" doc:"The currency of all prices and credit, as three letters such as EUR. A price sheet that names another is refused."`
 	NetworksFile string `toml:"networks_file" path:"true" doc:"A sheet of prefixes and their networks, for price lists by network. Without it, a number gets its country's highest price."`
 
 	DenyCountries []string `toml:"deny_countries" doc:"The countries that no account may send to, each as two letters such as GB."`
-	DenyPrefixes  []Prefix `toml:"deny_prefixes" doc:"The beginnings of the numbers that no account may send to."`
+	DenyPrefixes  []Prefix `toml:"deny_prefixes" doc:"The number prefixes that no account may send to."`
 
-	SMPP          SMPP           `toml:"smpp" doc:"Where applications bind."`
+	SMPP          SMPP           `toml:"smpp" doc:"The SMPP listener, where applications (ESMEs) bind."`
 	HTTP          HTTP           `toml:"http" doc:"Where the API, the metrics and the health check are served."`
 	Admin         Admin          `toml:"admin" doc:"If present, the console, the metrics and all that operators do are served here, and no longer by [http]. A change needs a restart."`
 	Log           Log            `toml:"log" doc:"What the gateway writes to its standard error."`
-	Retention     Retention      `toml:"retention" doc:"How long closed messages are kept. Open ones are never dropped."`
+	Retention     Retention      `toml:"retention" doc:"How long messages are kept once they are closed, that is, have reached a final state. Open messages are never removed."`
 	Storage       Storage        `toml:"storage" doc:"Limits on the data folder."`
 	Elasticsearch *Elasticsearch `toml:"elasticsearch" doc:"If present, messages are also indexed in Elasticsearch and searched there."`
 	Cluster       *Cluster       `toml:"cluster" doc:"If present, this gateway is one node of a cluster. A change needs a restart."`
-	Accounts      []Account      `toml:"account" doc:"An application."`
+	Accounts      []Account      `toml:"account" doc:"An application or a customer that sends and receives messages through the gateway."`
 	Operators     []Operator     `toml:"operator" doc:"A person who may see every account's messages."`
 	SSO           *SSO           `toml:"sso" doc:"If present, operators can also log in to the console through an OpenID Connect provider."`
 	Carriers      []Carrier      `toml:"carrier" doc:"An SMSC, or a supplier that is reached over HTTP."`
 	Routes        []Route        `toml:"route" doc:"A rule that chooses carriers. The first rule that matches is used. Without any, all carriers share all traffic."`
-	Rewrites      []Rewrite      `toml:"rewrite" doc:"A rule that changes the beginning of a handset's number before anything else reads it: a recipient, or the sender of an inbound message. The first rule that fits is used."`
+	Rewrites      []Rewrite      `toml:"rewrite" doc:"A rule that changes the prefix of a handset's number before anything else reads it. It applies to recipients, and to the senders of inbound messages. The first rule that matches is used."`
 	Escalations   []Escalation   `toml:"escalation" doc:"A policy for messages that must be answered in time."`
 
 	PriceLists []PriceList `toml:"price_list" doc:"What accounts pay, or what a carrier charges, for one part."`
@@ -46,7 +46,7 @@ type Config struct {
 // SMPP is the [smpp] table.
 type SMPP struct {
 	Listen         string     `toml:"listen" default:"127.0.0.1:2775" address:"true" doc:"The address for binds without TLS. An empty string turns it off."`
-	MaxConnections int        `toml:"max_connections" default:"10000" min:"1" doc:"Further connections are closed at once."`
+	MaxConnections int        `toml:"max_connections" default:"10000" min:"1" doc:"The most SMPP connections that may be open. Further ones are closed at once."`
 	BindTimeout    Duration   `toml:"bind_timeout" default:"10s" min:"1ms" doc:"How long a connection may stay unbound."`
 	TLS            *ServerTLS `toml:"tls" doc:"If present, a second listener that speaks SMPP over TLS."`
 }
@@ -62,17 +62,17 @@ type HTTP struct {
 // Retention is the [retention] table.
 type Retention struct {
 	History         Duration `toml:"history" default:"30d" min:"1ms" doc:"How long a closed message stays searchable in the local store."`
-	FinalState      Duration `toml:"final_state" default:"7d" min:"1ms" doc:"How long after a message became final its late receipts are still recognised and suppressed. At most history."`
-	PurgeEvery      Duration `toml:"purge_every" default:"6h" min:"1ms" doc:"How often what has outlived its retention is removed."`
+	FinalState      Duration `toml:"final_state" default:"7d" min:"1ms" doc:"How long after a message became final a late receipt is still matched to it. Such a receipt is recorded, and not passed on. It cannot be longer than history."`
+	PurgeEvery      Duration `toml:"purge_every" default:"6h" min:"1ms" doc:"How often data that is past its retention is removed."`
 	ScrubEvery      Duration `toml:"scrub_every" default:"15m" min:"1ms" doc:"How often the files that still hold dropped text or erased messages are rewritten."`
-	RemovedAccounts Duration `toml:"removed_accounts" default:"7d" min:"1ms" doc:"How long a receipt or an inbound message stays owed to an account that is no longer configured."`
+	RemovedAccounts Duration `toml:"removed_accounts" default:"7d" min:"1ms" doc:"How long receipts and inbound messages wait for an account that has been removed, before they are given up."`
 }
 
 // Storage is the [storage] table.
 type Storage struct {
 	MinFree         Size `toml:"min_free" doc:"Submits are refused while less than this is free. The default is a tenth of the file system, between 24 MiB and 1 GiB."`
-	MaxSize         Size `toml:"max_size" min:"1MiB" doc:"When the stored messages take more than this, the oldest closed ones are removed before their time. They always are past four fifths of the room that the disk has for them."`
-	CorrelationKeys int  `toml:"correlation_keys" default:"100000" min:"1" doc:"The most keys in the correlation bucket, each of which takes about 400 bytes of memory. Receipts for older parts are matched from the store."`
+	MaxSize         Size `toml:"max_size" min:"1MiB" doc:"When the stored messages take more than this, the oldest closed ones are removed early. Whatever this is, that also happens when they take four fifths of the disk space that is available to them."`
+	CorrelationKeys int  `toml:"correlation_keys" default:"100000" min:"1" doc:"How many carriers' message ids are kept in memory for matching receipts (the correlation bucket). Each takes about 400 bytes. Receipts for older parts are matched from the disk."`
 }
 
 // Elasticsearch is the [elasticsearch] table. Once it is loaded, Addresses has the address of a CloudID.

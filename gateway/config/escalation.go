@@ -21,7 +21,7 @@ type Escalation struct {
 	Name              string     `toml:"name" required:"true" doc:"The name by which an account, a TLV or a request chooses it."`
 	Accounts          []string   `toml:"accounts" doc:"The accounts that may choose it. The default is any."`
 	RespondBy         Duration   `toml:"respond_by" required:"true" min:"1ms" max:"30d" doc:"How long the recipients have to answer."`
-	Accept            []string   `toml:"accept" doc:"The words that answer. The default is any reply that does not decline."`
+	Accept            []string   `toml:"accept" doc:"The words with which a recipient accepts. The default is any reply that does not decline."`
 	Decline           []string   `toml:"decline" doc:"The words that decline."`
 	FirstToAccept     bool       `toml:"first_to_accept" doc:"Whether the first recipient to accept takes it, and the group ends."`
 	TextToOthers      string     `toml:"text_to_others" doc:"With first_to_accept: what the other recipients are then sent. {taker} stands for who took it, and {text}, {to} and {from} for the original's."`
@@ -36,7 +36,7 @@ type FollowUp struct {
 	Text       string   `toml:"text" default:"{text}" doc:"Its text. {text}, {to} and {from} stand for the original's."`
 	Priority   int      `toml:"priority" min:"0" max:"3" doc:"Its priority."`
 	TLVs       []TLV    `toml:"tlvs" doc:"Optional parameters for the carrier, each with a tag of its own."`
-	Escalation string   `toml:"escalation" doc:"The policy for this message in turn."`
+	Escalation string   `toml:"escalation" doc:"The escalation policy that applies to this follow-up itself."`
 }
 
 // NoPolicy is the name that turns an account's policy off for one message.

@@ -13,30 +13,30 @@ import (
 type Exchange struct {
 	Sender string `toml:"sender" doc:"The sender of an HTTP request that names none. The default is the first of its numbers."`
 
-	Webhook                   Secret   `toml:"webhook" doc:"The URL that is told of its messages' outcomes, its inbound messages and its groups' outcomes."`
+	Webhook                   Secret   `toml:"webhook" doc:"The URL that is called with its delivery receipts (DLR), its inbound messages and the outcomes of its groups."`
 	WebhookEnv                string   `toml:"webhook_env" secret:"Webhook" doc:"An environment variable that holds the webhook's URL."`
-	WebhookRestricted         bool     `toml:"webhook_restricted" doc:"Whether the webhook is held to callback_allow, as a URL in a request is. It is set when the account chooses its own webhook."`
+	WebhookRestricted         bool     `toml:"webhook_restricted" doc:"Whether the webhook must be allowed by callback_allow, like a URL in a request. This is set when the account chooses its own webhook."`
 	WebhookEvents             []string `toml:"webhook_events" doc:"Which of status, inbound, group, balance, pumping and opt_out go to the webhook. The default is all but opt_out. Inbound messages otherwise go to its SMPP binds."`
 	WebhookSecret             Secret   `toml:"webhook_secret" doc:"The key that signs webhooks: whsec_ and 24 to 64 random bytes in base64."`
 	WebhookSecretFile         string   `toml:"webhook_secret_file" secret:"WebhookSecret" doc:"A file that holds the key."`
 	WebhookSecretEnv          string   `toml:"webhook_secret_env" secret:"WebhookSecret" doc:"An environment variable that holds webhook_secret."`
-	WebhookPreviousSecret     Secret   `toml:"webhook_previous_secret" doc:"The key before that one. While it is set, webhooks are signed with both."`
+	WebhookPreviousSecret     Secret   `toml:"webhook_previous_secret" doc:"The old signing key, while you change webhook_secret. Webhooks are then signed with both."`
 	WebhookPreviousSecretFile string   `toml:"webhook_previous_secret_file" secret:"WebhookPreviousSecret" doc:"A file that holds the previous key."`
 	WebhookPreviousSecretEnv  string   `toml:"webhook_previous_secret_env" secret:"WebhookPreviousSecret" doc:"An environment variable that holds webhook_previous_secret."`
 	WebhookTimeout            Duration `toml:"webhook_timeout" default:"15s" min:"10ms" max:"5m" doc:"How long a webhook or callback may take to answer."`
 	WebhookRetry              Duration `toml:"webhook_retry" default:"3d" min:"1ms" max:"30d" doc:"How long a webhook or callback that fails is tried again."`
-	CallbackAllow             []Reach  `toml:"callback_allow" doc:"Where a URL in a request may lead: addresses, networks, host names, and the word public. The default is public, and loopback while HTTP listens only on loopback."`
+	CallbackAllow             []Reach  `toml:"callback_allow" doc:"Where a callback URL in a request may point: addresses, networks, host names, and the word public for any public address. The default is public, plus loopback while HTTP listens only on loopback."`
 
-	Replies      bool     `toml:"replies" default:"true" doc:"Whether a reply to one of its messages comes to it, whoever has the number. An answer to a question always does."`
+	Replies      bool     `toml:"replies" default:"true" doc:"Whether a reply to one of its messages goes to this account, even if another account has the number. A reply to a message that awaits an answer always does."`
 	Escalation   string   `toml:"escalation" doc:"The escalation policy for each of its messages that names none."`
 	OptOut       bool     `toml:"opt_out" doc:"Whether a handset that sends a stop word gets no more of its messages."`
 	StopWords    []string `toml:"stop_words" doc:"Replaces the stop words: STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, OPTOUT, OPT OUT, REVOKE and ARRET."`
-	DeclineWords []string `toml:"decline_words" doc:"Words, such as CANCEL and END, that only decline when they answer an open question, and then opt nobody out. STOP cannot be one."`
+	DeclineWords []string `toml:"decline_words" doc:"Stop words, such as CANCEL and END, that mean only no when they answer an open question, and then do not opt the handset out. STOP cannot be one of them."`
 	StartWords   []string `toml:"start_words" doc:"Replaces the words that lift an opt-out: START, UNSTOP and SUBSCRIBE."`
 
-	Sendsms  Sendsms   `toml:"sendsms" doc:"Settings for Kannel's interface, which every account may use without them."`
+	Sendsms  Sendsms   `toml:"sendsms" doc:"Optional settings for Kannel's sendsms interface. Every account can use that interface without them."`
 	Twilio   *Twilio   `toml:"twilio" doc:"Lets the account use Twilio's Messages API."`
-	Services []Service `toml:"service" doc:"Takes some of the account's inbound messages, as Kannel's sms-service does, before its webhook or its binds."`
+	Services []Service `toml:"service" doc:"Handles some of the account's inbound messages, like Kannel's sms-service. It takes precedence over the account's webhook and binds."`
 }
 
 // The values of [Exchange.WebhookEvents].

@@ -18,8 +18,8 @@ type PriceList struct {
 	Tab         string `toml:"tab" doc:"The worksheet of an XLSX file, if several have prices."`
 	PriceColumn string `toml:"price_column" doc:"The name of the column to take, if several have prices."`
 	Unit        string `toml:"unit" enum:"whole cents" doc:"What the prices are in, if the sheet does not make it clear."`
-	Decimal     string `toml:"decimal" enum:"point comma" doc:"The decimal mark, which decides what 1,250 is."`
-	DateOrder   string `toml:"date_order" enum:"dmy mdy" doc:"Decides what 01/02/2027 is."`
+	Decimal     string `toml:"decimal" enum:"point comma" doc:"The sheet's decimal mark, which decides whether 1,250 means 1250 or 1.25."`
+	DateOrder   string `toml:"date_order" enum:"dmy mdy" doc:"The order of day and month in the sheet's dates, which decides whether 01/02/2027 is in February or January."`
 
 	list *price.List
 	sum  [sha256.Size]byte // of the file

@@ -12,12 +12,12 @@ import (
 // Protection holds the keys of an account that keep its bill from being run up. docs/protection.md describes them.
 type Protection struct {
 	Countries     []string `toml:"countries" doc:"The countries that it may send to, each as two letters such as GB. Without this and prefixes, it may send anywhere."`
-	Prefixes      []Prefix `toml:"prefixes" doc:"The beginnings of the numbers that it may send to, beside those of its countries."`
+	Prefixes      []Prefix `toml:"prefixes" doc:"The number prefixes that it may send to, in addition to its countries."`
 	DenyCountries []string `toml:"deny_countries" doc:"The countries that it may not send to, whatever else allows them."`
-	DenyPrefixes  []Prefix `toml:"deny_prefixes" doc:"The beginnings of the numbers that it may not send to, whatever else allows them."`
+	DenyPrefixes  []Prefix `toml:"deny_prefixes" doc:"The number prefixes that it may not send to, whatever else allows them."`
 
 	RecipientLimit  int      `toml:"recipient_limit" min:"0" max:"1000000" doc:"The most messages that it may send to one handset within recipient_period. The default is no limit."`
-	RecipientPeriod Duration `toml:"recipient_period" min:"0s" max:"31d" doc:"The time in which recipient_limit counts. The default is an hour."`
+	RecipientPeriod Duration `toml:"recipient_period" min:"0s" max:"31d" doc:"The period to which recipient_limit applies. The default is an hour."`
 	RepeatPeriod    Duration `toml:"repeat_period" min:"0s" max:"31d" doc:"For this long, the same text from the same sender to the same handset is refused. The default is to allow repeats."`
 
 	Pumping         string   `toml:"pumping" enum:"off monitor block" doc:"What is done with messages that look like SMS pumping: monitor marks them, and block refuses them. The default is off."`

@@ -10,8 +10,8 @@ const MaxRewrites = 1000
 
 // Rewrite is one [[rewrite]] or [[carrier.rewrite]] table.
 type Rewrite struct {
-	From string `toml:"from" doc:"The beginning that it fits, such as 0, 00 or +44. An international number counts as beginning with +. The default is any."`
-	To   string `toml:"to" doc:"What takes its place. The default is nothing. The same as from keeps later rules away from such numbers."`
+	From string `toml:"from" doc:"The prefix that the rule matches, such as 0, 00 or +44. An international number counts as beginning with +. The default matches any number."`
+	To   string `toml:"to" doc:"What replaces that prefix. The default is nothing, which removes it. Give the same value as from to keep later rules from changing such numbers."`
 }
 
 var numberBeginning = regexp.MustCompile(`^\+?[0-9]{0,15}$`)

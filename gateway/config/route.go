@@ -16,15 +16,15 @@ type Route struct {
 	Carriers []Target `toml:"carriers" required:"true" doc:"Its carriers, each a name or a table."`
 
 	Choose        string `toml:"choose" enum:"weights cheapest" doc:"How a carrier is chosen within a tier: by the weights, which is the default, or by the carriers' price lists."`
-	WatchDelivery *bool  `toml:"watch_delivery" doc:"Whether a carrier is passed over for a country to which it delivers far less than usual, or almost nothing. The default is true with cheapest, and otherwise false."`
-	RefuseLoss    bool   `toml:"refuse_loss" doc:"Whether a message that has a price takes only carriers that are known to charge no more than that. If there is none, it is refused as no_price."`
+	WatchDelivery *bool  `toml:"watch_delivery" doc:"Whether the route skips a carrier for a country to which it delivers far less than usual, or almost nothing. The default is true with cheapest, and otherwise false."`
+	RefuseLoss    bool   `toml:"refuse_loss" doc:"Whether a message that has a price may use only carriers that are known to charge no more than that price. If there is none, the message is refused as no_price."`
 
 	FailoverOn    []Trigger `toml:"failover_on" doc:"Outcomes after which the next carrier is tried: a status such as 0x45, a receipt's state such as undeliverable, or err: and its code."`
 	FailoverAfter Duration  `toml:"failover_after" min:"1ms" doc:"If set, the next carrier is tried when no final receipt has come in this time. The handset may get the message twice."`
 
 	Sender      string `toml:"sender" doc:"Replaces the sender."`
 	StripPrefix Prefix `toml:"strip_prefix" doc:"Removed from the start of a recipient that has it."`
-	AddPrefix   string `toml:"add_prefix" doc:"Then put before the recipient; with strip_prefix, only where that was removed."`
+	AddPrefix   string `toml:"add_prefix" doc:"Added to the start of the recipient. With strip_prefix, it is added only where that prefix was removed."`
 	TLVs        []TLV  `toml:"tlvs" doc:"Optional parameters to add to every part that lacks them."`
 }
 

@@ -16,11 +16,11 @@ import (
 type Sendsms struct {
 	Path           string            `toml:"path" doc:"A second path for the interface, beside /cgi-bin/sendsms."`
 	ForcedSender   string            `toml:"forced_sender" doc:"Replaces the from parameter."`
-	DLRURL         Secret            `toml:"dlr_url" doc:"The dlr-url of a request that has a dlr-mask alone."`
+	DLRURL         Secret            `toml:"dlr_url" doc:"The dlr-url to use when a request has a dlr-mask but no dlr-url."`
 	DLRURLEnv      string            `toml:"dlr_url_env" secret:"DLRURL" doc:"An environment variable that holds dlr_url."`
-	ImmediateReply bool              `toml:"immediate_reply" doc:"Whether success is answered with Sent., as with Kannel's immediate-sendsms-reply."`
-	SMSCs          map[string]string `toml:"smscs" doc:"Maps values of the smsc parameter to carriers, or with an empty text to the routes. A carrier's own name needs no entry. The account needs choose_carrier."`
-	TLVs           []NamedTLV        `toml:"tlv" doc:"An optional parameter that meta-data may name."`
+	ImmediateReply bool              `toml:"immediate_reply" doc:"Whether an accepted request is answered with the text 'Sent.', as with Kannel's immediate-sendsms-reply."`
+	SMSCs          map[string]string `toml:"smscs" doc:"Maps values of the smsc parameter to carriers. Map a value to an empty text to let the routes choose. A carrier's own name needs no entry. The account needs choose_carrier."`
+	TLVs           []NamedTLV        `toml:"tlv" doc:"A TLV that a request can set by name, in Kannel's meta-data parameter."`
 
 	// SystemIDs has each carrier's system_id, which one escape code stands for. Accounts share it, and may share SMSCs.
 	SystemIDs map[string]string `toml:"-"`

@@ -11,7 +11,7 @@ import (
 
 // Service is one [[account.service]] table.
 type Service struct {
-	Name     string   `toml:"name" doc:"Its name in calls. The default is its first keyword, or default."`
+	Name     string   `toml:"name" doc:"The service's name, as given in calls to its URL. The default is its first keyword, or else the word default."`
 	Keywords []string `toml:"keywords" doc:"It takes messages that begin with one of these words. A service with neither keywords nor a pattern takes what no other does."`
 	Pattern  string   `toml:"pattern" doc:"A regular expression that the text must match, in place of keywords."`
 	MinWords int      `toml:"min_words" min:"0" doc:"The fewest words that a message may have, with its keyword."`
@@ -22,9 +22,9 @@ type Service struct {
 
 	GetURL       Secret `toml:"get_url" doc:"A URL with Kannel's escape codes, called with GET."`
 	GetURLEnv    string `toml:"get_url_env" secret:"GetURL" doc:"An environment variable that holds get_url."`
-	PostURL      Secret `toml:"post_url" doc:"The same, called with POST: the message is the body, and the rest is in X-Kannel headers."`
+	PostURL      Secret `toml:"post_url" doc:"A URL like get_url, but called with POST. The message is the body, and its other details are in X-Kannel headers."`
 	PostURLEnv   string `toml:"post_url_env" secret:"PostURL" doc:"An environment variable that holds post_url."`
-	JasminURL    Secret `toml:"jasmin_url" doc:"A URL that is called as Jasmin does, and answers ACK/Jasmin."`
+	JasminURL    Secret `toml:"jasmin_url" doc:"A URL that is called with Jasmin's parameters, and must answer ACK/Jasmin."`
 	JasminURLEnv string `toml:"jasmin_url_env" secret:"JasminURL" doc:"An environment variable that holds jasmin_url."`
 	JasminMethod string `toml:"jasmin_method" default:"post" enum:"get post" doc:"How jasmin_url is called."`
 	Text         string `toml:"text" doc:"The reply of a service that has no URL. It may hold escape codes."`

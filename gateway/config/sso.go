@@ -23,9 +23,9 @@ type SSO struct {
 	Scopes    []string `toml:"scopes" doc:"What to ask for beside openid. The default is email and profile. Some providers give the groups only with the scope groups."`
 	NameClaim string   `toml:"name_claim" doc:"The claim that names a person in the audit. The default is the first of email, preferred_username and sub that the person has."`
 	RoleClaim string   `toml:"role_claim" default:"groups" doc:"The claim whose values decide a person's role. Dots lead into an object, as in realm_access.roles."`
-	Admins    []string `toml:"admins" doc:"A person with one of these values is an admin."`
-	Viewers   []string `toml:"viewers" doc:"A person with one of these is otherwise a viewer. Anyone else is refused."`
-	HideText  []string `toml:"hide_text" doc:"From a person with one of these, the text of messages is hidden."`
+	Admins    []string `toml:"admins" doc:"A person whose role_claim has one of these values is an admin."`
+	Viewers   []string `toml:"viewers" doc:"A person whose role_claim has one of these values is a viewer, unless also an admin. Anyone else is refused."`
+	HideText  []string `toml:"hide_text" doc:"A person whose role_claim has one of these values cannot see the text of messages."`
 
 	// Roots are the certificates in CAFile, or nil.
 	Roots *x509.CertPool `toml:"-"`

@@ -19,12 +19,12 @@ type Supplier struct {
 	SignatureSecretFile string `toml:"signature_secret_file" secret:"SignatureSecret" doc:"A file that holds the signature secret."`
 	SignatureSecretEnv  string `toml:"signature_secret_env" secret:"SignatureSecret" doc:"An environment variable that holds signature_secret."`
 	SignatureMethod     string `toml:"signature_method" enum:"md5hash md5 sha1 sha256 sha512" doc:"For vonage: the method that is set in its dashboard. The default is md5hash; the others are HMACs."`
-	CallbackSecret      Secret `toml:"callback_secret" doc:"Over HTTP: the secret in the address that it calls back, of 16 to 64 letters, digits, - and _. The default is made from the password, and so changes with it."`
+	CallbackSecret      Secret `toml:"callback_secret" doc:"Over HTTP: the secret part of the URL that the supplier calls back, of 16 to 64 letters, digits, - and _. The default is derived from the password, and so changes with it."`
 	CallbackSecretFile  string `toml:"callback_secret_file" secret:"CallbackSecret" doc:"A file that holds the callback secret."`
 	CallbackSecretEnv   string `toml:"callback_secret_env" secret:"CallbackSecret" doc:"An environment variable that holds callback_secret."`
 
 	Split     bool     `toml:"split" doc:"For kannel and http: whether the gateway cuts a long text into parts with a header. The default is to send it whole."`
-	PollAfter Duration `toml:"poll_after" min:"1ms" doc:"How long to wait for a final callback before the supplier is asked for the status, where it can be. The default is 15s, or 2s without public_url."`
+	PollAfter Duration `toml:"poll_after" min:"1ms" doc:"How long to wait for a final callback before the gateway asks the supplier for the status, if the supplier supports that. The default is 15s, or 2s without public_url."`
 
 	Request  *RequestForm  `toml:"request" doc:"For the kind http: the request that sends a message."`
 	Answer   *AnswerForm   `toml:"answer" doc:"For the kind http: how the answer to that request is read. Without it, any 2xx is acceptance."`

@@ -9,7 +9,7 @@ import (
 
 // ServerTLS is the [smpp.tls] or [http.tls] table.
 type ServerTLS struct {
-	Listen       string `toml:"listen" required:"true" address:"true" doc:"Its address."`
+	Listen       string `toml:"listen" required:"true" address:"true" doc:"The address and port to listen on."`
 	CertFile     string `toml:"cert_file" required:"true" path:"true" doc:"The certificate and its chain, in PEM."`
 	KeyFile      string `toml:"key_file" required:"true" path:"true" doc:"The certificate's private key, in PEM."`
 	ClientCAFile string `toml:"client_ca_file" path:"true" doc:"If set, every client must show a certificate signed by one of these."`

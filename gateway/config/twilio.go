@@ -14,7 +14,7 @@ type Twilio struct {
 	SigningTokenEnv  string `toml:"signing_token_env" secret:"SigningToken" doc:"An environment variable that holds that token."`
 	StatusURL        Secret `toml:"status_url" doc:"The URL that gets the status callbacks of messages that have no StatusCallback."`
 	StatusURLEnv     string `toml:"status_url_env" secret:"StatusURL" doc:"An environment variable that holds status_url."`
-	InboundURL       Secret `toml:"inbound_url" doc:"The URL that gets its inbound messages as from Twilio, and may answer with TwiML. Services come before it, and the webhook and binds after."`
+	InboundURL       Secret `toml:"inbound_url" doc:"The URL that gets the account's inbound messages in Twilio's format, and may answer with TwiML. A matching service takes precedence over it, and it takes precedence over the webhook and binds."`
 	InboundURLEnv    string `toml:"inbound_url_env" secret:"InboundURL" doc:"An environment variable that holds inbound_url."`
 	InboundMethod    string `toml:"inbound_method" default:"post" enum:"get post" doc:"How inbound_url is called."`
 }
