@@ -23,8 +23,9 @@ import (
 
 // What a [Client] gets back. docs/http.md describes the fields.
 type (
-	Results = find.Results
-	Status  = monitor.Status
+	Results      = find.Results
+	MessageCount = find.MessageCount
+	Status       = monitor.Status
 )
 
 // ErrNotRunning reports that no gateway answers on a data folder's socket.
@@ -41,6 +42,11 @@ type Client struct {
 // Search takes the parameters of GET /v1/messages.
 func (c Client) Search(ctx context.Context, query url.Values) (Results, error) {
 	return call[Results](ctx, c, http.MethodGet, "/v1/messages?"+query.Encode(), nil)
+}
+
+// Count takes the parameters of GET /v1/messages/count.
+func (c Client) Count(ctx context.Context, query url.Values) (MessageCount, error) {
+	return call[MessageCount](ctx, c, http.MethodGet, "/v1/messages/count?"+query.Encode(), nil)
 }
 
 // Message returns one message.

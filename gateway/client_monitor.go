@@ -8,6 +8,7 @@ import (
 	"net/url"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/receipts"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
 	"github.com/smsgw/smsgw/gateway/internal/report/traffic"
@@ -21,6 +22,7 @@ type (
 	Bind         = capture.Connection
 	Capture      = binds.Capture
 	Unmatched    = receipts.Unmatched
+	Impact       = monitor.Impact
 )
 
 // Traffic takes the parameters of GET /v1/traffic.
@@ -61,4 +63,9 @@ func (c Client) Drop(ctx context.Context, bind uint64) (Bind, error) {
 // Unmatched takes the parameters of GET /v1/unmatched.
 func (c Client) Unmatched(ctx context.Context, query url.Values) (Unmatched, error) {
 	return call[Unmatched](ctx, c, http.MethodGet, "/v1/unmatched?"+query.Encode(), nil)
+}
+
+// Impact returns the routes that would stop if a carrier were drained or paused.
+func (c Client) Impact(ctx context.Context, carrier string) (Impact, error) {
+	return call[Impact](ctx, c, http.MethodGet, "/v1/carriers/"+url.PathEscape(carrier)+"/impact", nil)
 }

@@ -81,7 +81,7 @@ func (g *Gateway) handlers() (network, control http.Handler) {
 		return g.single.network, g.single.control
 	}
 	absentNetwork, absentControl := api.Absent(g.node, g.gate, g.options.Log)
-	console.Mount(absentNetwork, g.gate, g.options.Log)
+	absentPages := console.Mount(absentNetwork, g.gate, g.options.Log)
 	addProfiles(absentControl)
 	absentControl.HandleFunc("POST /reload", g.serveReload)
 	either := func(absent http.Handler, pick func(*shard) http.Handler) http.Handler {
@@ -91,7 +91,7 @@ func (g *Gateway) handlers() (network, control http.Handler) {
 			}
 		})
 	}
-	return either(absentNetwork, func(s *shard) http.Handler { return s.network }), either(absentControl, func(s *shard) http.Handler { return s.control })
+	return either(absentPages, func(s *shard) http.Handler { return s.network }), either(absentControl, func(s *shard) http.Handler { return s.control })
 }
 
 func addProfiles(control *http.ServeMux) {

@@ -63,6 +63,7 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 		Poll: func(p link.Poll) time.Duration { return g.suppliers.Poll(p) }, // a single gateway has its edges after its engine
 		Call: new(webhook.Caller).Call, ReadReceipt: pdu.ReadRaw, RefusalStatus: func(code refusal.Code) uint32 { return uint32(pdu.Status(code)) },
 	}, g.settings)
+	s.local.Awaited = s.engine.Awaited
 	s.inquiries = smppin.Inquiries{Engine: s.engine, Local: s.local}
 	s.ended, s.end = context.WithCancel(context.Background())
 	if g.shards[s] = struct{}{}; g.stopping {
@@ -89,11 +90,10 @@ func (g *Gateway) addHandlers(s *shard) (err error) {
 		s.peers = peers
 	}
 	network, control := s.api.Handlers()
-	console.Mount(network, g.gate, log)
 	control.HandleFunc("POST /reload", s.api.Audited(g.serveReload))
 	control.HandleFunc("GET /backup", s.api.Audited(s.serveBackup))
 	addProfiles(control)
-	s.network, s.control = &compat.Edge{Engine: s.engine, Gate: g.gate, Log: log, Next: network}, control
+	s.network, s.control = &compat.Edge{Engine: s.engine, Gate: g.gate, Log: log, Next: console.Mount(network, g.gate, log)}, control
 	return err
 }
 

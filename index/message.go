@@ -47,6 +47,9 @@ type Message struct {
 	RespondBy  time.Time `json:"respond_by,omitzero"`
 	FinalAt    time.Time `json:"final_at,omitzero"`
 
+	Obstacles []Obstacle `json:"obstacles,omitempty" doc:"What keeps a queued message from leaving. It is not given in a search."`
+	AnswerDue *AnswerDue `json:"answer_due,omitempty" doc:"Present while its request waits for this handset's answer, likewise."`
+
 	Summary  string `json:"summary,omitempty" doc:"What happened, in plain words for people. It is not given in a search."`
 	NextStep string `json:"next_step,omitempty" doc:"Who must act next, likewise."`
 
@@ -72,6 +75,21 @@ func (m *Message) DropCost() {
 		m.Timeline[i].Cost = ""
 		m.Timeline[i].Choice = ""
 	}
+}
+
+// Obstacle is an account or a carrier that sends nothing at present.
+type Obstacle struct {
+	Account string    `json:"account,omitempty"`
+	Carrier string    `json:"carrier,omitempty"`
+	State   string    `json:"state" enum:"paused,draining,down,failing"`
+	By      string    `json:"by,omitempty" doc:"The operator who paused or drained it. It is never given to an account."`
+	Since   time.Time `json:"since,omitzero" doc:"When that was."`
+}
+
+// AnswerDue is the answer that a handset is asked for. The message's RespondBy is its deadline.
+type AnswerDue struct {
+	Accept  []string `json:"accept,omitempty" doc:"Without these, any reply that does not decline accepts."`
+	Decline []string `json:"decline,omitempty"`
 }
 
 // Pumping is why the pumping guard suspected a message.

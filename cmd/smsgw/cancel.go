@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strconv"
@@ -24,7 +25,9 @@ type cancelCmd struct {
 
 func (cmd *cancelCmd) Run(ctx context.Context, c *console) error {
 	if cmd.ID == "" {
-		return cmd.act(ctx, c, gateway.Client.CancelMatching, "cancelled")
+		s, err := cmd.act(ctx, c, gateway.Client.CancelMatching, "cancelled")
+		cmd.advise(c, s, "")
+		return err
 	}
 	client, err := cmd.client()
 	if err != nil {
@@ -39,31 +42,68 @@ func (cmd *cancelCmd) Run(ctx context.Context, c *console) error {
 	return err
 }
 
-type replayCmd struct{ selectionFlags }
-
-func (cmd *replayCmd) Run(ctx context.Context, c *console) error {
-	return cmd.act(ctx, c, gateway.Client.Replay, "replayed")
+type replayCmd struct {
+	selectionFlags
+	CountedAt string `help:"When they were counted. With it, the command replays nothing twice if it is run again."`
 }
 
-func (f *selectionFlags) act(ctx context.Context, c *console, action func(gateway.Client, context.Context, url.Values) (gateway.Selection, error), done string) error {
+func (cmd *replayCmd) Run(ctx context.Context, c *console) error {
+	replay := func(client gateway.Client, ctx context.Context, query url.Values) (gateway.Selection, error) {
+		if err := setMoment(query, "counted_at", cmd.CountedAt); err != nil {
+			return gateway.Selection{}, err
+		}
+		return client.Replay(ctx, query)
+	}
+	s, err := cmd.act(ctx, c, replay, "replayed")
+	cmd.advise(c, s, " --counted-at "+s.CountedAt.Format(time.RFC3339Nano))
+	return err
+}
+
+// A bulkAction is a method of the client.
+type bulkAction func(gateway.Client, context.Context, url.Values) (gateway.Selection, error)
+
+func (f *selectionFlags) act(ctx context.Context, c *console, action bulkAction, done string) (s gateway.Selection, err error) {
 	query, err := f.query()
 	if err != nil {
-		return err
+		return s, err
 	}
 	client, err := f.client()
 	if err != nil {
-		return err
+		return s, err
 	}
 	query.Set("count", strconv.Itoa(f.Count))
-	switch s, err := action(client, ctx, query); {
+	switch s, err = action(client, ctx, query); {
 	case err != nil:
-		return err
+		return s, err
 	case f.JSON:
-		return printJSON(c, s)
+		return s, printJSON(c, s)
 	case f.Count > 0 || s.Matching == 0:
 		c.printf("Messages %s: %d\n", done, s.Done)
 	default:
-		c.printf("Messages that would be %s: %d\nTo do it, repeat the command with --count %d --until %s\n", done, s.Matching, s.Matching, s.Until.Format(time.RFC3339Nano))
+		c.printf("Messages that would be %s: %d\n", done, s.Matching)
+		c.preview(s)
 	}
-	return nil
+	return s, nil
+}
+
+// advise says, after a count, how to act on it.
+func (f *selectionFlags) advise(c *console, s gateway.Selection, moreFlags string) {
+	if f.Count == 0 && s.Matching > 0 && !f.JSON {
+		c.printf("To do it, repeat the command with --count %d --until %s%s\n", s.Matching, s.Until.Format(time.RFC3339Nano), moreFlags)
+	}
+}
+
+func (c *console) preview(s gateway.Selection) {
+	if s.Preview == nil { // the gateway is of the first release
+		return
+	}
+	rows := [][]string{{"BY", "MESSAGES", "VALUE"}}
+	for _, share := range s.Preview.Breakdown {
+		rows = append(rows, []string{share.By, strconv.Itoa(share.Messages), cmp.Or(share.Value, "(none)")})
+	}
+	c.printf("\n")
+	c.table(rows)
+	c.printf("\n")
+	c.messages(s.Preview.Sample)
+	c.printf("\n")
 }

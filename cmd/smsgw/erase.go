@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+
+	"github.com/smsgw/smsgw/gateway"
 )
 
 type eraseCmd struct {
@@ -20,7 +22,11 @@ func (cmd *eraseCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	if c.printf("Messages erased: %d\n", result.Erased); result.Indexed > 0 {
+	if result == (gateway.Erased{}) {
+		c.warnf("No message to or from this number was found. Give it with its country code.\n")
+	}
+	c.printf("Messages erased: %d\n", result.Erased)
+	if result.Indexed > 0 {
 		c.printf("Documents erased from Elasticsearch: %d\n", result.Indexed)
 	}
 	if result.Open > 0 {

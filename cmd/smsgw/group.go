@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 )
 
@@ -47,7 +48,21 @@ func (cmd *groupCmd) Run(ctx context.Context, c *console) error {
 		}
 		rows = append(rows, []string{r.Message, r.To, r.State, answer, r.Reply})
 	}
-	if c.table(rows); g.EscalatedFrom != "" {
+	c.table(rows)
+	for _, reply := range g.Replies {
+		c.printf("Reply %s to %s, %q, counts as %s. %s\n", reply.ID, reply.Message, reply.Text, reply.CountsAs, reply.Why)
+	}
+	for _, done := range g.Interventions {
+		what := "The wait of group " + done.Group + " was"
+		if done.Messages > 0 {
+			what = fmt.Sprintf("%s of group %s:", counted(done.Messages, "message"), done.Group)
+		}
+		c.printf("%s\n", strings.TrimSpace(fmt.Sprint(what, " ", done.Action, " at ", localTime(done.At), " ", done.Reason)))
+	}
+	if g.Outcome == "pending" && g.Rule != "" {
+		c.printf("%s\n", plain(g.Rule))
+	}
+	if g.EscalatedFrom != "" {
 		c.printf("It follows group %s.\n", g.EscalatedFrom)
 	}
 	if g.OptOutWords != nil {

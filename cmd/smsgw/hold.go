@@ -1,6 +1,9 @@
 package main
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 type holdArguments struct {
 	configFlag
@@ -31,11 +34,26 @@ func (cmd *drainCmd) Run(ctx context.Context, c *console) error {
 
 func (h holdArguments) act(ctx context.Context, c *console, action, result string) error {
 	client, err := h.client()
-	if err == nil {
-		err = client.Hold(ctx, h.Kind, h.Name, action)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		c.printf("The %s %s %s.\n", h.Kind, h.Name, result)
+	if err := client.Hold(ctx, h.Kind, h.Name, action); err != nil {
+		return err
 	}
-	return err
+	c.printf("The %s %s %s.\n", h.Kind, h.Name, result)
+	if h.Kind != "carrier" || action == "resume" {
+		return nil
+	}
+	impact, err := client.Impact(ctx, h.Name)
+	if err != nil {
+		c.warnf("warning: it is not known whether its routes have another carrier: %v\n", err)
+	}
+	stopped := impact.Drain
+	if action == "pause" {
+		stopped = impact.Pause
+	}
+	if len(stopped) > 0 {
+		c.warnf("warning: no other carrier takes the messages of these routes, so they wait until you resume it: %s\n", plain(strings.Join(stopped, ", ")))
+	}
+	return nil
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/smsgw/smsgw/gateway"
 )
@@ -25,4 +27,29 @@ func (c *console) links(status gateway.Status) {
 	}
 	c.printf("\n")
 	c.table(rows)
+}
+
+// outages says of each carrier that sends nothing since when and why, and how many messages wait for it.
+func (c *console) outages(status gateway.Status) {
+	var lines string
+	for _, carrier := range status.Carriers {
+		if carrier.Sends() {
+			continue
+		}
+		state, since, why := carrier.Health, carrier.Since, carrier.Reason
+		if carrier.Hold != "" {
+			state, since, why = carrier.Hold, carrier.HeldSince, "by "+cmp.Or(carrier.HeldBy, "an operator")
+		}
+		if !since.IsZero() {
+			state += " since " + localTime(since)
+		}
+		waiting := strconv.Itoa(carrier.Waiting)
+		if carrier.WaitingMore {
+			waiting = "at least " + waiting
+		}
+		lines += fmt.Sprintf("Carrier %s is %s (%s). Messages that wait for it: %s.\n", carrier.Name, state, plain(cmp.Or(why, "it has yet to bind")), waiting)
+	}
+	if lines != "" {
+		c.printf("%s\n", lines)
+	}
 }

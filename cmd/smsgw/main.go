@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -23,59 +25,60 @@ const exitConfig = 78
 const systemConfig = "/etc/smsgw/smsgw.toml"
 
 type commands struct {
-	Serve   serveCmd  `cmd:"" help:"Run the gateway in the foreground."`
-	Send    sendCmd   `cmd:"" help:"Send a message."`
-	Search  searchCmd `cmd:"" help:"Find messages, newest first."`
-	Show    showCmd   `cmd:"" help:"Show a message and its timeline."`
-	Group   groupCmd  `cmd:"" help:"Show who answered a request, or end its wait."`
-	OptOuts optOutCmd `cmd:"" help:"List or edit the numbers that have opted out."`
-	Route   routeCmd  `cmd:"" help:"Explain where a message would go, and why."`
-	Demo    demoCmd   `cmd:"" help:"Run a gateway and a simulated carrier, and send a few messages."`
-	Bench   benchCmd  `cmd:"" help:"Measure this machine, with a simulated carrier."`
-	Sim     simCmd    `cmd:"" help:"Run a simulated carrier."`
+	Demo   demoCmd   `cmd:"" group:"start" help:"Run a gateway and a simulated carrier, and send a few messages."`
+	Init   initCmd   `cmd:"" group:"start" help:"Write a working configuration with fresh passwords."`
+	Import importCmd `cmd:"" group:"start" help:"Write a configuration from one of Kannel."`
+	Check  checkCmd  `cmd:"" group:"start" help:"Check the configuration."`
+	Serve  serveCmd  `cmd:"" group:"start" help:"Run the gateway in the foreground."`
+	Reload reloadCmd `cmd:"" group:"start" help:"Apply the configuration to the running gateway."`
+	Sim    simCmd    `cmd:"" group:"start" help:"Run a simulated carrier."`
+	Probe  probeCmd  `cmd:"" group:"start" help:"Send a test message through a carrier, and print the settings that it needs."`
+	Bench  benchCmd  `cmd:"" group:"start" help:"Measure this machine, with a simulated carrier."`
 
-	Status statusCmd `cmd:"" help:"Show carriers, accounts and the ledger."`
-	Verify verifyCmd `cmd:"" help:"Check every stored file, and recount the ledger."`
-	Pause  pauseCmd  `cmd:"" help:"Stop sending to a carrier, or for an account."`
-	Drain  drainCmd  `cmd:"" help:"Move a carrier's traffic to the others."`
-	Resume resumeCmd `cmd:"" help:"End a pause or a drain."`
-	Cancel cancelCmd `cmd:"" help:"Cancel a waiting message, or all that match."`
-	Replay replayCmd `cmd:"" help:"Send final receipts and webhooks again."`
-	Usage  usageCmd  `cmd:"" help:"Show usage by day, account, carrier and country."`
-	Prices pricesCmd `cmd:"" help:"Read a supplier's sheet, and store or show price lists."`
-	Erase  eraseCmd  `cmd:"" help:"Erase every message to or from one number."`
-	Audit  auditCmd  `cmd:"" help:"List what operators have done."`
+	Send    sendCmd   `cmd:"" group:"messages" help:"Send a message."`
+	Search  searchCmd `cmd:"" group:"messages" help:"Find messages, newest first."`
+	Show    showCmd   `cmd:"" group:"messages" help:"Show a message and its timeline."`
+	Group   groupCmd  `cmd:"" group:"messages" help:"Show who answered a request, or end its wait."`
+	Cancel  cancelCmd `cmd:"" group:"messages" help:"Cancel a waiting message, or all that match."`
+	Replay  replayCmd `cmd:"" group:"messages" help:"Send final receipts and webhooks again."`
+	OptOuts optOutCmd `cmd:"" group:"messages" help:"List or edit the numbers that have opted out."`
+	Erase   eraseCmd  `cmd:"" group:"messages" help:"Erase every message to or from one number."`
 
-	Pumping pumpingCmd `cmd:"" help:"Show what the pumping guard has stopped, allow or block a range, or try it on past traffic."`
+	Status    statusCmd    `cmd:"" group:"watch" help:"Show carriers, accounts and the ledger."`
+	Traffic   trafficCmd   `cmd:"" group:"watch" help:"Show recent traffic, delivery rates and receipt delays."`
+	Binds     bindsCmd     `cmd:"" group:"watch" help:"List binds and HTTP carriers, show or save their traffic, or drop a bind."`
+	Unmatched unmatchedCmd `cmd:"" group:"watch" help:"List receipts that found no message, with the likely cause."`
+	Route     routeCmd     `cmd:"" group:"watch" help:"Explain where a message would go, and why."`
+	Callbacks callbacksCmd `cmd:"" group:"watch" help:"Show the addresses at which suppliers call back."`
+	Audit     auditCmd     `cmd:"" group:"watch" help:"List what operators have done."`
 
-	Balance   balanceCmd   `cmd:"" help:"Show accounts' balances."`
-	Credit    creditCmd    `cmd:"" help:"Add credit to an account, correct it, or list it."`
-	Statement statementCmd `cmd:"" help:"Show an account's statement for some days."`
+	Pause   pauseCmd   `cmd:"" group:"control" help:"Stop sending to a carrier, or for an account."`
+	Drain   drainCmd   `cmd:"" group:"control" help:"Move a carrier's traffic to the others."`
+	Resume  resumeCmd  `cmd:"" group:"control" help:"End a pause or a drain."`
+	Pumping pumpingCmd `cmd:"" group:"control" help:"Show what the pumping guard has stopped, allow or block a range, or try it on past traffic."`
 
-	Traffic   trafficCmd   `cmd:"" help:"Show recent traffic, delivery rates and receipt delays."`
-	Binds     bindsCmd     `cmd:"" help:"List SMPP connections, show or save one's PDUs, or drop it."`
-	Callbacks callbacksCmd `cmd:"" help:"Show the addresses at which suppliers call back."`
-	Unmatched unmatchedCmd `cmd:"" help:"List receipts that found no message, with the likely cause."`
-	Probe     probeCmd     `cmd:"" help:"Send a test message through a carrier, and print the settings that it needs."`
+	Config configCmd `cmd:"" group:"settings" help:"List or change accounts, carriers, routes and operators while the gateway runs."`
+	Keys   keysCmd   `cmd:"" group:"settings" help:"List, create or revoke the keys of an account or an operator."`
+	Passwd passwdCmd `cmd:"" group:"settings" help:"Print a hash to use in place of a password."`
 
-	Nodes  nodesCmd  `cmd:"" help:"List the cluster's nodes and journals."`
-	Ping   pingCmd   `cmd:"" help:"Check that a node is alive, with a probe through its journal and queue."`
-	Retire retireCmd `cmd:"" help:"Take a node out of the cluster for good."`
+	Usage     usageCmd     `cmd:"" group:"money" help:"Show usage by day, account, carrier and country."`
+	Prices    pricesCmd    `cmd:"" group:"money" help:"Read a supplier's sheet, and store or show price lists."`
+	Balance   balanceCmd   `cmd:"" group:"money" help:"Show accounts' balances."`
+	Credit    creditCmd    `cmd:"" group:"money" help:"Add credit to an account, correct it, or list it."`
+	Statement statementCmd `cmd:"" group:"money" help:"Show an account's statement for some days."`
 
-	Init    initCmd    `cmd:"" help:"Write a working configuration with fresh passwords."`
-	Import  importCmd  `cmd:"" help:"Write a configuration from one of Kannel."`
-	Config  configCmd  `cmd:"" help:"List or change accounts, carriers, routes and operators while the gateway runs."`
-	Check   checkCmd   `cmd:"" help:"Check the configuration."`
-	Reload  reloadCmd  `cmd:"" help:"Apply the configuration to the running gateway."`
-	Passwd  passwdCmd  `cmd:"" help:"Print a hash to use in place of a password."`
-	Keys    keysCmd    `cmd:"" help:"List, create or revoke the keys of an account or an operator."`
-	Backup  backupCmd  `cmd:"" help:"Save every message of the running gateway to a file."`
-	Restore restoreCmd `cmd:"" help:"Fill an empty data folder from a backup, or check one."`
-	Repair  repairCmd  `cmd:"" help:"Save all that can be read of a damaged data folder."`
+	Backup  backupCmd  `cmd:"" group:"data" help:"Save every message of the running gateway to a file."`
+	Restore restoreCmd `cmd:"" group:"data" help:"Fill an empty data folder from a backup, or check one."`
+	Verify  verifyCmd  `cmd:"" group:"data" help:"Check every stored file, and recount the ledger."`
+	Repair  repairCmd  `cmd:"" group:"data" help:"Save all that can be read of a damaged data folder."`
 
-	Version    versionCmd    `cmd:"" help:"Print the version and its commit."`
-	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`
-	Man        manCmd        `cmd:"" hidden:"" help:"Print the manual page."`
+	Nodes  nodesCmd  `cmd:"" group:"cluster" help:"List the cluster's nodes and journals."`
+	Ping   pingCmd   `cmd:"" group:"cluster" help:"Check that a node is alive, and can store and queue."`
+	Retire retireCmd `cmd:"" group:"cluster" help:"Take a node out of the cluster for good."`
+
+	Version    versionCmd    `cmd:"" group:"program" help:"Print the version and its commit."`
+	Completion completionCmd `cmd:"" group:"program" help:"Print a completion script for bash, zsh or fish."`
+	Man        manCmd        `cmd:"" group:"program" hidden:"" help:"Print the manual page."`
 }
 
 // console is where a command reads and writes.
@@ -100,8 +103,19 @@ func (f configFlag) client() (gateway.Client, error) {
 }
 
 func newParser() *kong.Kong {
-	return kong.Must(new(commands), kong.Name("smsgw"), kong.Description("An SMS gateway that loses nothing."),
-		kong.Vars{"config": systemConfig}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	return kong.Must(new(commands), kong.Name("smsgw"), kong.Description("An SMS gateway that loses nothing. To try it, run smsgw demo."),
+		kong.Groups{
+			"start":    "Trying it and setting it up:",
+			"messages": "Messages:",
+			"watch":    "Watching the gateway:",
+			"control":  "Controlling traffic:",
+			"settings": "Settings and logins:",
+			"money":    "Usage and money:",
+			"data":     "Stored data:",
+			"cluster":  "Cluster:",
+			"program":  "This program:",
+		},
+		kong.Vars{"config": systemConfig}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 }
 
 func main() {
@@ -130,7 +144,15 @@ func run(ctx context.Context, args []string, c *console) (status int) {
 		c.warnf("%v\n", err)
 		return exitConfig
 	default:
-		c.warnf("smsgw: %v\n", err)
+		c.warnf("smsgw: %s\n", inCommandsTerms(err.Error()))
 		return 1
 	}
+}
+
+// apiLocation is how the API says which part of a request is at fault.
+var apiLocation = regexp.MustCompile(`(?m)^(query\.\w+:|body\.)`)
+
+// inCommandsTerms names a flag in place of the API's parameter, and a key without its place in the body.
+func inCommandsTerms(message string) string {
+	return apiLocation.ReplaceAllStringFunc(message, strings.NewReplacer("query.", "--", "_", "-", "body.", "").Replace)
 }

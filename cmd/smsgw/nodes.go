@@ -25,6 +25,9 @@ func (cmd *nodesCmd) Run(ctx context.Context, c *console) error {
 	} else if cmd.JSON {
 		return printJSON(c, view)
 	}
+	if view.NoQuorum {
+		c.printf("There is no quorum: node %s cannot reach most of the cluster. The others' states are unknown, and the journals are as it last heard.\n\n", view.Self)
+	}
 	rows := [][]string{{"NODE", "STATE", "SINCE", "VERSION", "JOURNAL", "BINDS", "READS FORMAT", "DIFFERS IN"}}
 	for _, n := range view.Nodes {
 		name := n.ID
@@ -59,8 +62,11 @@ func (cmd *nodesCmd) Run(ctx context.Context, c *console) error {
 // cluster says in a few lines how the nodes stand.
 func (c *console) cluster(view gateway.ClusterView, status gateway.Status) {
 	c.printf("This is node %s, in a cluster of %d; smsgw nodes lists them.\n", view.Self, len(view.Nodes))
+	if view.NoQuorum {
+		c.printf("There is no quorum, so the states of the other nodes are unknown.\n")
+	}
 	for _, n := range view.Nodes {
-		if n.State != "up" {
+		if n.State != "up" && !view.NoQuorum {
 			c.printf("Node %s is %s.\n", n.ID, n.State)
 		}
 		if n.Differs != nil {

@@ -13,7 +13,7 @@ import (
 type routeCmd struct {
 	configFlag
 	To      string `arg:"" help:"The recipient, as typed."`
-	From    string `help:"The sender."`
+	From    string `help:"The sender. The default is the account's."`
 	Account string `help:"The account that sends it, if there are several."`
 	JSON    bool   `help:"Print JSON."`
 }
@@ -62,9 +62,9 @@ func (c *console) explanation(x gateway.Explanation, live bool) {
 		return
 	}
 	if x.From != "" {
-		c.printf("The carrier gets it from %s to %s.\n", plain(x.From), x.To)
+		c.printf("It is sent from %s to %s.\n", plain(x.From), x.To)
 	} else {
-		c.printf("The carrier gets it to %s.\n", x.To)
+		c.printf("It is sent to %s.\n", x.To)
 	}
 	if x.Price != "" {
 		c.printf("The account pays %s for one part: %s.\n", strings.TrimSpace(x.Price+" "+x.Currency), x.PriceBasis)

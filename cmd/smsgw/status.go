@@ -59,7 +59,8 @@ func (c *console) status(status gateway.Status) {
 	}
 	c.damage(status.Damage)
 	c.warnings(status.SettingsProblems)
-	rows := [][]string{{"CARRIER", "HEALTH", "HOLD", "IN FLIGHT", "BOUND", "LAST ERROR"}}
+	c.outages(status)
+	rows := [][]string{{"CARRIER", "HEALTH", "PAUSED", "IN FLIGHT", "BOUND", "LAST ERROR"}}
 	for _, carrier := range status.Carriers {
 		bound, lastError := 0, ""
 		for _, b := range carrier.Binds {
@@ -74,7 +75,7 @@ func (c *console) status(status gateway.Status) {
 	c.table(rows)
 	c.passedOver(status)
 	c.links(status)
-	rows = [][]string{{"ACCOUNT", "HOLD", "WAITING", "BINDS"}}
+	rows = [][]string{{"ACCOUNT", "PAUSED", "WAITING", "BINDS"}}
 	for _, account := range status.Accounts {
 		name := account.Name
 		if account.Removed {

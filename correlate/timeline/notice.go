@@ -1,5 +1,7 @@
 package timeline
 
+import "slices"
+
 // NoticeKind says what a [Notice] tells the application.
 type NoticeKind byte
 
@@ -47,6 +49,11 @@ func (m *Message) Replayable() (notices []int) {
 		}
 	}
 	return notices
+}
+
+// ReplayedSince reports whether its notices have been replayed at or after a time.
+func (m *Message) ReplayedSince(t Time) bool {
+	return slices.ContainsFunc(m.Notices, func(n Notice) bool { return n.Kind == RepeatNotice && n.At >= t })
 }
 
 // announce begins a record that has nothing but a notice of a handset's opt-out. That goes to a webhook, while the

@@ -29,6 +29,9 @@ type Index struct {
 	DB     pebble.Reader
 	Source Source
 	Decode index.Decoder
+	// Awaited, if it is set, returns the carriers that a queued or scheduled message waits for.
+	// A query for a carrier then finds its backlog too.
+	Awaited func(*timeline.Message) []string
 }
 
 // Search implements [index.Searcher].
@@ -73,7 +76,7 @@ func (x *Index) match(q *index.Query, id timeline.ID) (*timeline.Message, []byte
 		return nil, nil, err
 	}
 	m := &timeline.Message{ID: id}
-	if err := m.Fold(log); err != nil || !q.Matches(m) {
+	if err := m.Fold(log); err != nil || !x.matches(q, m) {
 		return nil, nil, err
 	}
 	if q.Words != nil {
@@ -82,6 +85,15 @@ func (x *Index) match(q *index.Query, id timeline.ID) (*timeline.Message, []byte
 		}
 	}
 	return m, log, nil
+}
+
+func (x *Index) matches(q *index.Query, m *timeline.Message) bool {
+	if q.Carrier == "" || x.Awaited == nil || !m.Backlogged() {
+		return q.Matches(m)
+	}
+	rest := *q
+	rest.Carrier = ""
+	return rest.Matches(m) && slices.Contains(x.Awaited(m), q.Carrier)
 }
 
 // All yields every message that matches q, newest first. Unlike a search it has no bound but ctx.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/report/nodes"
@@ -36,7 +37,22 @@ func (n *Node) View() nodes.View {
 		}
 		v.Journals = append(v.Journals, shown)
 	}
+	if len(c.Nodes) > 0 && !n.heardLately(c.Nodes[n.id]) {
+		v.LoseQuorum()
+	}
 	return v
+}
+
+// silentAfter is how long a node may fail to renew its lease before what it knows of the others counts as out of date.
+const silentAfter = 10 * renewEvery
+
+// heardLately takes the node's own entry in the cluster state. A retired one has none.
+func (n *Node) heardLately(own *member) bool {
+	if own == nil {
+		return true
+	}
+	renewed := time.Duration(n.leaseEnd.Load()) - own.Lease
+	return n.Leased() && time.Since(n.started)-renewed < silentAfter
 }
 
 func (c *clusterState) describe(node string) nodes.NodeView {

@@ -43,7 +43,7 @@ func (p targetNode) check(a *settings.Account, node string) *refusal.Refusal {
 	case node != a.Node && !a.ChooseNode:
 		return refusal.New(refusal.NodeNotAllowed, "the account may not name a node")
 	case p.nodes == nil:
-		return refusal.New(refusal.UnknownNode, fmt.Sprintf("there is no node %q; this gateway is no cluster", node))
+		return refusal.New(refusal.UnknownNode, fmt.Sprintf("there is no node %q; this gateway is not part of a cluster", node))
 	case !p.nodes.Knows(node):
 		return refusal.New(refusal.UnknownNode, fmt.Sprintf("there is no node %q", node))
 	}

@@ -27,7 +27,8 @@ type carrier struct {
 	rate   ratelimit.Limiter
 	shares shares
 
-	failures int // since the last success
+	failures int       // since the last success
+	failedAt time.Time // when the first of those was
 	probeAt  time.Time
 	lastGood time.Time       // when it was last seen working
 	troubles map[int]Trouble // by bind
@@ -81,6 +82,9 @@ func (c *carrier) isFinal(code string) bool {
 func (c *carrier) failing() bool { return c.failures >= failingAfter }
 
 func (c *carrier) failed(weight int, clock time.Time) {
+	if c.failures == 0 {
+		c.failedAt = clock
+	}
 	c.failures += weight
 	c.probeAt = clock.Add(probeEvery)
 }

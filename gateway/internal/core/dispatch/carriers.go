@@ -59,14 +59,10 @@ func (cs *Carriers) Attach(tx *db.Tx, carrier string, bind int, l link.Link) (de
 
 // health is how a carrier stands for a message that has not begun to leave.
 func (cs *Carriers) health(name string, clock time.Time, node string) route.Health {
-	switch cs.Holds.On(shared.Carrier(name)) {
-	case shared.Paused:
-		return route.Slowed
-	case shared.Draining:
-		return route.Down
-	default:
-		return cs.byName[name].health(clock, node)
+	if h, held := route.HealthUnder(cs.Holds.On(shared.Carrier(name))); held {
+		return h
 	}
+	return cs.byName[name].health(clock, node)
 }
 
 // wakeForDelays asks for a tick when a rate or a pause that held a message back has ended.

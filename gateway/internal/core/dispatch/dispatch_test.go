@@ -121,7 +121,7 @@ func (b *bench) queue(n int, edits ...func(*timeline.Envelope)) (ids []timeline.
 }
 
 func (b *bench) hold(s shared.Subject, hold shared.Hold) {
-	b.Do(func(tx *db.Tx) { b.Carriers.Holds.Set(tx, s, hold) })
+	b.Do(func(tx *db.Tx) { b.Carriers.Holds.Set(tx, s, hold, "ops") })
 }
 
 func (b *bench) health() (health route.Health) {

@@ -11,14 +11,15 @@ import (
 
 // CarrierStatus is one carrier at one moment.
 type CarrierStatus struct {
-	Name     string
-	Health   route.Health
-	Hold     shared.Hold
+	Name   string
+	Health route.Health
+	Held
 	Binds    int // that can transmit
 	InFlight int
 	Links    map[int]LinkStatus // by the bind's number, from zero
 
-	PassedOver []route.PassedOver
+	FailingSince time.Time
+	PassedOver   []route.PassedOver
 }
 
 // Limit is what keeps a link from sending more.
@@ -52,17 +53,17 @@ type Trouble struct {
 // Status returns how the carriers stand, in the order of the settings.
 func (cs *Carriers) Status(tx *db.Tx) (all []CarrierStatus) {
 	for _, c := range cs.all {
-		s := c.status(tx.Clock(), cs.Holds.On(shared.Carrier(c.Name)))
+		s := c.status(tx.Clock(), cs.Holds.Describe(shared.Carrier(c.Name)))
 		s.PassedOver = cs.Deliveries.PassedOver(c.Name, tx.Clock())
 		all = append(all, s)
 	}
 	return all
 }
 
-func (c *carrier) status(clock time.Time, hold shared.Hold) CarrierStatus {
-	s := CarrierStatus{Name: c.Name, Health: c.health(clock, ""), Hold: hold, Links: make(map[int]LinkStatus)}
-	if c.failing() && s.Health != route.Down {
-		s.Health = route.Failing
+func (c *carrier) status(clock time.Time, held Held) CarrierStatus {
+	s := CarrierStatus{Name: c.Name, Health: c.shownHealth(clock), Held: held, Links: make(map[int]LinkStatus)}
+	if s.Health == route.Failing {
+		s.FailingSince = c.failedAt
 	}
 	for bind := range c.Binds {
 		s.Links[bind] = LinkStatus{Limit: LimitDown, Window: c.Window, Trouble: c.troubles[bind]}
@@ -71,10 +72,19 @@ func (c *carrier) status(clock time.Time, hold shared.Hold) CarrierStatus {
 		s.InFlight += len(l.flights)
 		if !l.down {
 			s.Binds++
-			s.Links[l.bind] = LinkStatus{Limit: l.limit(clock, hold), InFlight: len(l.flights), Window: l.room(), Trouble: c.troubles[l.bind]}
+			s.Links[l.bind] = LinkStatus{Limit: l.limit(clock, held.Hold), InFlight: len(l.flights), Window: l.room(), Trouble: c.troubles[l.bind]}
 		}
 	}
 	return s
+}
+
+// shownHealth calls a carrier failing also at the moment when it may be given a probe. c may be nil.
+func (c *carrier) shownHealth(clock time.Time) route.Health {
+	h := c.health(clock, "")
+	if h != route.Down && c.failing() {
+		return route.Failing
+	}
+	return h
 }
 
 func (l *attached) limit(clock time.Time, hold shared.Hold) Limit {

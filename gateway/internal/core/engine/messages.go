@@ -105,9 +105,10 @@ func (ms *Messages) CancelAll(ctx context.Context, ids []timeline.ID) (int, erro
 }
 
 // Replay has the final notices of the records told again, and counts the records that have any.
-func (ms *Messages) Replay(ctx context.Context, ids []timeline.ID) (int, error) {
+// It leaves out those that have been replayed since the operator chose them, as by a request that came twice.
+func (ms *Messages) Replay(ctx context.Context, ids []timeline.ID, chosen timeline.Time) (int, error) {
 	return ms.db.CommitEach(ctx, ids, func(tx *db.Tx, r *db.Record) bool {
-		can := r.Replayable() != nil && !r.TimelineFull()
+		can := r.Replayable() != nil && !r.TimelineFull() && !r.ReplayedSince(chosen)
 		if can {
 			tx.Record(r, timeline.Event{Kind: timeline.KindReplayed})
 		}

@@ -25,9 +25,9 @@ type Shared struct {
 	unannounced bool // a handset's word has made a change since the last answer
 }
 
-// SetHold puts a hold on a carrier or an account, or lifts it.
-func (s *Shared) SetHold(ctx context.Context, subject shared.Subject, hold shared.Hold) error {
-	return s.commit(ctx, shared.Change{Subject: subject, Hold: hold})
+// SetHold puts an operator's hold on a carrier or an account, or lifts it.
+func (s *Shared) SetHold(ctx context.Context, subject shared.Subject, hold shared.Hold, by string) error {
+	return s.commit(ctx, shared.Change{Subject: subject, Hold: hold, By: by})
 }
 
 // SetOptOut adds a handset to an account's list, or takes it off.
@@ -150,7 +150,7 @@ func (s *Shared) apply(tx *db.Tx, c shared.Change) {
 	case shared.KindOptOut:
 		s.optOuts.Apply(tx, c)
 	case shared.KindHold:
-		s.holds.Set(tx, c.Subject, c.Hold)
+		s.holds.Set(tx, c.Subject, c.Hold, c.By)
 	case shared.KindDocument:
 		s.documents.Apply(tx, *c.Document)
 	}
@@ -168,8 +168,8 @@ func (s *Shared) InForce(ctx context.Context) (changes []shared.Change, err erro
 		changes = append(changes, shared.Change{Document: &d})
 	}
 	s.db.Do(func(*db.Tx) {
-		for subject, hold := range s.holds.All() {
-			changes = append(changes, shared.Change{Subject: subject, Hold: hold})
+		for subject, held := range s.holds.All() {
+			changes = append(changes, shared.Change{Subject: subject, Hold: held.Hold, By: held.By})
 		}
 	})
 	return changes, nil

@@ -68,3 +68,15 @@ func (e *Engine) Carriers() (carriers []dispatch.CarrierStatus) {
 	e.db.Do(func(tx *db.Tx) { carriers = e.carriers.Status(tx) })
 	return carriers
 }
+
+// Awaited is [dispatch.Dispatcher.Awaited].
+func (e *Engine) Awaited(m *timeline.Message) (carriers []string) {
+	e.db.Do(func(tx *db.Tx) { carriers = e.dispatcher.Awaited(tx, m) })
+	return carriers
+}
+
+// Obstacles is [dispatch.Dispatcher.Obstacles].
+func (e *Engine) Obstacles(m *timeline.Message) (all []dispatch.Obstacle) {
+	e.db.Do(func(tx *db.Tx) { all = e.dispatcher.Obstacles(tx, m) })
+	return all
+}

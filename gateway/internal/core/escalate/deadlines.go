@@ -79,13 +79,17 @@ func (e *ConcludedError) Error() string {
 // Conclude ends a group's watch early or, if it has escalated already, those of its follow-ups. It
 // returns the groups of the whole chain, also with a [*ConcludedError]. An empty account stands for an operator.
 func Conclude(tx *db.Tx, account string, group timeline.ID, outcome timeline.Outcome) (chain []timeline.ID, err error) {
+	reason := "at the account's request"
+	if account == "" {
+		reason = "at an operator's request"
+	}
 	chain = []timeline.ID{group}
 	concluded, earlier := false, timeline.Pending
 	for i := 0; i < len(chain); i++ {
 		switch w := tx.Message(chain[i].Watch()); {
 		case w == nil || (account != "" && w.Account != account):
 		case w.State == timeline.Awaiting:
-			tx.Record(w, timeline.Event{Kind: timeline.KindConcluded, Outcome: outcome})
+			tx.Record(w, timeline.Event{Kind: timeline.KindConcluded, Outcome: outcome, Reason: reason})
 			concluded = true
 		default:
 			chain = append(chain, w.Tally.FollowUps...)

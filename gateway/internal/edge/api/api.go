@@ -76,7 +76,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&sending.Routes{Engine: a.Engine, Messages: messages, Peers: peers, Log: a.Log},
 		&find.Routes{Search: a.Search, Messages: messages, Peers: peers, Log: a.Log},
 		&optout.Routes{Engine: a.Engine, Search: a.Search, Log: a.Log},
-		&operate.Routes{Engine: a.Engine, Search: a.Search, Messages: messages, Captures: a.Captures, Peers: peers, Log: a.Log},
+		&operate.Routes{Engine: a.Engine, Search: a.Search, Messages: messages, Captures: a.Captures, Audit: a.audit(peers), Peers: peers, Log: a.Log},
 		usage,
 		&prices.Routes{Engine: a.Engine, Usage: usage, Audit: a.audit(peers), Log: a.Log},
 		&binds.Routes{Captures: a.Captures, Peers: peers, Log: a.Log},

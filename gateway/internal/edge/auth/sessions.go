@@ -28,7 +28,13 @@ type Session struct {
 	// CSRF must come back with each form.
 	CSRF string
 	// Notice is for the next page to show, once.
-	Notice *atomic.Pointer[string]
+	Notice *atomic.Pointer[Notice]
+}
+
+// Notice says what an action has come to.
+type Notice struct {
+	Text  string
+	Warns bool // it did not do all that was asked
 }
 
 // storedSessions has each under [sessionID] of its token, so neither a backup nor the time of a lookup gives a token away.

@@ -22,7 +22,7 @@ type session struct {
 	body          []byte    // of its document, or nil if it has none
 	storedUse     time.Time // what that says
 	ended         bool      // here, while its document waits to be removed
-	notice        atomic.Pointer[string]
+	notice        atomic.Pointer[Notice]
 }
 
 func (s *session) over(now time.Time) bool {

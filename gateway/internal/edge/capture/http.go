@@ -72,8 +72,7 @@ func (s *Store) Supplier(name, kind, host string) *Bind {
 	defer s.mu.Unlock()
 	b := s.suppliers[name]
 	if b == nil {
-		s.lastID++
-		b = &Bind{ID: s.lastID, store: s, side: &s.carriers, name: name, opened: time.Now(), http: new(exchanges)}
+		b = &Bind{ID: s.nextID(time.Now()), store: s, side: &s.carriers, name: name, opened: time.Now(), http: new(exchanges)}
 		s.suppliers[name] = b
 	}
 	b.mu.Lock()

@@ -112,10 +112,19 @@ func (s *Store) begin(side *side, name string, session *smpp.Session) *Bind {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastID++
-	b.ID, s.open[session] = s.lastID, b
+	b.ID = s.nextID(b.opened)
+	s.open[session] = b
 	context.AfterFunc(session.Context(), func() { s.end(session, b) })
 	return b
+}
+
+// idEpoch is the start of 2026. Milliseconds since then leave room in a JSON number for a journal's four digits.
+const idEpoch = 1_767_225_600_000
+
+// nextID follows the clock, so that a link from before a restart leads to no other connection.
+func (s *Store) nextID(now time.Time) uint64 {
+	s.lastID = max(s.lastID+1, uint64(max(now.UnixMilli()-idEpoch, 0)))
+	return s.lastID
 }
 
 // Admit says which account an application has proved to be.

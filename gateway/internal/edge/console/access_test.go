@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/binds"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/index"
 	"github.com/smsgw/smsgw/smpp"
@@ -57,7 +58,8 @@ func (s scene) leaks(request string, a rig.Answer) []string {
 
 // aim returns a route's paths, filled in with what is the victim's.
 func (s scene) aim(route string) (paths []string) {
-	for _, id := range [][2]string{{s.sent.ID, "1"}, {s.waiting.ID, "2"}} {
+	binds := rig.Decode[binds.Binds](s.T, s.Do(rig.Operator, http.MethodGet, "/v1/binds", "")).Binds
+	for _, id := range [][2]string{{s.sent.ID, fmt.Sprint(binds[len(binds)-1].ID)}, {s.waiting.ID, fmt.Sprint(binds[0].ID)}} {
 		path := strings.NewReplacer("{$}", "", "binds/{id}", "binds/"+id[1], "{id}", id[0], "{number}", optedOut, "{range}", "AZ", "price-lists/{name}", "price-lists/retail",
 			"routes/{name}", "routes/1", "operators/{name}", "operators/"+rig.Operator, "{revision}", "1",
 			"carriers/{name}", "carriers/a", "accounts/{name}", "accounts/"+victim).Replace(route)
@@ -127,7 +129,7 @@ func (s scene) forms() (targets []string, form url.Values) {
 	}
 	for name := range singleActions {
 		_, kind, _ := strings.Cut(name, "-")
-		targets = append(targets, "/act/"+name+"?name="+map[string]string{"carrier": "a", "account": victim, "bind": "1", "message": s.waiting.ID, "group": s.sent.ID}[kind])
+		targets = append(targets, "/act/"+name+"?name="+map[string]string{"carrier": "a", "account": victim, "bind": carriersBind(s.Rig), "message": s.waiting.ID, "group": s.sent.ID}[kind])
 	}
 	return targets, form
 }
@@ -215,10 +217,28 @@ func TestHiddenTextIsOnNoPageAndInNoDownload(t *testing.T) {
 	_, err := s.Run("reload")
 	rig.Must(t, err)
 	hidden, admin := logIn(s.Rig, viewer), logIn(s.Rig, rig.Operator)
-	for _, path := range []string{"/messages", "/messages/" + s.sent.ID, "/binds/1", "/download/v1/messages.csv", "/download/v1/binds/1/pcap"} {
+	for _, path := range []string{"/messages", "/messages/" + s.sent.ID, "/binds/" + carriersBind(s.Rig), "/download/v1/messages.csv", "/download/v1/binds/" + carriersBind(s.Rig) + "/pcap"} {
 		rig.Contains(t, admin.get(path).Body, "marzipan")
 		if page := hidden.get(path); page.Status != http.StatusOK || strings.Contains(page.Body, "marzipan") {
 			t.Errorf("%s has the status %d, or shows the text", path, page.Status)
 		}
 	}
+}
+
+func TestViewerIsShownNoFormThatActs(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	acts := regexp.MustCompile(`method="post" action="(/[^l][^"]*)"|href="(/act[^"]*)"`) // all but the logout
+	look := func(b tab) (found []string) {
+		for pattern := range pages() {
+			if route, ok := strings.CutPrefix(strings.Replace(pattern, "{action}", "drop-bind?name=1", 1), "GET "); ok && !strings.HasPrefix(route, "/download") {
+				for _, path := range s.aim(route) {
+					found = append(found, acts.FindAllString(b.get(path).Body, -1)...)
+				}
+			}
+		}
+		return found
+	}
+	rig.Equal(t, "what a viewer is offered", look(logIn(s.Rig, viewer)), nil)
+	rig.Contains(t, strings.Join(look(logIn(s.Rig, rig.Operator)), " "), "/act/cancel", "/act/erase", "/protection/ranges", "/act/pause-carrier")
 }

@@ -1,23 +1,32 @@
 package console
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/accounting"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
+	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
+	"github.com/smsgw/smsgw/index"
 )
 
 // A confirmation is the page before an action. Its form posts Fields back to the same address.
 type confirmation struct {
 	Question, Effect string
+	Warning          string
 	Verb             string // on the button; without it, there is nothing to do
 	Grave            bool   // it cannot be undone
 	ForAccounts      bool   // an account may do it to what is its own
 	Back             string
 	Shown            []fact
 	Fields           url.Values
+
+	// Of an action on many messages.
+	Breakdown []breakdown
+	Messages  []index.Message
 }
 
 type fact struct{ Name, Value string }
@@ -58,8 +67,8 @@ var singleActions = map[string]action{
 		Question: "Acknowledge group %s?", Verb: "Acknowledge", Back: "/groups/%s", Grave: true,
 		Effect: "The wait for answers ends, here and in its follow-ups, and nothing more is escalated.",
 	}},
-	"cancel-group": {"/v1/groups/%s/cancel", "Group %s is called off.", confirmation{
-		Question: "Call off group %s?", Verb: "Call it off", Back: "/groups/%s", Grave: true,
+	"cancel-group": {"/v1/groups/%s/cancel", "Group %s is cancelled.", confirmation{
+		Question: "Cancel group %s?", Verb: "Cancel the group", Back: "/groups/%s", Grave: true,
 		Effect: "The wait for answers ends, here and in its follow-ups, and the messages that no carrier has are cancelled.",
 	}},
 }
@@ -83,7 +92,26 @@ func confirm(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if verb, kind, _ := strings.Cut(v.r.PathValue("action"), "-"); kind == "carrier" && verb != "resume" && v.Admin() {
+		if a.Warning, err = stoppedRoutes(v, verb, v.Param("name")); err != nil {
+			return err
+		}
+	}
 	return v.confirm(a.confirmation)
+}
+
+// stoppedRoutes warns of a drain or a pause after which some routes have no carrier.
+func stoppedRoutes(v *visit, verb, carrier string) (string, error) {
+	impact, err := get[monitor.Impact](v, "/v1/carriers/"+url.PathEscape(carrier)+"/impact", nil)
+	stopped := impact.Drain
+	if verb == "pause" {
+		stopped = impact.Pause
+	}
+	if len(stopped) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("No other carrier will take the messages of %s: %s. They will wait until you resume it, and may expire.",
+		counted(len(stopped), "route"), shorten(strings.Join(stopped, ", "))), nil
 }
 
 var errOnlyLooks = &refusal{http.StatusForbidden, "this login may look, but not act"}
@@ -101,7 +129,9 @@ func act(v *visit) error {
 	if err == nil {
 		_, err = ask[struct{}](v, http.MethodPost, a.route, nil)
 	}
-	if err != nil {
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.Status == http.StatusConflict { // it has ended meanwhile
+		return v.warn(a.Back, "Nothing was changed, because "+strings.TrimPrefix(refused.Detail, "illegal state: ")+".")
+	} else if err != nil {
 		return err
 	}
 	return v.done(a.Back, a.done)
@@ -109,12 +139,21 @@ func act(v *visit) error {
 
 // done goes on to a page that tells what an action came to, so that a reload does not repeat it.
 func (v *visit) done(next, notice string) error {
-	v.session.Notice.Store(&notice)
+	v.session.Notice.Store(&auth.Notice{Text: notice})
+	return v.redirect(next)
+}
+
+// warn is done for an action that has not done all that was asked.
+func (v *visit) warn(next, notice string) error {
+	v.session.Notice.Store(&auth.Notice{Text: notice, Warns: true})
 	return v.redirect(next)
 }
 
 func actions(v *visit) error {
-	status, err := get[monitor.Status](v, "/v1/status", nil)
+	if !v.Admin() {
+		return errOnlyLooks
+	}
+	status, err := v.status()
 	if err != nil {
 		return err
 	}

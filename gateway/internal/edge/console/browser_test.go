@@ -22,7 +22,8 @@ import (
 // A browser is Chromium at a rig's console. Any script error, dialog or breach of the policy fails its test.
 type browser struct {
 	*rig.Rig
-	ctx context.Context
+	ctx    context.Context
+	origin string
 
 	mu         sync.Mutex
 	complaints []string
@@ -31,13 +32,19 @@ type browser struct {
 // browse starts one in a zone that is not the gateway's, and logs in.
 func browse(r *rig.Rig, name string) *browser {
 	r.T.Helper()
+	return browseAt(r, "http://"+r.HTTP, name)
+}
+
+// browseAt takes any certificate, since a test makes its own.
+func browseAt(r *rig.Rig, origin, name string) *browser {
+	r.T.Helper()
 	path, err := exec.LookPath("chromium")
 	rig.Must(r.T, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.Env("TZ=Asia/Tokyo"),
 		chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.StartTimeout(rig.Patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+		chromedp.IgnoreCertErrors, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	b := &browser{Rig: r}
+	b := &browser{Rig: r, origin: origin}
 	b.ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(b.listen))
 	r.T.Cleanup(func() {
 		stop()
@@ -96,7 +103,7 @@ func (b *browser) load(action chromedp.Action[chromedp.Void]) {
 
 func (b *browser) open(path string) {
 	b.T.Helper()
-	b.load(chromedp.Navigate("http://" + b.HTTP + path))
+	b.load(chromedp.Navigate(b.origin + path))
 }
 func (b *browser) enter() { b.T.Helper(); b.load(chromedp.KeyEvent("\r")) }
 
@@ -119,6 +126,12 @@ func (b *browser) fill(field, value string) {
 	b.T.Helper()
 	got := eval[string](b, `{ const field = document.querySelector(%q); field.focus(); field.value = %q; field.value }`, field, value)
 	rig.Equal(b.T, "the value of "+field, got, value)
+}
+
+// tick ticks a box.
+func (b *browser) tick(box string) {
+	b.T.Helper()
+	eval[bool](b, `document.querySelector(%q).checked = true`, box)
 }
 
 // follow goes by keyboard to the first link or button with these words, inside an element.

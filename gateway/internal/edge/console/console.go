@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
@@ -82,8 +83,8 @@ func pages() map[string]page {
 	return all
 }
 
-// Mount adds the console to the handler that has the API.
-func Mount(mux *http.ServeMux, gate *auth.Gate, log *slog.Logger) {
+// Mount adds the console to the handler that has the API, and returns the handler for both.
+func Mount(mux *http.ServeMux, gate *auth.Gate, log *slog.Logger) http.Handler {
 	c := &console{api: mux, gate: gate, log: log, site: loadSite()}
 	for pattern, p := range pages() {
 		mux.Handle(pattern, c.serve(loggedIn(p)))
@@ -93,6 +94,23 @@ func Mount(mux *http.ServeMux, gate *auth.Gate, log *slog.Logger) {
 	mux.Handle("GET /login/sso", c.serve(startSignOn))
 	mux.Handle("GET "+config.SSOCallbackPath, c.serve(finishSignOn))
 	mux.Handle("GET /assets/{name}", c.serve(asset))
+	notFound := c.serve(func(*visit) error { return &refusal{http.StatusNotFound, "there is no page at this address"} })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if wantsUnknownPage(mux, r) {
+			notFound.ServeHTTP(w, r)
+		} else {
+			mux.ServeHTTP(w, r)
+		}
+	})
+}
+
+// wantsUnknownPage reports whether a browser asks for an address that only the API's last resort would answer.
+func wantsUnknownPage(mux *http.ServeMux, r *http.Request) bool {
+	if !strings.Contains(r.Header.Get("Accept"), "text/html") || strings.HasPrefix(r.URL.Path, "/openapi") {
+		return false
+	}
+	_, pattern := mux.Handler(r)
+	return pattern == "/"
 }
 
 func (c *console) serve(p page) http.Handler {
@@ -109,7 +127,7 @@ func (c *console) serve(p page) http.Handler {
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Referrer-Policy", "same-origin") // under no-referrer, our own forms would come without their origin
 		h.Set("Cache-Control", "no-store")
-		v := &visit{console: c, w: w, r: r}
+		v := &visit{console: c, w: w, r: r, used: make(map[string]bool)}
 		err := v.read()
 		if sameOrigin.Check(r) != nil {
 			err = &refusal{http.StatusForbidden, "a page from another origin may not do this"}

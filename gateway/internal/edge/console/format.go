@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ func functions() template.FuncMap {
 		"statusText": http.StatusText, "fields": strings.Fields, "join": strings.Join, "number": grouped[int64], "count": grouped[uint64],
 		"percent": percent, "seconds": seconds, "limit": limit, "gist": gist,
 		"whole": grouped[int], "segment": url.PathEscape, "within": strings.HasPrefix, "choice": choiceOfAccounts,
+		"carrierChoice": choiceOfCarriers, "has": slices.Contains[[]string], "counted": counted[int], "periods": periods,
 		"text": form.Text, "sum": func(a, b int) int { return a + b },
 		"ordinal": func(i int) int { return i + 1 },
 	}

@@ -50,14 +50,18 @@ func unmatched(v *visit) (err error) {
 	if p.Unmatched, err = get[receipts.Unmatched](v, "/v1/unmatched", v.params("carrier", "cursor")); err != nil {
 		return err
 	}
-	if p.Status, err = get[monitor.Status](v, "/v1/status", nil); err != nil {
+	if p.Status, err = v.status(); err != nil {
 		return err
 	}
 	return render(v, "unmatched", p)
 }
 
 func listAudit(v *visit) error {
-	log, err := get[audit.AuditLog](v, "/v1/audit", v.params("cursor"))
+	query := v.params("q", "operator", "last", "since", "until", "cursor")
+	if err := v.readTimes(query); err != nil {
+		return err
+	}
+	log, err := get[audit.AuditLog](v, "/v1/audit", query)
 	if err != nil {
 		return err
 	}

@@ -143,7 +143,7 @@ func TestEveryPageIsGuardedByItsHeadersAndLoadsNothingFromOutside(t *testing.T) 
 		}
 		rig.Equal(t, "what is inline or foreign in "+path, foreign.FindString(page.Body), "")
 	}
-	fill := strings.NewReplacer("{$}", "", "binds/{id}", "binds/1", "{id}", id, "{action}", "drop-bind?name=1", "{route...}", "messages.csv",
+	fill := strings.NewReplacer("{$}", "", "binds/{id}", "binds/"+carriersBind(r), "{id}", id, "{action}", "drop-bind?name=1", "{route...}", "messages.csv",
 		"accounts/{name}", "accounts/"+rig.App, "carriers/{name}", "carriers/a", "operators/{name}", "operators/"+rig.Operator, "routes/{name}", "routes/all",
 		"price-lists/{name}", "price-lists/retail")
 	rig.Decode[struct{}](t, r.Do(rig.Operator, http.MethodPut, "/v1/routes/all", `{"carriers": ["a"]}`))

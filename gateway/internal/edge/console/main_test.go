@@ -2,9 +2,12 @@ package console
 
 import (
 	"encoding/json"
+	"html"
 	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
@@ -66,4 +69,44 @@ func send(r *rig.Rig, account, to, text, more string) index.Message {
 func status(r *rig.Rig) monitor.Status {
 	r.T.Helper()
 	return rig.Decode[monitor.Status](r.T, r.Do(rig.Operator, http.MethodGet, "/v1/status", ""))
+}
+
+// carriersBind returns the id of the first carrier's bind.
+func carriersBind(r *rig.Rig) string {
+	r.T.Helper()
+	return strconv.FormatUint(status(r).Carriers[0].Binds[0].ID, 10)
+}
+
+var markupOrSpace = regexp.MustCompile(`(<[^>]*>|&nbsp;|\s)+`)
+
+// read returns what a page says, without its markup.
+func (b tab) read(path string) string {
+	b.r.T.Helper()
+	return spoken(b.get(path))
+}
+
+func spoken(page rig.Answer) string {
+	text := html.UnescapeString(markupOrSpace.ReplaceAllString(page.Body, " "))
+	return strings.NewReplacer(" .", ".", " ,", ",", " :", ":").Replace(text)
+}
+
+// confirm posts the form of a confirmation as it stands, and returns what the next page says.
+func (b tab) confirm(path string, page rig.Answer) string {
+	b.r.T.Helper()
+	form := make(url.Values)
+	for _, field := range regexp.MustCompile(`type="hidden" name="(\w+)" value="([^"]*)"`).FindAllStringSubmatch(page.Body, -1) {
+		form.Set(field[1], html.UnescapeString(field[2]))
+	}
+	answer := b.post(path, form)
+	rig.Equal(b.r.T, "the status of "+path, answer.Status, http.StatusSeeOther)
+	return b.read(answer.Header.Get("Location"))
+}
+
+func expectLacks(t *testing.T, text string, pieces ...string) {
+	t.Helper()
+	for _, piece := range pieces {
+		if strings.Contains(text, piece) {
+			t.Fatalf("%q is in:\n%s", piece, text)
+		}
+	}
 }

@@ -38,9 +38,9 @@ func TestOutsideMarkupStaysTextAndFitsAPhone(t *testing.T) {
 	run(b, chromedp.EmulateViewport(360, 740))
 	for path, pieces := range map[string][]string{
 		"/messages": {markup, sender}, "/messages/" + m.ID: {"text:" + markup, sender}, "/messages/" + inbound.ID: {markup, sender},
-		"/messages/" + stray.ID: {markup}, "/unmatched": {markup}, "/binds/1": {"<img class=x"},
+		"/messages/" + stray.ID: {markup}, "/unmatched": {markup}, "/binds/" + carriersBind(r): {"<img class=x"},
 		"/messages?q=" + url.QueryEscape(markup): nil, "/act/drop-bind?name=" + url.QueryEscape(markup): {markup},
-		"/groups/" + m.ID: nil, "/": nil, "/binds": nil, "/usage": nil, "/act": nil, "/audit": nil,
+		"/groups/" + m.ID: {markup}, "/": nil, "/binds": nil, "/usage": nil, "/act": nil, "/audit": nil,
 		"/accounts": {markup}, "/accounts/shop": nil, "/accounts/shop/history": {"<img class=x"}, "/accounts/shop/keys": {sender},
 		"/accounts/shop/overview": nil, "/accounts/shop/webhook": nil, "/accounts/shop/send": nil, "/routes?new=yes": nil,
 	} {
@@ -48,6 +48,7 @@ func TestOutsideMarkupStaysTextAndFitsAPhone(t *testing.T) {
 		b.expect("main", pieces...)
 		rig.Equal(t, "the elements made of text in "+path, eval[int](b, `document.querySelectorAll(".x, main script, main img").length`), 0)
 		rig.Equal(t, "how far "+path+" scrolls sideways", eval[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`), 0)
+		rig.Equal(t, "the clipped tables of "+path, eval[int](b, `[...document.querySelectorAll(".flush")].filter((e) => e.scrollWidth > e.clientWidth).length`), 0)
 	}
 
 	// Were markup to get in, the policy would stop it, and these tests would hear of it.

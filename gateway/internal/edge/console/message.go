@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -9,15 +8,16 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/sending"
+	"github.com/smsgw/smsgw/gateway/internal/report/story"
 	"github.com/smsgw/smsgw/index"
 )
 
 type messagePage struct {
 	index.Message
-	Request *sending.Group // if it has a deadline
-	Holdups []string       // if it waits for a carrier
-	Stages  []stage
-	Steps   []step
+	Request    *sending.Group // if it has a deadline
+	NodeIsAway bool           // that it waits for
+	Stages     []stage
+	Steps      []step
 }
 
 // Open reports whether the page is worth refreshing.
@@ -30,6 +30,7 @@ func message(v *visit) error {
 	if err != nil {
 		return err
 	}
+	story.Tell(&m, v.zone) // the API's words have their times in UTC
 	p := messagePage{Message: m, Stages: stages(m)}
 	if !m.RespondBy.IsZero() {
 		g, err := get[sending.Group](v, "/v1/groups/"+m.Group, nil)
@@ -39,38 +40,21 @@ func message(v *visit) error {
 			return err
 		}
 	}
-	if m.State == "queued" {
+	if m.State == "queued" && m.Node != "" {
 		status, err := v.status()
 		if err != nil {
 			return err
 		}
-		p.Holdups = holdups(status, m.Account)
-		if m.Node != "" && status.Nodes != nil && !slices.ContainsFunc(status.Nodes, func(n monitor.NodeStatus) bool { return n.ID == m.Node }) {
-			p.Holdups = append(p.Holdups, "Node "+m.Node+" does not answer.")
-		}
+		p.NodeIsAway = status.Nodes != nil && !slices.ContainsFunc(status.Nodes, func(n monitor.NodeStatus) bool { return n.ID == m.Node })
 	}
 	p.Steps = messageSteps(m, p.Request, v.zone)
 	return render(v, "message", p)
 }
 
-// holdups lists what may keep an account's message waiting, and that an operator can see to.
-func holdups(status monitor.Status, account string) (all []string) {
-	for _, a := range status.Accounts {
-		if a.Name == account && a.Hold != "" {
-			all = append(all, "Account "+a.Name+" is "+a.Hold+".")
-		}
-	}
-	for _, c := range status.Carriers {
-		if state := cmp.Or(c.Hold, c.Health); state != "ready" {
-			all = append(all, "Carrier "+c.Name+" is "+state+".")
-		}
-	}
-	return all
-}
-
 type groupPage struct {
 	sending.Group
-	Steps []step
+	Steps     []step
+	RepliesTo map[string][]sending.GroupReply // by message
 }
 
 func group(v *visit) error {
@@ -78,7 +62,11 @@ func group(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return render(v, "group", groupPage{g, steps(g.Timeline, index.Message{Direction: "watch"}, &g, v.zone)})
+	p := groupPage{Group: g, Steps: steps(g.Timeline, index.Message{Direction: "watch"}, &g, v.zone), RepliesTo: make(map[string][]sending.GroupReply)}
+	for _, reply := range g.Replies {
+		p.RepliesTo[reply.Message] = append(p.RepliesTo[reply.Message], reply)
+	}
+	return render(v, "group", p)
 }
 
 // A stage is one hand-over of an outbound message.
@@ -93,11 +81,17 @@ func stages(m index.Message) []stage {
 	if m.Direction != "outbound" || m.State == "refused" {
 		return nil
 	}
-	var sent, told time.Time
+	var sent, told, corrected time.Time
+	var presumed string // the state that the gateway closed it in
 	for _, e := range m.Timeline {
-		if e.Event == "sent" {
+		switch {
+		case e.Corrected:
+			corrected = e.At
+		case e.Event == "sent":
 			sent = e.At
-		} else if e.Event == "notified" && e.State == m.State && m.Owner == "none" {
+		case e.Event == "closed":
+			presumed = e.State
+		case e.Event == "notified" && e.State == m.State && m.Owner == "none":
 			told = e.At
 		}
 	}
@@ -112,10 +106,14 @@ func stages(m index.Message) []stage {
 	if !sent.IsZero() || m.FinalAt.IsZero() {
 		add("With the carrier", "good", sent)
 	}
-	if m.FinalAt.IsZero() {
+	switch {
+	case m.FinalAt.IsZero():
 		add("Outcome", "", m.FinalAt)
-	} else {
+	case corrected.IsZero():
 		add(capital(m.State), tone(m.State), m.FinalAt)
+	default:
+		add("Closed as "+presumed, "warn", m.FinalAt)
+		add("Reported "+m.State, tone(m.State), corrected)
 	}
 	if !told.IsZero() || m.Owner == "application" {
 		add("Application told", "good", told)

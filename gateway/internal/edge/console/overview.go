@@ -62,7 +62,10 @@ func overview(v *visit) error {
 	var asking errgroup.Group
 	asking.Go(into(&p.Traffic, v, "/v1/traffic", query))
 	asking.Go(into(&recent, v, "/v1/traffic", url.Values{"by": {"carrier"}, "last": {"5m"}, "limit": {"100"}}))
-	asking.Go(into(&p.Status, v, "/v1/status", nil))
+	asking.Go(func() (err error) {
+		p.Status, err = v.status()
+		return err
+	})
 	ledger, err := get[accounting.Ledger](v, "/v1/ledger", nil)
 	p.NoLedger, err = unavailable(err)
 	if p.Ledger, err = ledger, cmp.Or(asking.Wait(), err); err != nil {
@@ -96,7 +99,7 @@ func limit(l dispatch.Limit) string {
 	return cmp.Or(map[dispatch.Limit]string{
 		dispatch.LimitDown:       "It is not bound",
 		dispatch.LimitReceiver:   "It only receives",
-		dispatch.LimitPaused:     "An operator holds it",
+		dispatch.LimitPaused:     "An operator has paused or drained it",
 		dispatch.LimitFailing:    "The carrier is failing",
 		dispatch.LimitThrottling: "The carrier throttles it",
 		dispatch.LimitWindow:     "Its window is full",

@@ -78,6 +78,10 @@ func renderAs[T any](v *visit, status int, name string, data T) error {
 	if err := v.site.pages[name].ExecuteTemplate(&html, "layout", view[T]{v, data}); err != nil {
 		return err
 	}
+	if unused := v.unused(); unused != nil && v.Ignored == nil && status == http.StatusOK { // that is known only now
+		v.Ignored = unused
+		return renderAs(v, status, name, data)
+	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.w.WriteHeader(status)
 	_, _ = html.WriteTo(v.w) // the caller has gone

@@ -26,7 +26,7 @@ func findTheCode(t *testing.T, table, source string) {
 	r := rig.Start(t, rig.Setup{Rest: table})
 	code := send(r, rig.App, handset, "Your code is 481516", `, "reference": "login-42"`)
 	taken := r.Carrier.Next().Accept("7f3a9")
-	r.Carrier.Deliver(sim.Receipt(taken.SubmitSM, taken.ID, smpp.StateUndeliverable, 27))
+	r.Carrier.Deliver(sim.Receipt(taken.SubmitSM, "521129", smpp.StateUndeliverable, 27))
 	for i := range 55 {
 		send(r, rig.Other, fmt.Sprint(447700900200+i), "Something else", "")
 	}
@@ -46,7 +46,7 @@ func findTheCode(t *testing.T, table, source string) {
 		t.Helper()
 		rig.Equal(t, "the recipients found by "+how, b.text("td.to"), handset)
 	}
-	for _, typed := range []string{"+44 7700 900123", code.ID, "7F3A9", "login-42", "code 481516"} {
+	for _, typed := range []string{"+44 7700 900123", "7F3A9", "521129", "login-42", "code 481516"} {
 		b.open("/")
 		b.press("/" + typed)
 		b.enter()
@@ -55,7 +55,13 @@ func findTheCode(t *testing.T, table, source string) {
 	b.expect(".source", source)
 	inTokyo := code.AcceptedAt.In(must(time.LoadLocation("Asia/Tokyo")))
 	b.expect("td.at", inTokyo.Format(time.DateTime))
-	for field, value := range map[string]string{"state": "undeliverable", "account": rig.App, "error": "027"} {
+	b.open("/messages")
+	b.tick("[name=state][value=failed]")
+	b.fill("[name=last]", "1h")
+	b.follow("main", "Search")
+	expectOnlyTheCode("its failure")
+	rig.Equal(t, "the address", eval[string](b, "location.search"), "?last=1h&state=failed")
+	for field, value := range map[string]string{"text": "code", "account": rig.App, "error": "027"} {
 		b.open("/messages")
 		b.fill("[name="+field+"]", value)
 		b.follow("main", "Search")
@@ -76,6 +82,18 @@ func findTheCode(t *testing.T, table, source string) {
 	b.enter()
 	b.expect(".story", "could not be delivered", "the handset is off or out of coverage", "Carriers differ")
 	b.expect(".timeline", "Accepted from app", "Taken by a", "7f3a9", "stat:UNDELIV err:027")
+	b.press("/" + code.ID)
+	b.enter()
+	b.expect("h1", "Message to "+handset)
+
+	b.open("/act")
+	b.fill("#erase [name=number]", handset)
+	b.follow("#erase", "Erase")
+	b.follow("main", "Erase for good")
+	b.expect("#notice", "Erased 1 message")
+	rig.Equal(t, "whether a document was erased", strings.Contains(b.text("#notice"), "1 document in Elasticsearch"), table != "")
+	b.open("/messages?q=" + handset)
+	b.expect("main", "No message matches")
 }
 
 func TestOutsideTimelineFollowsAMessageThroughEscalationToItsReply(t *testing.T) {
@@ -149,15 +167,16 @@ func TestOutsideAdminActsOnlyAfterConfirming(t *testing.T) {
 
 	doomed, spared := send(r, rig.Other, handset, "Wrong", ""), send(r, rig.App, handset, "Right", "")
 	b.open("/messages/" + doomed.ID)
-	b.expect(".story", "waits for a carrier", "Carrier a is paused.")
+	b.expect(".story", "waits for a carrier", "carrier a was paused by ops")
+	b.expect("#outages", "Carrier a is paused", "2 messages wait")
 	b.open("/messages?state=queued&account=other")
-	b.follow("main", "Cancel these")
+	b.follow("main", "Cancel those")
 	b.follow("#cancel", "Count")
 	b.expect("main", "Cancel 1 message?", "other")
 	rig.Equal(t, "its state after the count", r.Get(doomed.ID).State, "queued")
 	late := send(r, rig.Other, handset, "After the count", "")
 	b.follow("main", "Yes, cancel")
-	b.expect(".note", "Cancelled 1 message.")
+	b.expect("#notice", "Cancelled 1 message.")
 	rig.Equal(t, "the states", []string{r.Get(doomed.ID).State, r.Get(spared.ID).State, r.Get(late.ID).State}, []string{"cancelled", "queued", "queued"})
 
 	b.fill("#replay [name=since]", "2020-01-01T00:00")
@@ -169,7 +188,7 @@ func TestOutsideAdminActsOnlyAfterConfirming(t *testing.T) {
 	b.fill("#erase [name=number]", "+44 7700 900123")
 	b.follow("#erase", "Erase")
 	b.follow("main", "Erase for good")
-	b.expect(".note", "Erased", "open messages")
+	b.expect("#notice", "Erased", "open messages")
 	b.follow("#verify", "Recount")
 	b.expect("main", "none is missing")
 
@@ -179,7 +198,7 @@ func TestOutsideAdminActsOnlyAfterConfirming(t *testing.T) {
 	b.follow("main", "Drop the bind")
 	rig.Receive(t, "the application's bind to end", app.Context().Done())
 	b.follow(".pages", "Audit")
-	b.expect("tbody", rig.Operator, "/v1/carriers/a/drain", "/v1/accounts/app/pause", "/v1/messages/cancel", "/v1/messages/replay", "/v1/erase", "/drop")
+	b.expect("tbody", rig.Operator, "Drain carrier a", "Pause account app", "1 cancelled", "1 replayed", "Erase a number", "Drop bind")
 }
 
 func TestOutsideOperatorGivesACarrierProof(t *testing.T) {
@@ -200,4 +219,46 @@ func TestOutsideOperatorGivesACarrierProof(t *testing.T) {
 	}
 	b.follow(".pages", "Unmatched")
 	b.expect(".stray", "Likely cause", "stat:DELIVRD", handset)
+}
+
+func TestOutsideLateReceiptShowsOverTLSWithoutAReload(t *testing.T) {
+	t.Parallel()
+	certificate, address := rig.NewCertificate(t, "console"), rig.SpareAddress(t)
+	r := rig.Start(t, rig.Setup{Carrier: `receipts.timeout = "1s"`,
+		Rest: fmt.Sprintf("[admin.tls]\nlisten = %q\ncert_file = %q\nkey_file = %q\n", address, certificate.CertFile, certificate.KeyFile)})
+	m := send(r, rig.App, handset, "Hello", `, "respond_by": "1h"`)
+	taken := r.Carrier.Take()
+	b := browseAt(r, "https://"+address, rig.Operator)
+	b.open("/messages/" + m.ID)
+	b.await(".story", "closed it as unknown")
+	taken.Report(smpp.StateDelivered)
+	b.await(".story", "Carrier a reported that it reached the handset")
+	b.expect(".story", "The gateway gave up", "Closed as unknown", "Reported delivered")
+}
+
+func TestOutsideClustersPagesCoverEveryNodeAndOwnUpToALostQuorum(t *testing.T) {
+	t.Parallel()
+	nodes := rig.StartCluster(t, rig.Setup{}).Nodes
+	b := browse(nodes[0], rig.Operator)
+	b.follow("#carriers", "Pause")
+	b.follow("main", "Pause")
+	for _, r := range nodes {
+		send(r, rig.App, handset, "Sale on node "+r.Node, "")
+	}
+	b.open("/messages?q=sale&carrier=a")
+	b.expect("main", "paused since", "3 messages wait for it", "3 messages match", "Sale on node a", "Sale on node b", "Sale on node c")
+	b.follow("main", "Cancel those")
+	b.follow("#cancel", "Count")
+	b.expect("#breakdown", "3 × app", "1 × Sale on node c")
+	b.follow("main", "Yes, cancel")
+	b.expect("#notice", "Cancelled 3 messages.")
+
+	b.open("/cluster")
+	nodes[1].Kill()
+	nodes[2].Kill()
+	b.await("#cluster", "There is no quorum.")
+	rig.Equal(t, "the nodes' states", b.text("#nodes .state"), "joining\nunknown\nunknown")
+	printed, err := nodes[0].Run("nodes")
+	rig.Must(t, err)
+	rig.Contains(t, printed, "There is no quorum", "unknown")
 }

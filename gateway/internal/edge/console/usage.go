@@ -25,6 +25,17 @@ type usagePage struct {
 // Split reports whether the rows are split by a dimension.
 func (p usagePage) Split(dimension string) bool { return slices.Contains(p.By, dimension) }
 
+// AmountLabels head the columns of money. What is revenue to an operator is the price to an account.
+func (p usagePage) AmountLabels(operator bool) (labels []string) {
+	for _, name := range p.Total.AmountNames() {
+		if !operator {
+			name = "price"
+		}
+		labels = append(labels, capital(name))
+	}
+	return labels
+}
+
 // Dimensions are what the user may split usage by.
 func (v *visit) Dimensions() []string {
 	if !v.SeesCarriers() {
@@ -34,8 +45,8 @@ func (v *visit) Dimensions() []string {
 }
 
 func usage(v *visit) (err error) {
-	p, query := usagePage{By: v.r.Form["by"]}, v.params("from", "to", "account")
-	if p.By == nil {
+	p, query := usagePage{By: v.Params("by")}, v.params("from", "to", "account")
+	if len(p.By) == 0 {
 		p.By = slices.DeleteFunc(v.Dimensions(), func(by string) bool { return by == "country" })
 	}
 	query.Set("by", strings.Join(p.By, ","))
@@ -46,6 +57,7 @@ func usage(v *visit) (err error) {
 	if status, p.Fault, err = mistyped(err); err != nil {
 		return err
 	}
+	v.zone = cmp.Or(zoneNamed(query.Get("zone")), v.zone) // so that the page names one zone
 	p.Total = p.Usage.Total()
 	if len(p.Rows) > maxUsageRows {
 		p.Rows, p.Omitted = p.Rows[:maxUsageRows], int64(len(p.Rows)-maxUsageRows)

@@ -3,12 +3,15 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/monitor"
 	"github.com/smsgw/smsgw/gateway/internal/edge/auth"
 )
 
@@ -20,6 +23,11 @@ type visit struct {
 	session *auth.Session // nil until the user has logged in
 	user    auth.User
 	zone    *time.Location
+
+	used     map[string]bool // the parameters that the page has read
+	Ignored  []string        // and those of its address that it has not
+	notice   *auth.Notice
+	standing *monitor.Status // once it has been asked for
 }
 
 // read finds the session, the time zone and the form.
@@ -89,15 +97,42 @@ func (v *visit) params(names ...string) url.Values {
 }
 
 // Param returns a parameter of the address or the form.
-func (v *visit) Param(name string) string { return strings.TrimSpace(v.r.Form.Get(name)) }
+func (v *visit) Param(name string) string {
+	v.used[name] = true
+	return strings.TrimSpace(v.r.Form.Get(name))
+}
+
+// Params returns all the values of one, which may be repeated or have commas.
+func (v *visit) Params(name string) []string {
+	v.used[name] = true
+	return strings.FieldsFunc(strings.Join(v.r.Form[name], ","), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// unused returns the parameters of the address that nothing has read.
+func (v *visit) unused() (names []string) {
+	for name, values := range v.r.URL.Query() {
+		if !v.used[name] && values[0] != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
 
 // With returns this page's address with one parameter changed, or removed if value is empty.
 func (v *visit) With(name, value string) string {
-	query := v.r.URL.Query()
-	if query.Set(name, value); value == "" {
-		query.Del(name)
+	query := with(v.r.URL.Query(), "cursor", "") // it belongs to the list as it was
+	return address(v.Path(), with(query, name, value))
+}
+
+// with returns a copy of a query with one parameter changed, or removed if value is empty.
+func with(query url.Values, name, value string) url.Values {
+	query = maps.Clone(query)
+	query.Del(name)
+	if value != "" {
+		query.Set(name, value)
 	}
-	return address(v.Path(), query)
+	return query
 }
 
 func address(path string, query url.Values) string {
@@ -162,12 +197,10 @@ func (v *visit) Zone() string { return v.zone.String() }
 // In returns a time in that zone.
 func (v *visit) In(t time.Time) time.Time { return t.In(v.zone) }
 
-// Notice returns, once, what the last action came to. A page that refreshes itself leaves it.
-func (v *visit) Notice() string {
-	if v.session != nil && v.r.Header.Get("Smsgw-Refresh") == "" {
-		if notice := v.session.Notice.Swap(nil); notice != nil {
-			return *notice
-		}
+// Notice returns, on one page, what the last action came to, or nil. A page that refreshes itself leaves it.
+func (v *visit) Notice() *auth.Notice {
+	if v.notice == nil && v.session != nil && v.r.Header.Get("Smsgw-Refresh") == "" {
+		v.notice = v.session.Notice.Swap(nil)
 	}
-	return ""
+	return v.notice
 }

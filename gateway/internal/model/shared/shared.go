@@ -23,7 +23,8 @@ type Change struct {
 	Message timeline.ID `json:"message,omitempty"` // that asked for it
 	Reason  string      `json:"reason,omitempty"`
 
-	Hold Hold `json:"hold,omitempty"`
+	Hold Hold   `json:"hold,omitempty"`
+	By   string `json:"by,omitempty"` // the operator who set it
 
 	Document *Document `json:"document,omitempty"`
 }

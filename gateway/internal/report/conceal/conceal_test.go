@@ -71,7 +71,7 @@ func TestSentencesAreWrittenAnewWithoutNames(t *testing.T) {
 		{At: at, Event: "assigned", Carrier: "a"}, {At: at, Event: "failed", Carrier: "a", Status: 0x45, Rerouted: true},
 		{At: at, Event: "assigned", Carrier: "b"}, {At: at.Add(time.Second), Event: "receipt", Carrier: "b", State: "delivered"},
 	}}
-	story.Tell(&m)
+	story.Tell(&m, time.UTC)
 	if got, want := Message(m).Summary, "The carrier reported that it reached the handset, 1.0 s after it was accepted."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -19,12 +19,18 @@ var fields = map[string]string{
 	"customer.AccountBind":     "mode peer state opened_at closed_at reason",
 	"customer.Webhook":         "url events all_events callback_allow read_only has_secret secret",
 
-	"find.Results":      "messages cursor stopped_early source",
+	"find.Results":      "messages cursor stopped_early texts_since source",
+	"find.MessageCount": "count more",
 	"sending.Sent":      "messages preview timed_out",
 	"sending.Preview":   "from to alphabet parts price refusal code",
-	"sending.Group":     "id account escalated_from respond_by outcome first_to_accept taken_by opt_out_words concluded_at recipients follow_ups timeline",
-	"sending.Recipient": "to message state answer answered_at reply opted_out",
-	"operate.Selection": "matching done until",
+	"sending.Group": "id account escalated_from respond_by outcome first_to_accept taken_by accept decline rule opt_out_words concluded_at recipients replies follow_ups " +
+		"interventions can_acknowledge can_cancel timeline",
+	"sending.GroupReply":       "id message at text counts_as why",
+	"sending.Intervention":     "at action group reason messages",
+	"sending.Recipient":        "to message state answer answered_at reply opted_out",
+	"operate.Selection":        "matching done since until counted_at preview",
+	"operate.SelectionPreview": "breakdown sample",
+	"operate.Share":            "by value messages example",
 
 	"prices.PricePage":         "currency prices cursor quote",
 	"prices.Price":             "destination price from later",

@@ -1,6 +1,8 @@
 package conceal
 
 import (
+	"time"
+
 	"github.com/smsgw/smsgw/gateway/internal/report/story"
 	"github.com/smsgw/smsgw/index"
 )
@@ -14,7 +16,12 @@ func Message(m index.Message) index.Message {
 		Group: m.Group, ReplyTo: m.ReplyTo, EscalatedFrom: m.EscalatedFrom,
 		Priority: m.Priority, Node: m.Node, Reference: m.Reference, ReplyCode: m.ReplyCode,
 		AcceptedAt: m.AcceptedAt, SendAt: m.SendAt, ExpiresAt: m.ExpiresAt, RespondBy: m.RespondBy, FinalAt: m.FinalAt,
-		Price: m.Price, Timeline: events(m.Timeline),
+		Price: m.Price, AnswerDue: m.AnswerDue, Timeline: events(m.Timeline),
+	}
+	for _, o := range m.Obstacles {
+		if o.Account != "" { // the others would count the carriers
+			shown.Obstacles = append(shown.Obstacles, index.Obstacle{Account: o.Account, State: o.State, Since: o.Since})
+		}
 	}
 	for _, r := range m.Replies {
 		shown.Replies = append(shown.Replies, index.Reply{ID: r.ID, At: r.At, Text: r.Text})
@@ -23,7 +30,7 @@ func Message(m index.Message) index.Message {
 		shown.Parts = append(shown.Parts, index.Part{ID: p.ID, State: p.State, Error: ErrorCode(p.Error)})
 	}
 	if m.Summary != "" {
-		story.Tell(&shown)
+		story.Tell(&shown, time.UTC)
 	}
 	return shown
 }

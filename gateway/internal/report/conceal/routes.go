@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	filters = "to from reference state error code direction group reply_to since until account "
+	filters = "q text to from reference state error code direction group reply_to since until last account "
 	paging  = "limit cursor "
 )
 
@@ -19,9 +19,10 @@ var routes = map[string]string{
 	"get-message":     "wait timeout",
 	"cancel-message":  "",
 	"replace-message": "",
-	"search-messages": filters + paging + "q",
-	"export-messages": filters + paging + "q",
-	"cancel-messages": filters + "count",
+	"search-messages": filters + paging,
+	"count-messages":  filters + "timeout",
+	"export-messages": filters + paging,
+	"cancel-messages": filters + "count counted_at",
 
 	"get-account-overview": "",
 	"get-webhook":          "",

@@ -22,6 +22,7 @@ type View struct {
 	Self     string        `json:"self" doc:"The node that answers."`
 	Format   int           `json:"format,omitempty" doc:"The data format in force. It rises once every node is up and reads a later one."`
 	Trouble  string        `json:"trouble,omitempty" doc:"Why it takes no messages at present."`
+	NoQuorum bool          `json:"no_quorum,omitempty" doc:"It cannot reach most of the nodes, so their states are unknown, and the rest is as it last heard."`
 	Warnings []string      `json:"warnings,omitempty" doc:"What could not be verified of the NATS servers."`
 	Nodes    []NodeView    `json:"nodes" nullable:"false"`
 	Journals []JournalView `json:"journals" nullable:"false"`
@@ -36,12 +37,13 @@ const (
 	Joining  NodeState = "joining" // it is alive, and does not host its journal yet
 	Retiring NodeState = "retiring"
 	Down     NodeState = "down"
+	Unknown  NodeState = "unknown" // to a node that has no quorum
 )
 
 // NodeView is one node.
 type NodeView struct {
 	ID          string    `json:"id"`
-	State       NodeState `json:"state" enum:"up,joining,retiring,down"`
+	State       NodeState `json:"state" enum:"up,joining,retiring,down,unknown"`
 	Since       time.Time `json:"since" doc:"When it last joined, or was found to be down."`
 	Version     string    `json:"version"`
 	ReadsFormat int       `json:"reads_format,omitempty" doc:"The newest data format that it reads. Not known while it is down."`
@@ -57,4 +59,18 @@ type JournalView struct {
 	Host   string   `json:"host,omitempty" doc:"The node that writes it now."`
 	Format int      `json:"format" doc:"Its data format. The journals follow the cluster's one at a time."`
 	Copies []string `json:"copies" nullable:"false" doc:"The live nodes that have its store."`
+}
+
+// LoseQuorum takes back what a node can no longer vouch for.
+func (v *View) LoseQuorum() {
+	v.NoQuorum = true
+	for i := range v.Nodes {
+		n := &v.Nodes[i]
+		n.Binds, n.Differs = []string{}, nil
+		if n.ID == v.Self {
+			n.State = Joining
+		} else if n.State != Down {
+			n.State = Unknown
+		}
+	}
 }

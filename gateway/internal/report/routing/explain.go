@@ -61,6 +61,7 @@ func Explain(s *settings.Snapshot, live map[string]Standing, account, from, to s
 	} else if a == nil {
 		return Explanation{}, fmt.Errorf("there is no account %q", account)
 	}
+	from = cmp.Or(from, a.Config.Sender)
 	numbers := number.ReaderFor(a.Config)
 	source, dest := numbers.Sender(timeline.Address{Addr: from}), numbers.Recipient(timeline.Address{Addr: to})
 	x := Explanation{Account: a.Name, From: from, To: dest.Key(), Carriers: []Candidate{}}

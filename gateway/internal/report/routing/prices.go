@@ -21,12 +21,8 @@ type Standing struct {
 }
 
 func (s Standing) health() route.Health {
-	switch s.Hold {
-	case shared.Paused:
-		return route.Slowed
-	case shared.Draining:
-		return route.Down
-	default:
+	if h, held := route.HealthUnder(s.Hold); held {
+		return h
 	}
 	for h := route.Ready; h <= route.Down; h++ {
 		if h.String() == s.Health {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
 	"github.com/smsgw/smsgw/gateway/internal/storage/db"
@@ -79,7 +80,7 @@ func (x *Exporter) Held() []Held {
 	return held
 }
 
-// lagging narrows q to each stretch of time for which Elasticsearch may lack messages or their latest state.
+// lagging narrows q to each set of messages that Elasticsearch may lack, or whose latest state it may.
 func (x *Exporter) lagging(q index.Query) []index.Query {
 	between := func(since, until time.Time) index.Query {
 		narrowed := q
@@ -94,6 +95,13 @@ func (x *Exporter) lagging(q index.Query) []index.Query {
 	queries := []index.Query{between(time.UnixMilli(x.upTo.Load()).Add(-slack), time.Time{})}
 	for _, held := range x.Held() {
 		queries = append(queries, between(held.low.Time().UTC(), held.high.Time().Add(time.Millisecond).UTC()))
+	}
+	for _, state := range [...]timeline.State{timeline.Scheduled, timeline.Queued} {
+		if q.Carrier != "" && (q.State == 0 || q.State == state) { // a document does not say which carriers it waits for
+			backlog := q
+			backlog.State = state
+			queries = append(queries, backlog)
+		}
 	}
 	return queries
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/smsgw/smsgw/index"
@@ -23,6 +24,8 @@ func outcome(m *index.Message) string {
 		return holder + " took it " + since(m, last(m, "sent").At) + " after it was accepted, and has not reported an outcome" + progress(m) + "."
 	case m.State == "refused":
 		return "The gateway turned it away" + because(decided.Reason) + "."
+	case decided.Corrected:
+		return corrected(m, decided)
 	case m.State == "cancelled":
 		return "It was cancelled before a carrier took it."
 	case decided.Event == "failed" && decided.Status == 0: // over HTTP
@@ -32,16 +35,55 @@ func outcome(m *index.Message) string {
 	case decided.Event != "receipt":
 		return "The gateway closed it as " + m.State + because(decided.Reason) + "."
 	default:
-		return strings.TrimSpace(fmt.Sprintf("%s reported %s, %s after it was accepted. %s",
-			carrierAtStart(decided.Carrier), reported(m), since(m, decided.At), decided.Meaning))
+		return report(m, decided)
 	}
+}
+
+func report(m *index.Message, receipt index.Event) string {
+	return strings.TrimSpace(fmt.Sprintf("%s reported %s, %s after it was accepted. %s",
+		carrierAtStart(receipt.Carrier), reported(m), since(m, receipt.At), receipt.Meaning))
+}
+
+// corrected tells of a message that the gateway had closed before its carrier spoke.
+func corrected(m *index.Message, by index.Event) string {
+	closed := last(m, "closed")
+	return fmt.Sprintf("The gateway gave up %s after it was accepted, and closed it as %s%s. %s That came late, so the application is told only of the first outcome.",
+		since(m, closed.At), closed.State, because(closed.Reason), report(m, by))
+}
+
+// partOutcomes gives each part's own, where they differ.
+func partOutcomes(m *index.Message) (words []string) {
+	var outcomes []string
+	parts := make(map[string][]string)
+	for i, p := range m.Parts {
+		outcome := cmp.Or(map[string]string{"sent": "no receipt", "unsent": "not sent"}[p.State], p.State)
+		if strings.Trim(p.Error, "0") != "" {
+			outcome += ", with error " + p.Error
+		}
+		if parts[outcome] == nil {
+			outcomes = append(outcomes, outcome)
+		}
+		parts[outcome] = append(parts[outcome], strconv.Itoa(i+1))
+	}
+	if len(outcomes) < 2 || m.FinalAt.IsZero() {
+		return nil
+	}
+	for _, outcome := range outcomes {
+		noun := "Part "
+		if len(parts[outcome]) > 1 {
+			noun = "Parts "
+		}
+		words = append(words, noun+list(parts[outcome], "and")+": "+outcome+".")
+	}
+	return words
 }
 
 // decision returns the event that gave a message its final state.
 func decision(m *index.Message) index.Event {
 	for _, e := range slices.Backward(m.Timeline) {
 		failed := e.Event == "failed" && m.State == "rejected"
-		if stated := e.State == m.State && (e.Event == "receipt" || e.Event == "closed"); ((stated || failed) && !e.Rerouted) || e.Event == "refused" {
+		stated := e.State == m.State && (e.Event == "receipt" || e.Event == "closed")
+		if ((stated || failed) && !e.Rerouted) || e.Event == "refused" || e.Corrected {
 			return e
 		}
 	}
@@ -120,11 +162,12 @@ func troubles(m *index.Message) (words []string) {
 }
 
 func afterwards(m *index.Message) (words []string) {
-	if slices.ContainsFunc(m.Timeline, func(e index.Event) bool { return e.Corrected }) {
-		words = append(words, "That receipt came late, and corrected what the gateway had presumed.")
-	}
-	if late := last(m, "suppressed"); late.Event != "" && late.State != m.State && late.State != "" {
-		words = append(words, "A later receipt said "+late.State+", and was not passed on.")
+	if late := last(m, "suppressed"); contradicts(m, late) {
+		about := ""
+		if late.Part > 0 {
+			about = " for part " + strconv.Itoa(late.Part)
+		}
+		words = append(words, "A later receipt"+about+" said "+late.State+", and was not passed on.")
 	}
 	if len(m.Replies) > 0 {
 		words = append(words, "The handset replied after "+since(m, m.Replies[0].At)+".")
@@ -133,4 +176,13 @@ func afterwards(m *index.Message) (words []string) {
 		words = append(words, "A notification never reached the application"+because(given.Reason)+".")
 	}
 	return words
+}
+
+// contradicts reports whether a receipt says something else than the outcome of its own part.
+func contradicts(m *index.Message, receipt index.Event) bool {
+	outcome := m.State
+	if receipt.Part > 0 && receipt.Part <= len(m.Parts) {
+		outcome = m.Parts[receipt.Part-1].State
+	}
+	return receipt.State != "" && receipt.State != outcome
 }

@@ -13,15 +13,15 @@ import (
 	"github.com/smsgw/smsgw/index"
 )
 
-// Tell fills in a message's Summary and NextStep, and the Meaning of each event that has a code.
-func Tell(m *index.Message) {
+// Tell fills in a message's Summary and NextStep, and the Meaning of each event that has a code. Times are given in the zone.
+func Tell(m *index.Message, zone *time.Location) {
 	for i := range m.Timeline {
 		m.Timeline[i].Meaning = meaning(m.Timeline[i])
 	}
 	var happened []string
 	switch m.Direction {
 	case "outbound":
-		happened = slices.Concat([]string{outcome(m)}, troubles(m), afterwards(m))
+		happened = slices.Concat([]string{outcome(m)}, partOutcomes(m), troubles(m), afterwards(m))
 	case "inbound":
 		happened = inbound(m)
 	case "receipt":
@@ -29,7 +29,8 @@ func Tell(m *index.Message) {
 	default:
 		return
 	}
-	m.Summary, m.NextStep = strings.Join(happened, " "), nextStep(m)
+	m.Summary = strings.Join(happened, " ")
+	m.NextStep = nextStep(m, zone)
 }
 
 func inbound(m *index.Message) []string {
@@ -63,53 +64,6 @@ func stray(m *index.Message) []string {
 	return []string{"This receipt from carrier " + m.Carrier + " fits no message" + because(last(m, "parked", "retried", "closed").Reason) + "."}
 }
 
-func nextStep(m *index.Message) string {
-	switch {
-	case m.Owner == "application" && m.Account != "":
-		return "The application of account " + m.Account + " must act next: " + awaited(m)
-	case m.Direction == "inbound" && m.Account == "" && m.FinalAt.IsZero():
-		return "An operator must act next: add the number to an account's numbers, and reload."
-	case m.Owner == "carrier":
-		return carrierAtStart(m.Carrier) + " must act next: it owes " + owed(m) + "."
-	case m.State == "scheduled":
-		return "The gateway acts next, at the scheduled time. Until then it can be cancelled."
-	case m.State == "parked":
-		return "The gateway acts next: it looks for the message again."
-	case m.Owner != "none" && m.Direction == "inbound":
-		return "The gateway acts next: it passes the message on once it is whole."
-	case m.Owner != "none" && m.Node != "":
-		return "The gateway acts next: it sends the message as soon as node " + m.Node + " has a bind that can take it."
-	case m.Owner != "none":
-		return "The gateway acts next: it sends the message as soon as a carrier can take it."
-	case m.State == "unknown" && m.Carrier == "":
-		return "Nobody needs to act. Only the carrier can say whether it arrived; the operator can ask it."
-	case m.State == "unknown":
-		return "Nobody needs to act. Only carrier " + m.Carrier + " can say whether it arrived; give it the carrier id."
-	case m.Direction == "outbound" && m.State != "delivered":
-		return "Nobody needs to act. The gateway does not try again; that takes a new message."
-	default:
-		return "Nobody needs to act."
-	}
-}
-
-func awaited(m *index.Message) string {
-	what := "the outcome"
-	if m.Direction == "inbound" {
-		what = "the message"
-	}
-	if try := last(m, "not_notified", "notified"); try.Event == "not_notified" {
-		return "it did not take " + what + because(try.Reason) + ". The gateway tries again."
-	}
-	return "it has not yet taken " + what + ", which waits for its bind or its webhook."
-}
-
-func owed(m *index.Message) string {
-	if m.State == "sent" {
-		return "a delivery receipt"
-	}
-	return "an answer to the submit"
-}
-
 // last returns the latest event of any of the kinds, or the zero event.
 func last(m *index.Message, kinds ...string) index.Event {
 	for _, e := range slices.Backward(m.Timeline) {
@@ -137,9 +91,22 @@ func carrier(name string) string {
 	return "carrier " + name
 }
 
-func carrierAtStart(name string) string {
-	words := carrier(name)
-	return strings.ToUpper(words[:1]) + words[1:]
+func carrierAtStart(name string) string { return sentence(carrier(name)) }
+
+// sentence begins words of our own with a capital.
+func sentence(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+
+// list joins items as in "1, 2 and 3".
+func list(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+func moment(t time.Time, zone *time.Location) string {
+	return t.In(zone).Format("2006-01-02 15:04:05 MST")
 }
 
 func because(reason string) string {

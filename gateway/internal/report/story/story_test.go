@@ -33,7 +33,7 @@ func TestStoryBlamesNobodyElseThanWhoDecided(t *testing.T) {
 		{outbound("queued", "gateway", e{Event: "deferred", Carrier: "a", Status: 0x58}),
 			"Carrier a asked for it to be sent later. Status 0x58 is ESME_RTHROTTLED: sending too fast.", "The gateway acts next"},
 		{outbound("sent", "carrier", sent),
-			"Carrier a took it 1.0 s after it was accepted, and has not reported an outcome.", "Carrier a must act next: it owes a delivery receipt."},
+			"Carrier a took it 1.0 s after it was accepted, and has not reported an outcome.", "Carrier a must act next: the gateway waits for its delivery receipt."},
 		{outbound("delivered", "application", sent, receipt("delivered", "000"), e{Event: "not_notified", Reason: "the endpoint answered 500"}),
 			"Carrier a reported that it reached the handset, 2.0 s after it was accepted.",
 			"The application of account app must act next: it did not take the outcome: the endpoint answered 500."},
@@ -44,7 +44,7 @@ func TestStoryBlamesNobodyElseThanWhoDecided(t *testing.T) {
 			"The gateway closed it as expired: its validity ended.", "Nobody"},
 		{outbound("unknown", "none", sent, e{Event: "closed", State: "unknown", Reason: "no receipt came"}),
 			"The gateway closed it as unknown: no receipt came.", "Nobody needs to act. Only carrier a can say"},
-		{outbound("refused", "none", e{Event: "refused", Reason: "no route"}), "The gateway turned it away: no route.", "Nobody"},
+		{outbound("refused", "none", e{Event: "refused", Reason: "no route"}), "The gateway turned it away: no route.", "The gateway does not try again"},
 		{outbound("delivered", "none", e{Event: "assigned", Carrier: "b"}, e{Event: "failed", Carrier: "b", Status: 0x45, Rerouted: true},
 			e{Event: "assigned", Carrier: "a"}, e{Event: "failed", Carrier: "b", Rerouted: true}, sent, receipt("delivered", ""), e{Event: "suppressed", State: "expired"}),
 			"Carrier a reported that it reached the handset, 6.0 s after it was accepted. Before that, it was moved away from carrier b. " +
@@ -60,7 +60,7 @@ func TestStoryBlamesNobodyElseThanWhoDecided(t *testing.T) {
 		{index.Message{Direction: "receipt", Carrier: "a", State: "parked", Owner: "gateway", Timeline: []e{{Event: "parked", Reason: "no message has this id"}}},
 			"This receipt from carrier a fits no message: no message has this id.", "The gateway acts next: it looks"},
 	} {
-		if Tell(&c.m); c.m.Summary != c.summary || !strings.HasPrefix(c.m.NextStep, c.next) {
+		if Tell(&c.m, time.UTC); c.m.Summary != c.summary || !strings.HasPrefix(c.m.NextStep, c.next) {
 			t.Errorf("got  %s | %s\nwant %s | %s", c.m.Summary, c.m.NextStep, c.summary, c.next)
 		}
 	}
@@ -90,6 +90,62 @@ func TestSpanNeverRoundsUpIntoTheNextUnit(t *testing.T) {
 	} {
 		if got := Span(d); got != want {
 			t.Errorf("%v is written %q, want %q", d, got, want)
+		}
+	}
+}
+
+func TestLateReceiptIsNotTakenForTheGatewaysOwnWord(t *testing.T) {
+	m := outbound("delivered", "none", index.Event{Event: "sent", Carrier: "a"}, index.Event{Event: "closed", State: "unknown", Reason: "no receipt came"},
+		index.Event{Event: "suppressed", Carrier: "a", State: "delivered", Corrected: true})
+	Tell(&m, time.UTC)
+	want := "The gateway gave up 2.0 s after it was accepted, and closed it as unknown: no receipt came. Carrier a reported that it reached the handset, " +
+		"3.0 s after it was accepted. That came late, so the application is told only of the first outcome."
+	if m.Summary != want {
+		t.Errorf("got  %s\nwant %s", m.Summary, want)
+	}
+}
+
+func TestEachPartHasItsOwnOutcome(t *testing.T) {
+	receipt := func(event string, part int, state string) index.Event {
+		return index.Event{Event: event, Carrier: "a", Part: part, State: state}
+	}
+	m := outbound("undeliverable", "none", receipt("receipt", 1, "undeliverable"), receipt("suppressed", 2, "delivered"), receipt("suppressed", 3, "delivered"))
+	m.Parts = []index.Part{{State: "undeliverable", Error: "027"}, {State: "delivered"}, {State: "delivered"}, {State: "sent"}}
+	m.FinalAt = m.Timeline[1].At
+	Tell(&m, time.UTC)
+	if want := "Part 1: undeliverable, with error 027. Parts 2 and 3: delivered. Part 4: no receipt."; !strings.HasSuffix(m.Summary, want) {
+		t.Errorf("got %s, which does not end in %s", m.Summary, want)
+	}
+	m.Timeline = append(m.Timeline, receipt("suppressed", 1, "delivered"))
+	Tell(&m, time.UTC)
+	if want := "A later receipt for part 1 said delivered, and was not passed on."; !strings.HasSuffix(m.Summary, want) {
+		t.Errorf("got %s, which does not end in %s", m.Summary, want)
+	}
+}
+
+func TestNextStepNamesWhoReallyMustAct(t *testing.T) {
+	at := time.Date(2027, 1, 5, 9, 14, 0, 0, time.UTC)
+	paused := index.Obstacle{Carrier: "a", State: "paused", By: "ops", Since: at}
+	queued := func(obstacles ...index.Obstacle) index.Message {
+		return index.Message{State: "queued", Owner: "gateway", Obstacles: obstacles}
+	}
+	for want, m := range map[string]index.Message{
+		"An operator must act next: carrier a was paused by ops at 2027-01-05 10:14:00 CET, and the message waits until an operator resumes it.": queued(paused),
+
+		"An operator must act next: account app was paused by an operator at": queued(index.Obstacle{Account: "app", State: "paused", Since: at}),
+		"CET and carrier b is down. The message waits until one of them":      queued(paused, index.Obstacle{Carrier: "b", State: "down"}),
+		"It cannot leave while carrier b is failing.":                         queued(index.Obstacle{Carrier: "b", State: "failing"}),
+
+		"The handset must act next: its answer is due by 2027-01-05 10:14:00 CET. Only a reply that begins with YES or OK accepts.": {
+			State: "delivered", Owner: "none", RespondBy: at, AnswerDue: &index.AnswerDue{Accept: []string{"YES", "OK"}},
+		},
+		"the gateway waits for its delivery receipt. The handset's answer is due by": {State: "sent", Owner: "carrier", RespondBy: at, AnswerDue: new(index.AnswerDue)},
+		"The handset lifts it by texting a start word":                               {State: "refused", Owner: "none", Code: "opted_out"},
+	} {
+		m.Direction = "outbound"
+		Tell(&m, time.FixedZone("CET", 3600))
+		if !strings.Contains(m.NextStep, want) {
+			t.Errorf("got %s, which lacks %s", m.NextStep, want)
 		}
 	}
 }

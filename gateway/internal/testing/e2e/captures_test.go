@@ -40,6 +40,11 @@ func allCaptures(r *rig.Rig, user string) (decoded, files string) {
 	return decoded, files
 }
 
+// bindID returns that of the newest bind of an account or a carrier.
+func bindID(r *rig.Rig, name string) string {
+	return fmt.Sprint(fetch[gateway.Binds](r, rig.Operator, "/v1/binds?name="+name).Binds[0].ID)
+}
+
 func expectAbsent(t *testing.T, text string, from ...string) {
 	t.Helper()
 	if all := strings.Join(from, "\n"); strings.Contains(all, text) || strings.Contains(all, hex.EncodeToString([]byte(text))) {
@@ -55,7 +60,7 @@ func TestCapturesHideEveryPasswordAndTextFromThoseWhoMayNotSeeIt(t *testing.T) {
 	rig.Equal(t, "texts in the files", strings.Count(files, "PIN zebra"), 6)
 	expectAbsent(t, "hunter2", decoded, files)
 	expectAbsent(t, rig.Password, decoded, files)
-	rig.Contains(t, squeezed(r, "binds", "1"), " carrier a transceiver ", " password ********\n", " sent submit_sm #2\n", " short_message PIN zebra\n", " message_id id-1\n")
+	rig.Contains(t, squeezed(r, "binds", bindID(r, "a")), " carrier a transceiver ", " password ********\n", " sent submit_sm #2\n", " short_message PIN zebra\n", " message_id id-1\n")
 
 	decoded, files = allCaptures(r, "discreet")
 	unmatched := r.Do("discreet", http.MethodGet, "/v1/unmatched", "").Body
@@ -75,7 +80,8 @@ func TestOnlyOperatorsSeeBindsAndOnlyAdminsDropThem(t *testing.T) {
 	t.Parallel()
 	r := rig.Start(t, rig.Setup{Rest: discreetViewer})
 	app := r.Bind()
-	path := fmt.Sprint("/v1/binds/", fetch[gateway.Binds](r, "discreet", "/v1/binds?name=app").Binds[0].ID)
+	own, carriers := bindID(r, rig.App), bindID(r, "a")
+	path := "/v1/binds/" + own
 	for _, route := range []string{"/v1/binds", path + "/pdus", path + "/pcap", "/v1/binds/999/pdus", "/v1/unmatched"} {
 		rig.Equal(t, "an account at "+route, r.Do(rig.App, http.MethodGet, route, "").Status, http.StatusForbidden)
 	}
@@ -84,16 +90,22 @@ func TestOnlyOperatorsSeeBindsAndOnlyAdminsDropThem(t *testing.T) {
 	}
 	rig.Must(t, app.Context().Err())
 
-	rig.Contains(t, squeezed(r, "binds", "2", "--drop"), "closed: an operator dropped it")
+	rig.Contains(t, squeezed(r, "binds", own, "--drop"), "closed: an operator dropped it")
 	rig.Receive(t, "the end of the bind", app.Context().Done())
 	rig.Equal(t, "its cause", context.Cause(app.Context()), smpp.ErrUnbound)
 	rig.Equal(t, "a second drop", r.Do(rig.Operator, http.MethodPost, path+"/drop", "").Status, http.StatusConflict)
-	rig.Contains(t, squeezed(r, "binds", "2"), "received unbind_resp")
+	rig.Contains(t, squeezed(r, "binds", own), "received unbind_resp")
 
-	squeezed(r, "binds", "1", "--drop")
+	squeezed(r, "binds", carriers, "--drop")
 	r.Bind().ExpectNothingElse(r.Carrier) // the gateway has bound again
 	page := fetch[gateway.Binds](r, rig.Operator, "/v1/binds?limit=3")
-	rig.Equal(t, "the next page", fetch[gateway.Binds](r, rig.Operator, "/v1/binds?cursor="+page.Cursor).Binds[0].ID, 1)
+	rig.Equal(t, "the next page", fmt.Sprint(fetch[gateway.Binds](r, rig.Operator, "/v1/binds?cursor="+page.Cursor).Binds[0].ID), carriers)
+
+	r.Crash()
+	r.Bind()
+	for _, old := range []string{own, carriers} {
+		rig.Contains(t, r.Do(rig.Operator, http.MethodGet, "/v1/binds/"+old+"/pdus", "").Body, "this bind has gone")
+	}
 }
 
 func TestRefusedBindsAreKeptOnBothSides(t *testing.T) {

@@ -65,7 +65,7 @@ func TestUploadedPricesChooseTheCheapestCarrierThatDelivers(t *testing.T) {
 	rig.Contains(t, sendAndWait(r, 33612345678, 1).Body, `"code":"no_price"`)
 	sendAndWait(r, 447700900100, 80)
 	rig.Equal(t, "the countries where it is passed over", r.Metric(cheapIsPassedOver), 1)
-	rig.Contains(t, printed(r, "route", "447700900999"), "pays 0.06", "0.03125", "passed over", "goes to dear")
+	rig.Contains(t, printed(r, "route", "447700900999", "--account", rig.App), "pays 0.06", "0.03125", "passed over", "goes to dear")
 	sendAndWait(r, 447700900999, 1)
 	id := r.AwaitFound("to=447700900999", 1)[0].ID
 	rig.Contains(t, r.Do(rig.Operator, http.MethodGet, "/v1/messages/"+id, "").Body, "dear costs 0.05; cheap costs 0.03125, delivers too little")

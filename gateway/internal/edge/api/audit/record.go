@@ -39,7 +39,7 @@ func (rt *Routes) RecordAll(api huma.API) {
 		}
 		u := ctx.URL()
 		if number := ctx.Param("number"); number != "" {
-			u.Path = strings.TrimSuffix(u.Path, number) + lastDigits(number)
+			u.Path = strings.TrimSuffix(u.Path, number) + LastDigits(number)
 		}
 		id, err := rt.record(operator.Name, ctx.Method()+" "+u.Path+masked(u.Query()))
 		if err != nil {
@@ -87,8 +87,8 @@ func masked(query url.Values) string {
 	var shown []string
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		value := query.Get(name)
-		if name == "to" || name == "from" || name == "q" {
-			value = lastDigits(value)
+		if name == "to" || name == "from" || name == "q" || name == "text" {
+			value = LastDigits(value)
 		}
 		if value != "" {
 			shown = append(shown, fmt.Sprintf(" %s=%s", name, value))
@@ -97,7 +97,8 @@ func masked(query url.Values) string {
 	return strings.Join(shown, "")
 }
 
-func lastDigits(typed string) string {
+// LastDigits returns as much of a handset's number as the audit keeps. Anything else stays as it is.
+func LastDigits(typed string) string {
 	if digits, ok := timeline.Number(strings.TrimSpace(typed)); ok && len(digits) > 6 {
 		return "…" + digits[len(digits)-3:]
 	}

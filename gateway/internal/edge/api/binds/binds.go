@@ -134,7 +134,7 @@ func (rt *Routes) findBind(ctx context.Context, id uint64, allowed func(context.
 	if b := rt.Captures.Get(own); b != nil && ClusterID(rt.Peers, own) == id {
 		return b, nil
 	}
-	return nil, huma.Error404NotFound("there is no bind with this id, or it ended too long ago")
+	return nil, huma.Error404NotFound("this bind has gone: it ended too long ago, or before the gateway last started")
 }
 
 func (rt *Routes) getPDUs(ctx context.Context, in *struct {

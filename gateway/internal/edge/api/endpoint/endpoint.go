@@ -5,10 +5,12 @@ import (
 	"context"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
+	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 )
 
@@ -52,3 +54,18 @@ func QueryID(name, typed string) (timeline.ID, error) {
 
 // Position is an id's place in a list, for merging pages.
 func Position(id string) uint64 { return uint64(ParseID(id)) }
+
+// Since returns the later of the parameters since and last, which is a length of time before now.
+func Since(since time.Time, last string, now time.Time) (time.Time, error) {
+	if last == "" {
+		return since, nil
+	}
+	var ago config.Duration
+	if ago.UnmarshalText([]byte(last)) != nil {
+		return since, problem.Invalid("query.last", "write a length of time, such as 15m, 1h or 7d")
+	}
+	if begins := now.Add(-ago.Duration).UTC(); begins.After(since) {
+		return begins, nil
+	}
+	return since, nil
+}

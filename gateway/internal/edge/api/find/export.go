@@ -1,6 +1,7 @@
 package find
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -38,6 +39,7 @@ func (rt *Routes) exportMessages(ctx context.Context, in *SearchParameters) (*hu
 		names := []string{"id", "direction", "account", "from", "to", "state", "error", "parts", "carrier", "carrier_ids", "reference", "accepted_at", "final_at", "text"}
 		amounts := rt.amountColumns(ctx)
 		err := write(append(names, amounts...)...)
+		var textsSince time.Time
 		for rows, began := 0, time.Now(); err == nil; page, err = next() {
 			for _, m := range page.Messages {
 				cells := []string{m.ID, m.Direction, m.Account, m.From, m.To, m.State, m.Error, strconv.Itoa(len(m.Parts)), m.Carrier,
@@ -46,9 +48,12 @@ func (rt *Routes) exportMessages(ctx context.Context, in *SearchParameters) (*hu
 					return err
 				}
 			}
-			rows = rows + len(page.Messages)
+			rows += len(page.Messages)
 			in.Cursor = page.Cursor
-			if in.Cursor == "" {
+			textsSince = cmp.Or(textsSince, page.TextsSince)
+			if in.Cursor == "" && !textsSince.IsZero() {
+				return errors.New("not every text before " + stamp(textsSince) + " was searched; export with the filter text for those")
+			} else if in.Cursor == "" {
 				break
 			} else if rows >= maxExportRows || time.Since(began) > maxExportTime {
 				return errors.New("the export reached its limit; go on with cursor " + in.Cursor)

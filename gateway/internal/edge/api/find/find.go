@@ -1,4 +1,4 @@
-// Package find serves the routes that read messages: one by its id, a search, and an export.
+// Package find serves the routes that read messages: one by its id, a search, its count and its export.
 //
 // An account finds only its own messages. A wait lasts up to [MaxWait], and an export ends after a million rows or five minutes.
 package find
@@ -35,6 +35,9 @@ func (rt *Routes) Register(api huma.API) {
 	huma.Register(api, huma.Operation{
 		OperationID: "search-messages", Method: http.MethodGet, Path: "/v1/messages", Summary: "Search messages, newest first",
 	}, rt.searchMessages)
+	huma.Register(api, huma.Operation{
+		OperationID: "count-messages", Method: http.MethodGet, Path: "/v1/messages/count", Summary: "Count the results of a search",
+	}, rt.countMessages)
 	huma.Register(api, huma.Operation{
 		OperationID: "export-messages", Method: http.MethodGet, Path: "/v1/messages.csv", Summary: "Export all results of a search as CSV",
 	}, rt.exportMessages)

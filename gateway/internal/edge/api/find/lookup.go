@@ -13,7 +13,6 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
-	"github.com/smsgw/smsgw/gateway/internal/report/story"
 	"github.com/smsgw/smsgw/index"
 )
 
@@ -40,8 +39,7 @@ func (l *Lookup) Get(ctx context.Context, typed string) (index.Message, error) {
 		}
 		if found && (account == "" || m.Account == account) {
 			hideCost(ctx, &m)
-			story.Tell(&m)
-			return m, nil
+			return m, l.explain(ctx, id, &m)
 		}
 	}
 	return index.Message{}, errNoMessage()
@@ -92,29 +90,35 @@ func (l *Lookup) Current(ctx context.Context, ids []timeline.ID) ([]index.Messag
 // maxSelection bounds the messages of one action.
 const maxSelection = 10_000_000
 
-// Collect appends what pick takes from each local message that matches.
-func (l *Lookup) Collect(ctx context.Context, q index.Query, ids []timeline.ID, pick func(*timeline.Message) []timeline.ID) ([]timeline.ID, error) {
-	for _, one := range l.Search.EachForm(q) {
-		for m, err := range l.Search.Local.All(ctx, one) {
-			if err != nil {
-				return nil, problem.Internal(ctx, l.Log, err)
+// Collect returns, oldest first, what pick takes from the local messages that match any of the queries. It gives pick each message once.
+func (l *Lookup) Collect(ctx context.Context, queries []index.Query, pick func(*timeline.Message) []timeline.ID) (ids []timeline.ID, err error) {
+	var seen []timeline.ID // by the earlier queries, in order
+	for _, q := range queries {
+		for _, one := range l.Search.EachForm(q) {
+			earlier := seen
+			for m, err := range l.Search.Local.All(ctx, one) {
+				if err != nil {
+					return nil, problem.Internal(ctx, l.Log, err)
+				}
+				if _, again := slices.BinarySearch(earlier, m.ID); again {
+					continue
+				}
+				if picked := pick(m); picked != nil {
+					seen = append(seen, m.ID)
+					ids = append(ids, picked...)
+				}
+				if len(ids) > maxSelection {
+					return nil, problem.Invalid("query", "more than ten million messages match; narrow it")
+				}
 			}
-			ids = append(ids, pick(m)...)
-			if len(ids) > maxSelection {
-				return nil, problem.Invalid("query", "more than ten million messages match; narrow it")
-			}
+			slices.Sort(seen)
 		}
 	}
+	slices.Sort(ids)
 	return ids, nil
 }
 
 // IDs returns every local message that matches, oldest first.
-func (l *Lookup) IDs(ctx context.Context, queries ...index.Query) (ids []timeline.ID, err error) {
-	for _, q := range queries {
-		if ids, err = l.Collect(context.WithoutCancel(ctx), q, ids, func(m *timeline.Message) []timeline.ID { return []timeline.ID{m.ID} }); err != nil {
-			return nil, err
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids), nil
+func (l *Lookup) IDs(ctx context.Context, queries ...index.Query) ([]timeline.ID, error) {
+	return l.Collect(context.WithoutCancel(ctx), queries, func(m *timeline.Message) []timeline.ID { return []timeline.ID{m.ID} })
 }

@@ -1,8 +1,8 @@
 package find
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,32 +13,12 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
-	"github.com/smsgw/smsgw/gateway/internal/model/refusal"
 	"github.com/smsgw/smsgw/gateway/internal/report/search"
 	"github.com/smsgw/smsgw/index"
 )
 
-// Filters select messages. All that are given must match.
-type Filters struct {
-	To        string    `query:"to" maxLength:"255" doc:"The recipient, as typed."`
-	From      string    `query:"from" maxLength:"255" doc:"The sender, as typed."`
-	CarrierID string    `query:"carrier_id" maxLength:"255" doc:"The id that the carrier gave to any part."`
-	Reference string    `query:"reference" maxLength:"255" doc:"The application's own reference."`
-	State     string    `query:"state" maxLength:"32"`
-	Error     string    `query:"error" maxLength:"64" doc:"The carrier's error code."`
-	Code      string    `query:"code" maxLength:"64" doc:"The code of a refusal, such as opted_out or cap_reached."`
-	Direction string    `query:"direction" enum:"outbound,inbound,receipt"`
-	Carrier   string    `query:"carrier" maxLength:"64"`
-	Group     string    `query:"group"`
-	ReplyTo   string    `query:"reply_to"`
-	Since     time.Time `query:"since" doc:"Accepted at or after this time."`
-	Until     time.Time `query:"until" doc:"Accepted before this time."`
-	access.AccountParameter
-}
-
 // SearchParameters are those of a search.
 type SearchParameters struct {
-	Q string `query:"q" maxLength:"255" doc:"A number, a sender, our id, a carrier's id or a reference; failing those, words of the text."`
 	Filters
 	endpoint.Paging
 }
@@ -48,34 +28,10 @@ type Results struct {
 	Messages     []index.Message `json:"messages" nullable:"false"`
 	Cursor       string          `json:"cursor,omitempty" doc:"Present when there may be more. Repeat the search with it."`
 	StoppedEarly bool            `json:"stopped_early,omitempty" doc:"The search reached its bound on work before the page was full."`
+	TextsSince   time.Time       `json:"texts_since,omitzero" doc:"Present if the words of q were looked for only in the texts since this time. The filter text can go further back."`
+	TextsHidden  bool            `json:"texts_hidden,omitempty" doc:"The words of q were not looked for, because this login has hide_text."`
 	Source       string          `json:"source" enum:"local,elasticsearch"`
 	peer.Partial
-}
-
-// Query keeps an account to its own messages.
-func (f *Filters) Query(ctx context.Context) (q index.Query, err error) {
-	q = index.Query{
-		To: strings.TrimSpace(f.To), From: strings.TrimSpace(f.From), CarrierID: strings.TrimSpace(f.CarrierID), Reference: f.Reference,
-		Error: strings.TrimSpace(f.Error), Direction: f.Direction, Carrier: f.Carrier, Since: f.Since, Until: f.Until,
-	}
-	q.Code = strings.ToLower(strings.TrimSpace(f.Code))
-	if q.Code != "" && !slices.Contains(refusal.Codes(), refusal.Code(q.Code)) {
-		return q, problem.Invalid("query.code", fmt.Sprintf("use one of %v", refusal.Codes()))
-	}
-	var ok bool
-	q.State, ok = timeline.ParseState(strings.ToLower(strings.TrimSpace(f.State)))
-	if f.State != "" && (!ok || q.State == timeline.Enroute || q.State == timeline.Accepted || q.State >= timeline.Closed) {
-		return q, problem.Invalid("query.state", "use scheduled, queued, sent, received, delivered, undeliverable, expired, rejected, "+
-			"deleted, unknown, cancelled, refused, or for receipts without a message parked, matched or unmatched")
-	}
-	if q.Group, err = endpoint.QueryID("group", f.Group); err != nil {
-		return q, err
-	}
-	if q.ReplyTo, err = endpoint.QueryID("reply_to", f.ReplyTo); err != nil {
-		return q, err
-	}
-	q.Account, err = access.Account(ctx, f.Account)
-	return q, err
 }
 
 func (rt *Routes) searchMessages(ctx context.Context, in *SearchParameters) (*endpoint.Output[Results], error) {
@@ -83,25 +39,77 @@ func (rt *Routes) searchMessages(ctx context.Context, in *SearchParameters) (*en
 	return &endpoint.Output[Results]{Body: results}, err
 }
 
+// search looks for the words of q in a second round, because that needs a scan.
 func (rt *Routes) search(ctx context.Context, in *SearchParameters) (Results, error) {
-	if rt.Peers.Spans() {
-		return rt.searchAll(ctx, in)
+	exact, err := rt.searchAll(ctx, in, false)
+	typed := strings.TrimSpace(in.Q)
+	identified := slices.ContainsFunc(exact.Messages, func(m index.Message) bool { return search.Identifies(typed, &m) })
+	if err != nil || identified || index.Words(typed) == nil {
+		return exact, err
 	}
-	return rt.searchHere(ctx, in, true)
+	if access.HidesText(ctx) {
+		exact.TextsHidden = true
+		return exact, nil
+	}
+	inText, err := rt.searchAll(ctx, in, true)
+	return addTexts(exact, inText, search.IsIdentifier(typed), in.Limit), err
+}
+
+// addTexts joins the two rounds. A scan that has stopped early holds back no older exact match,
+// and does not keep a search for a number or an id from saying that there is none.
+func addTexts(exact, inText Results, identifier bool, size int) Results {
+	scanned := endpoint.Position(inText.Cursor)
+	goesOn := inText.StoppedEarly && (identifier || len(exact.Messages) > 0)
+	if goesOn {
+		inText.Cursor, inText.StoppedEarly = "", false
+	}
+	all := mergePages(size, exact, inText)
+	if goesOn && scanned > endpoint.Position(all.Cursor) {
+		all.TextsSince = timeline.ID(scanned).Time().UTC()
+	}
+	return all
+}
+
+// searchAll makes one round, in every journal.
+func (rt *Routes) searchAll(ctx context.Context, in *SearchParameters, words bool) (Results, error) {
+	if !rt.Peers.Spans() {
+		return rt.searchHere(ctx, in, words)
+	}
+	c := peer.CurrentCall(ctx).At(searchPath).With("limit", strconv.Itoa(in.Limit)).With("cursor", in.Cursor).With("words", strconv.FormatBool(words))
+	g, err := peer.Gather[Results](ctx, rt.Peers, rt.Peers.Journals(), c.Without("timeout"))
+	if err != nil {
+		return Results{}, err
+	}
+	return mergeResults(g, in.Limit), nil
+}
+
+func mergeResults(g peer.Gathered[Results], size int) Results {
+	for i, r := range g.Answers {
+		// Elasticsearch gives each journal the others' messages too, but only a message's own knows how it stands now.
+		g.Answers[i].Messages = slices.DeleteFunc(r.Messages, func(m index.Message) bool {
+			owner := slices.IndexFunc(g.From, func(p peer.Target) bool { return p.Journal == endpoint.ParseID(m.ID).Journal() })
+			return owner >= 0 && owner != i
+		})
+	}
+	results := mergePages(size, g.Answers...)
+	results.Incomplete = peer.NotAnswering(g.Unreachable...)
+	return results
 }
 
 func (rt *Routes) searchHere(ctx context.Context, in *SearchParameters, words bool) (Results, error) {
-	q, err := in.Query(ctx)
-	q.Limit = in.Limit
+	c, err := in.Criteria(ctx)
+	c.Limit = in.Limit
 	if err == nil {
-		q.Cursor, err = endpoint.QueryID("cursor", in.Cursor)
+		c.Cursor, err = endpoint.QueryID("cursor", in.Cursor)
 	}
 	if err != nil {
 		return Results{}, err
 	}
-	// A search would tell a hidden text or a hidden id, one guess at a time.
-	among := search.Among{Words: words && !access.HidesText(ctx), CarrierIDs: !access.HidesCarriers(ctx)}
-	found, err := rt.Search.Box(ctx, q, strings.TrimSpace(in.Q), among)
+	queries := c.Exact()
+	if words && !access.HidesText(ctx) {
+		queries = c.InText()
+	}
+	found, err := rt.Search.Search(ctx, queries...)
 	if err != nil {
 		return Results{}, problem.Internal(ctx, rt.Log, err)
 	}
@@ -115,33 +123,13 @@ func (rt *Routes) searchHere(ctx context.Context, in *SearchParameters, words bo
 	return results, nil
 }
 
-// searchAll looks for words, which needs a scan, only once no journal has an exact match.
-func (rt *Routes) searchAll(ctx context.Context, in *SearchParameters) (Results, error) {
-	c := peer.CurrentCall(ctx).At(searchPath).With("limit", strconv.Itoa(in.Limit)).With("cursor", in.Cursor)
-	g, err := peer.Gather[Results](ctx, rt.Peers, rt.Peers.Journals(), c)
-	if err != nil {
-		return Results{}, err
-	}
-	results := mergeResults(g, in.Limit)
-	if strings.TrimSpace(in.Q) == "" || len(results.Messages) > 0 || results.Cursor != "" {
-		return results, nil
-	}
-	scanned, err := peer.Gather[Results](ctx, rt.Peers, g.From, c.With("words", "true"))
-	scanned.Unreachable = append(scanned.Unreachable, g.Unreachable...)
-	return mergeResults(scanned, in.Limit), err
-}
-
-func mergeResults(g peer.Gathered[Results], size int) Results {
-	results := Results{Source: "elasticsearch", Partial: peer.Partial{Incomplete: peer.NotAnswering(g.Unreachable...)}}
+func mergePages(size int, each ...Results) Results {
+	results := Results{Source: "elasticsearch"}
 	var pages []search.Page[index.Message]
-	for i, r := range g.Answers {
-		// Elasticsearch gives each journal the others' messages too, but only a message's own knows how it stands now.
-		current := slices.DeleteFunc(r.Messages, func(m index.Message) bool {
-			owner := slices.IndexFunc(g.From, func(p peer.Target) bool { return p.Journal == endpoint.ParseID(m.ID).Journal() })
-			return owner >= 0 && owner != i
-		})
-		pages = append(pages, search.Page[index.Message]{Items: current, Cursor: endpoint.Position(r.Cursor)})
+	for _, r := range each {
+		pages = append(pages, search.Page[index.Message]{Items: r.Messages, Cursor: endpoint.Position(r.Cursor)})
 		results.StoppedEarly = results.StoppedEarly || r.StoppedEarly
+		results.Incomplete = cmp.Or(results.Incomplete, r.Incomplete)
 		if r.Source == "local" {
 			results.Source = r.Source
 		}

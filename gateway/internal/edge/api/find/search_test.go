@@ -3,6 +3,7 @@ package find
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
@@ -27,4 +28,20 @@ func TestElasticsearchsStaleCopyGivesWayToTheMessagesOwnJournal(t *testing.T) {
 		Messages: []index.Message{indexed[0], message(8, 2, "sent"), indexed[3]}, Source: "elasticsearch",
 		Partial: peer.Partial{Incomplete: "journal 3 (of node c) does not answer"},
 	})
+}
+
+func TestScanThatStopsEarlyHidesNoExactMatchAndNoAbsence(t *testing.T) {
+	at := func(minute int) timeline.ID {
+		return timeline.FirstID(timeline.At(time.Date(2027, 1, 5, 9, minute, 0, 0, time.UTC)))
+	}
+	old, recent := index.Message{ID: at(1).String()}, index.Message{ID: at(9).String()}
+	stopped := Results{Cursor: at(5).String(), StoppedEarly: true, Source: "local"}
+	scannedTo := at(5).Time().UTC()
+
+	got := addTexts(Results{}, stopped, true, 10)
+	rig.Equal(t, "the results for an unknown number", got, Results{Messages: []index.Message{}, TextsSince: scannedTo, Source: "local"})
+	rig.Equal(t, "whether a search for words goes on", addTexts(Results{}, stopped, false, 10).StoppedEarly, true)
+	stopped.Messages = []index.Message{recent}
+	got = addTexts(Results{Messages: []index.Message{old}}, stopped, false, 10)
+	rig.Equal(t, "the results for a reference", got, Results{Messages: []index.Message{recent, old}, TextsSince: scannedTo, Source: "local"})
 }

@@ -49,7 +49,7 @@ func (rt *Routes) Register(api huma.API) {
 func (rt *Routes) inCluster(ctx context.Context, allowed func(context.Context) error) error {
 	err := allowed(ctx)
 	if err == nil && rt.Cluster == nil {
-		err = huma.Error404NotFound("this gateway is no cluster")
+		err = huma.Error404NotFound("this gateway is not part of a cluster")
 	}
 	return err
 }

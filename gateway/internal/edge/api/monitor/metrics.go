@@ -147,7 +147,7 @@ func collectCluster(out scrape, v nodes.View) {
 		inState[n.State]++
 		differing += number(len(n.Differs) > 0)
 	}
-	for _, state := range [...]nodes.NodeState{nodes.Up, nodes.Joining, nodes.Retiring, nodes.Down} {
+	for _, state := range [...]nodes.NodeState{nodes.Up, nodes.Joining, nodes.Retiring, nodes.Down, nodes.Unknown} {
 		out.gauge("cluster_nodes", "Nodes by state.", inState[state], "state", string(state))
 	}
 	var unhosted, uncopied float64

@@ -5,7 +5,6 @@
 package monitor
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -43,10 +42,11 @@ const (
 // Register adds the routes that need a login.
 func (rt *Routes) Register(api huma.API) {
 	rt.registerStatus(api)
+	rt.registerImpact(api)
 	rt.registerTraffic(api)
 	rt.registerPing(api)
 	if rt.Peers.Asked {
-		peer.Register(api, http.MethodGet, statusPath, func(context.Context, *struct{}) (journalStatus, error) { return rt.journalStatus(), nil })
+		peer.Register(api, http.MethodGet, statusPath, rt.journalStatus)
 		peer.Register(api, http.MethodGet, tallyPath, rt.tally)
 	}
 }

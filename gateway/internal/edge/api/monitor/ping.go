@@ -52,7 +52,7 @@ func (rt *Routes) registerPing(api huma.API) {
 
 func (rt *Routes) ping(ctx context.Context, name string) (Ping, error) {
 	if rt.Peers.Cluster == nil && name != ThisNode {
-		return Ping{}, huma.Error404NotFound(fmt.Sprintf("there is no node %q; this gateway is no cluster", name))
+		return Ping{}, huma.Error404NotFound(fmt.Sprintf("there is no node %q; this gateway is not part of a cluster", name))
 	} else if !rt.Peers.Spans() {
 		return rt.probe(ctx), nil
 	}
@@ -69,7 +69,7 @@ func (rt *Routes) ping(ctx context.Context, name string) (Ping, error) {
 		return peer.Decode[Ping](r)
 	}
 	silent := Ping{Node: name, Reason: "it does not answer", Carriers: []CarrierStatus{}, Accounts: []AccountStatus{}}
-	if state := view.Nodes[i].State; state != nodes.Up {
+	if state := view.Nodes[i].State; state != nodes.Up && state != nodes.Unknown {
 		silent.Reason = "it is " + string(state)
 	}
 	return silent, nil

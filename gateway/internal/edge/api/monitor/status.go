@@ -48,6 +48,13 @@ type CarrierStatus struct {
 	Binds    []Link `json:"binds"`
 	Hold     string `json:"hold,omitempty" enum:"paused,draining"`
 
+	HeldBy      string    `json:"held_by,omitempty" doc:"The operator who paused or drained it."`
+	HeldSince   time.Time `json:"held_since,omitzero"`
+	Since       time.Time `json:"since,omitzero" doc:"If it is down or failing: since when, as far as this run of the gateway knows."`
+	Reason      string    `json:"reason,omitempty" doc:"And why."`
+	Waiting     int       `json:"waiting,omitempty" doc:"If it is down, failing or held: the queued messages that wait for it."`
+	WaitingMore bool      `json:"waiting_more,omitempty" doc:"More may wait than were counted. The accounts' backlogs are exact."`
+
 	PassedOver []route.PassedOver `json:"passed_over,omitempty" doc:"The countries to which it delivers too little."`
 }
 
@@ -75,17 +82,30 @@ func (rt *Routes) registerStatus(api huma.API) {
 	huma.Register(api, huma.Operation{
 		OperationID: "get-status", Method: http.MethodGet, Path: "/v1/status", Summary: "Get the state of carriers and accounts (operators only)",
 	}, func(ctx context.Context, _ *struct{}) (*endpoint.Output[Status], error) {
-		if err := access.RequireOperator(ctx); err != nil {
-			return nil, err
-		} else if rt.Peers.Spans() {
-			g, err := peer.Gather[journalStatus](ctx, rt.Peers, rt.Peers.Journals(), peer.CurrentCall(ctx).At(statusPath))
-			if err != nil {
-				return nil, err
-			}
-			return &endpoint.Output[Status]{Body: mergeStatus(g)}, nil
-		}
-		return &endpoint.Output[Status]{Body: rt.localStatus()}, nil
+		status, err := rt.status(ctx)
+		return &endpoint.Output[Status]{Body: status}, err
 	})
+}
+
+// status returns how the whole gateway stands, to an operator.
+func (rt *Routes) status(ctx context.Context) (status Status, err error) {
+	if err := access.RequireOperator(ctx); err != nil {
+		return status, err
+	}
+	if rt.Peers.Spans() {
+		g, err := peer.Gather[journalStatus](ctx, rt.Peers, rt.Peers.Journals(), peer.Call{Method: http.MethodGet, Path: statusPath})
+		if err != nil {
+			return status, err
+		}
+		status = mergeStatus(g)
+	} else {
+		status = rt.localStatus()
+		rt.countWaiting(ctx, status.Carriers)
+	}
+	for i := range status.Carriers {
+		status.Carriers[i].explainOutage()
+	}
+	return status, nil
 }
 
 // localStatus returns how the gateway stands or, in a cluster, this journal and this node.
@@ -95,7 +115,10 @@ func (rt *Routes) describe(now engine.Status) Status {
 	status := Status{Accepting: now.Accepting, DiskFree: rt.Folder.Free(), Damage: rt.Integrity.Report(rt.Peers.Self())}
 	status.SettingsProblems = rt.Engine.Settings().Objects.Problems()
 	for _, c := range now.Carriers {
-		status.Carriers = append(status.Carriers, CarrierStatus{Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), Hold: string(c.Hold), PassedOver: c.PassedOver})
+		status.Carriers = append(status.Carriers, CarrierStatus{
+			Name: c.Name, Health: c.Health.String(), InFlight: c.InFlight, Binds: rt.links(c), PassedOver: c.PassedOver,
+			Hold: string(c.Hold), HeldBy: c.By, HeldSince: c.Since.UTC(), Since: c.FailingSince.UTC(),
+		})
 	}
 	for _, account := range now.Accounts {
 		status.Accounts = append(status.Accounts, AccountStatus{

@@ -21,13 +21,14 @@ type journalStatus struct {
 	Use map[string]map[int]dispatch.LinkStatus `json:"use"`
 }
 
-func (rt *Routes) journalStatus() journalStatus {
+func (rt *Routes) journalStatus(ctx context.Context, _ *struct{}) (journalStatus, error) {
 	now := rt.Engine.Status()
 	s := journalStatus{Status: rt.describe(now), Node: rt.Peers.Self(), Use: make(map[string]map[int]dispatch.LinkStatus)}
 	for _, c := range now.Carriers {
 		s.Use[c.Name] = c.Links
 	}
-	return s
+	rt.countWaiting(ctx, s.Carriers)
+	return s, nil
 }
 
 // mergeStatus adds up what each journal has, and once what each node has. The first is the node that answers.
@@ -48,6 +49,11 @@ func mergeStatus(g peer.Gathered[journalStatus]) Status {
 			sum := entry(&all.Carriers, carrierAt, c.Name, CarrierStatus{Name: c.Name, Health: c.Health, Binds: []Link{}})
 			sum.Health = worseHealth(sum.Health, c.Health)
 			sum.Hold = cmp.Or(sum.Hold, c.Hold)
+			sum.HeldBy = cmp.Or(sum.HeldBy, c.HeldBy)
+			sum.HeldSince = cmp.Or(sum.HeldSince, c.HeldSince)
+			sum.Since = cmp.Or(sum.Since, c.Since)
+			sum.Waiting += c.Waiting
+			sum.WaitingMore = sum.WaitingMore || c.WaitingMore
 			sum.PassedOver = route.MergePassedOver(sum.PassedOver, c.PassedOver)
 			if newNode {
 				sum.Binds = append(sum.Binds, c.Binds...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/access"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/endpoint"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
 	"github.com/smsgw/smsgw/gateway/internal/model/request"
@@ -47,16 +49,26 @@ func (rt *Routes) erase(ctx context.Context, in *struct{ RawBody []byte }) (*end
 	if err != nil {
 		return nil, err
 	}
+	var erased Erased
 	if rt.Peers.Spans() {
-		erased, err := eraseInCluster(ctx, rt.Peers, erasure.Number, in.RawBody)
-		return &endpoint.Output[Erased]{Body: erased}, err
+		erased, err = eraseInCluster(ctx, rt.Peers, erasure.Number, in.RawBody)
+	} else {
+		erased, err = rt.eraseHere(ctx, erasure)
 	}
-	stored, err := rt.eraseStored(ctx, erasure)
 	if err != nil {
 		return nil, err
 	}
+	rt.Audit.Describe(ctx, http.StatusOK, fmt.Sprintf("number %s: %d erased, %d left open", audit.LastDigits(erasure.Number), erased.Erased, erased.Open))
+	return &endpoint.Output[Erased]{Body: erased}, nil
+}
+
+func (rt *Routes) eraseHere(ctx context.Context, erasure Erasure) (Erased, error) {
+	stored, err := rt.eraseStored(ctx, erasure)
+	if err != nil {
+		return Erased{}, err
+	}
 	indexed, err := rt.eraseIndexed(ctx, indexedErasure{Number: erasure.Number, Keep: stored.Kept})
-	return &endpoint.Output[Erased]{Body: Erased{Erased: stored.Erased, Indexed: indexed, Open: len(stored.Kept)}}, err
+	return Erased{Erased: stored.Erased, Indexed: indexed, Open: len(stored.Kept)}, err
 }
 
 // readErasure returns an admin's request. The number stays as typed, since a + says that it is not national.

@@ -41,7 +41,7 @@ func (rt *Routes) setHold(ctx context.Context, s shared.Subject, hold shared.Hol
 	if !rt.Engine.Knows(s) && !rt.listedElsewhere(ctx, s) {
 		return huma.Error404NotFound("there is no " + s.String())
 	}
-	if err := rt.Engine.Shared.SetHold(ctx, s, hold); err != nil {
+	if err := rt.Engine.Shared.SetHold(ctx, s, hold, access.User(ctx).Operator.Name); err != nil {
 		return problem.FromError(ctx, rt.Log, err)
 	}
 	return nil

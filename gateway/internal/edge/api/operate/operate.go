@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/smsgw/smsgw/gateway/internal/core/engine"
+	"github.com/smsgw/smsgw/gateway/internal/edge/api/audit"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/capture"
@@ -21,6 +22,7 @@ type Routes struct {
 	Search   *search.Service
 	Messages *find.Lookup
 	Captures *capture.Store
+	Audit    *audit.Routes
 	Peers    *peer.Client
 	Log      *slog.Logger
 }

@@ -1,11 +1,11 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -17,6 +17,8 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/find"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/peer"
 	"github.com/smsgw/smsgw/gateway/internal/edge/api/problem"
+	"github.com/smsgw/smsgw/gateway/internal/report/search"
+	"github.com/smsgw/smsgw/index"
 )
 
 func (rt *Routes) registerSelection(api huma.API) {
@@ -32,17 +34,30 @@ func (rt *Routes) registerSelection(api huma.API) {
 
 type selectionInput struct {
 	find.Filters
-	Count int `query:"count" minimum:"0" doc:"The count from the first call, which without this changes nothing. If more match by now, the answer is 409."`
+	Count     int       `query:"count" minimum:"0" doc:"The count from the first call, which without this changes nothing. If more match by now, the answer is 409."`
+	CountedAt time.Time `query:"counted_at" doc:"From the first call. With it, a replay that is asked for twice is made once."`
 }
 
 // Selection is the answer to an action on many messages.
 type Selection struct {
 	Matching int       `json:"matching"`
-	Until    time.Time `json:"until" doc:"Give this with the count, so that later messages stay out."`
+	Until    time.Time `json:"until" doc:"Give this with the count, so that later messages stay out. It is never in the future."`
 	Done     int       `json:"done" doc:"How many were acted on."`
+
+	Since     time.Time         `json:"since,omitzero" doc:"Give this in place of last."`
+	CountedAt time.Time         `json:"counted_at,omitzero"`
+	Preview   *SelectionPreview `json:"preview,omitempty" doc:"What the messages are. Only a count has it."`
 }
 
 type selectionOutput endpoint.Output[Selection]
+
+// A bulkAction is something that is done to many messages.
+type bulkAction struct {
+	done   string           // for the audit
+	states []timeline.State // that are looked through unless the caller names some; none stands for any
+	pick   func(*timeline.Message) []timeline.ID
+	act    func(context.Context, []timeline.ID) (int, error)
+}
 
 func (rt *Routes) cancelMatching(ctx context.Context, in *selectionInput) (*selectionOutput, error) {
 	if _, err := access.ScopeToAct(ctx); err != nil {
@@ -54,13 +69,14 @@ func (rt *Routes) cancelMatching(ctx context.Context, in *selectionInput) (*sele
 		}
 		return nil
 	}
-	return rt.actOn(ctx, in, []timeline.State{timeline.Scheduled, timeline.Queued}, pick, rt.Engine.Messages.CancelAll)
+	waiting := []timeline.State{timeline.Scheduled, timeline.Queued}
+	return rt.actOn(ctx, in, bulkAction{done: "cancelled", states: waiting, pick: pick, act: rt.Engine.Messages.CancelAll})
 }
 
 func (rt *Routes) replayMatching(ctx context.Context, in *selectionInput) (*selectionOutput, error) {
 	if err := access.RequireAdmin(ctx); err != nil {
 		return nil, err
-	} else if in.Since.IsZero() {
+	} else if in.Since.IsZero() && in.Last == "" {
 		return nil, problem.Invalid("query.since", "say from when")
 	}
 	pick := func(m *timeline.Message) (ids []timeline.ID) {
@@ -74,43 +90,82 @@ func (rt *Routes) replayMatching(ctx context.Context, in *selectionInput) (*sele
 		}
 		return ids
 	}
-	return rt.actOn(ctx, in, []timeline.State{0}, pick, rt.Engine.Messages.Replay)
+	chosen := timeline.At(cmp.Or(in.CountedAt, nextMillisecond()))
+	replay := func(ctx context.Context, ids []timeline.ID) (int, error) {
+		return rt.Engine.Messages.Replay(ctx, ids, chosen)
+	}
+	return rt.actOn(ctx, in, bulkAction{done: "replayed", pick: pick, act: replay})
 }
 
-// actOn counts what pick takes from the matching messages in the states and, if the caller expected as many, acts on them.
-func (rt *Routes) actOn(ctx context.Context, in *selectionInput, states []timeline.State,
-	pick func(*timeline.Message) []timeline.ID, act func(context.Context, []timeline.ID) (int, error),
-) (*selectionOutput, error) {
-	q, err := in.Query(ctx)
+// nextMillisecond is later than every event so far.
+func nextMillisecond() time.Time {
+	return time.Now().Add(time.Millisecond).Truncate(time.Millisecond).UTC()
+}
+
+// actOn counts the messages that an action takes and, if the caller expected as many, acts on them.
+func (rt *Routes) actOn(ctx context.Context, in *selectionInput, a bulkAction) (*selectionOutput, error) {
+	c, err := in.Criteria(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if q.State != 0 {
-		states = []timeline.State{q.State}
+	now := nextMillisecond()
+	if c.Until.IsZero() || c.Until.After(now) {
+		c.Until = now
 	}
-	if q.Until.IsZero() {
-		q.Until = time.Now().Add(time.Millisecond).Truncate(time.Millisecond).UTC()
+	if c.States == nil {
+		c.States = a.states
 	}
+	var s Selection
 	if rt.Peers.Spans() {
-		return rt.actOnAll(ctx, in.Count, q.Until)
+		s, err = rt.actOnAll(ctx, in.Count, c.Until)
+	} else {
+		s, err = rt.actHere(ctx, in.Count, c, a)
 	}
-	var ids []timeline.ID
-	for _, q.State = range states {
-		if ids, err = rt.Messages.Collect(ctx, q, ids, pick); err != nil {
-			return nil, err
+	if err != nil {
+		return nil, err
+	}
+	s.Since, s.Until, s.CountedAt = c.Since, c.Until, now
+	if s.Preview != nil && !rt.Peers.Asked {
+		s.Preview.shorten(maxShares)
+	}
+	if in.Count == 0 {
+		rt.Audit.Describe(ctx, http.StatusOK, fmt.Sprintf("%d counted, and nothing changed", s.Matching))
+	} else {
+		rt.Audit.Describe(ctx, http.StatusOK, fmt.Sprintf("%d %s", s.Done, a.done))
+	}
+	return &selectionOutput{Body: s}, nil
+}
+
+func (rt *Routes) actHere(ctx context.Context, count int, c find.Criteria, a bulkAction) (s Selection, err error) {
+	queries := c.Exact()
+	// A search for a number may not look into texts, so an action must not take them on the side.
+	if !search.IsIdentifier(c.Typed) && !access.HidesText(ctx) {
+		queries = append(queries, c.InText()...)
+	}
+	tally := newTally(!access.HidesText(ctx))
+	ids, err := rt.Messages.Collect(ctx, queries, func(m *timeline.Message) []timeline.ID {
+		picked := a.pick(m)
+		if count == 0 && picked != nil {
+			tally.add(m)
 		}
+		return picked
+	})
+	s.Matching = len(ids)
+	switch {
+	case err != nil:
+		return s, err
+	case count == 0:
+		s.Preview = &SelectionPreview{Breakdown: tally.shares()}
+		s.Preview.Sample, err = rt.Messages.Current(ctx, spread(ids, sampleSize))
+		s.Preview.shorten(maxPeerShares)
+		return s, err
+	case len(ids) > count:
+		return s, tooMany(len(ids), count)
 	}
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	out := &selectionOutput{Body: Selection{Matching: len(ids), Until: q.Until}}
-	if in.Count > 0 && len(ids) > in.Count {
-		return nil, tooMany(len(ids), in.Count)
-	} else if in.Count > 0 {
-		if out.Body.Done, err = act(ctx, ids); err != nil {
-			return nil, problem.FromError(ctx, rt.Log, err)
-		}
+	if s.Done, err = a.act(ctx, ids); err != nil {
+		return s, problem.FromError(ctx, rt.Log, err)
 	}
-	return out, nil
+	return s, nil
 }
 
 func tooMany(matching, count int) error {
@@ -118,31 +173,35 @@ func tooMany(matching, count int) error {
 }
 
 // actOnAll counts in every journal before it acts in any, and then lets none take more than the others leave of the count.
-func (rt *Routes) actOnAll(ctx context.Context, count int, until time.Time) (*selectionOutput, error) {
+func (rt *Routes) actOnAll(ctx context.Context, count int, until time.Time) (all Selection, err error) {
 	c := peer.CurrentCall(ctx).With("until", until.Format(time.RFC3339Nano))
 	g, err := peer.GatherAll[Selection](ctx, rt.Peers, c.With("count", "0"))
 	if err != nil {
-		return nil, err
+		return all, err
 	}
-	all := Selection{Until: until}
+	preview := &SelectionPreview{Breakdown: []Share{}, Sample: []index.Message{}}
 	for _, s := range g.Answers {
 		all.Matching += s.Matching
+		preview.merge(s.Preview)
 	}
-	if count > 0 && all.Matching > count {
-		return nil, tooMany(all.Matching, count)
+	if count == 0 {
+		all.Preview = preview
+		return all, nil
+	} else if all.Matching > count {
+		return all, tooMany(all.Matching, count)
 	}
 	for i, counted := range g.Answers {
-		if count == 0 || counted.Matching == 0 {
+		if counted.Matching == 0 {
 			continue
 		}
 		s, err := peer.Ask[Selection](ctx, rt.Peers, g.From[i], c.With("count", strconv.Itoa(counted.Matching+count-all.Matching)))
 		if refusal, ok := errors.AsType[*problem.Refused](err); ok && refusal.Status == http.StatusConflict {
-			return nil, huma.Error409Conflict(fmt.Sprintf("more than %d came to match meanwhile; %d were done, so count the rest again", count, all.Done))
+			return all, huma.Error409Conflict(fmt.Sprintf("more than %d came to match meanwhile; %d were done, so count the rest again", count, all.Done))
 		} else if err != nil {
-			return nil, problem.Unavailable(fmt.Sprintf("%v did not finish, after %d were done elsewhere; count the rest again", g.From[i], all.Done))
+			return all, problem.Unavailable(fmt.Sprintf("%v did not finish, after %d were done elsewhere; count the rest again", g.From[i], all.Done))
 		}
-		all.Matching = all.Matching - counted.Matching + s.Matching
-		all.Done = all.Done + s.Done
+		all.Matching += s.Matching - counted.Matching
+		all.Done += s.Done
 	}
-	return &selectionOutput{Body: all}, nil
+	return all, nil
 }

@@ -57,6 +57,13 @@ func (c Call) With(name, value string) Call {
 	return c
 }
 
+// Without returns the call without a query parameter.
+func (c Call) Without(name string) Call {
+	c.Query = maps.Clone(c.Query)
+	c.Query.Del(name)
+	return c
+}
+
 // A Reply is a target's whole answer.
 type Reply struct {
 	Status int

@@ -16,9 +16,19 @@ for (const form of document.querySelectorAll("form:not([method])")) {
   });
 }
 
+// A double click posts a form once. Going back to its page makes it work again.
+let posted = false;
+addEventListener("pageshow", () => (posted = false));
+addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (posted) event.preventDefault();
+  posted = true;
+  setTimeout(() => (posted = false), 5000); // the user may have stopped the request
+});
+
 // On a phone, filters that are not in use make room for the results.
 for (const more of document.querySelectorAll("details.more")) {
-  const used = [...more.querySelectorAll("select, input:not([type=hidden])")].some((field) => field.value);
+  const used = [...more.querySelectorAll("select, input:not([type=hidden])")].some((field) => (field.type === "checkbox" ? field.checked : field.value));
   more.open = used || !matchMedia("(width < 44rem)").matches;
 }
 

@@ -1,4 +1,4 @@
-// The part of a page that is marked data-live is fetched again, and replaced if it has changed.
+// The part of a page that is marked data-live is fetched again, with the outages above it, and replaced if it has changed.
 const refreshEvery = 3000;
 const liveSwitch = document.querySelector("button.live");
 const focusable = (part) => [...part.querySelectorAll("a, button, summary")];
@@ -9,8 +9,15 @@ const resting = () => document.hidden || !getSelection().isCollapsed || liveSwit
 async function refresh(part) {
   const response = await fetch(location.href, { headers: { "Smsgw-Refresh": "1" }, signal: AbortSignal.timeout(10000) });
   if (response.redirected) return location.reload(); // the session is over
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(part.id);
-  if (!fresh) throw new Error(response.statusText);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const old of [part, document.getElementById("outages")]) {
+    const fresh = page.getElementById(old.id);
+    if (!fresh) throw new Error(response.statusText);
+    replace(old, fresh);
+  }
+}
+
+function replace(part, fresh) {
   if (resting() || fresh.isEqualNode(part)) return;
   const focus = focusable(part).indexOf(document.activeElement);
   const scrolled = [...part.querySelectorAll(".flush")].map((list) => list.scrollLeft);
