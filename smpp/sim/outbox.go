@@ -10,7 +10,7 @@ import (
 // retryAfter is the wait before a deliver_sm that was not acknowledged is sent again.
 const retryAfter = 500 * time.Millisecond
 
-// An outbox is a queue of deliver_sm that any receiving bind may serve.
+// An outbox is a queue of deliver_sm that any receiving bind of one system_id may serve.
 type outbox struct {
 	mu    sync.Mutex
 	items []item

@@ -1,7 +1,7 @@
 // Package sim is a simulated carrier. It delivers every message, except those to
 // a few numbers that misbehave on purpose; see [Numbers].
 //
-// Like a real SMSC it holds receipts while no receiver is bound, and sends each
+// Like a real SMSC it holds receipts while no receiver with their system_id is bound, and sends each
 // again until it is acknowledged. It keeps them in memory only.
 package sim
 
@@ -51,7 +51,8 @@ type Carrier struct {
 	OneReceipt bool
 
 	server    smpp.Server
-	outbox    outbox
+	mu        sync.Mutex
+	outboxes  map[string]*outbox // by system_id
 	serial    atomic.Uint64
 	throttles atomic.Uint64
 }
@@ -60,16 +61,17 @@ type Carrier struct {
 func (c *Carrier) Serve(ctx context.Context, l net.Listener) error {
 	var senders sync.WaitGroup
 	c.serial.Store(uint64(time.Now().UnixMicro())) // so that a restart gives no id twice
-	c.outbox.ready = make(chan struct{}, 1)
+	c.outboxes = make(map[string]*outbox)
 	c.server.SystemID, c.server.Window = "sim", 1000
 	c.server.Accept = func(s *smpp.Session, b *smpp.Bind) (smpp.Handler, smpp.Status) {
 		if c.Password != "" && subtle.ConstantTimeCompare([]byte(b.Password), []byte(c.Password)) != 1 {
 			return nil, smpp.StatusInvalidPassword
 		}
+		out := c.outboxOf(b.SystemID)
 		if b.Mode != smpp.Transmitter {
-			senders.Go(func() { c.outbox.sendAll(s, c.server.Window) })
+			senders.Go(func() { out.sendAll(s, c.server.Window) })
 		}
-		return c.handle, smpp.StatusOK
+		return func(r *smpp.Request) { c.handle(r, out) }, smpp.StatusOK
 	}
 	served := make(chan error, 1)
 	go func() { served <- c.server.Serve(l) }()
@@ -85,23 +87,32 @@ func (c *Carrier) Serve(ctx context.Context, l net.Listener) error {
 	return err
 }
 
-func (c *Carrier) handle(r *smpp.Request) {
+func (c *Carrier) outboxOf(systemID string) *outbox {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.outboxes[systemID] == nil {
+		c.outboxes[systemID] = &outbox{ready: make(chan struct{}, 1)}
+	}
+	return c.outboxes[systemID]
+}
+
+func (c *Carrier) handle(r *smpp.Request, out *outbox) {
 	m, ok := r.Body.(*smpp.SubmitSM)
 	switch {
 	case !ok:
 		r.Refuse(smpp.StatusInvalidCommand)
-	case c.outbox.size() >= maxHeld:
+	case out.size() >= maxHeld:
 		r.Refuse(smpp.StatusQueueFull)
 	case m.Dest.Addr == Refused:
 		r.Refuse(smpp.StatusInvalidDest)
 	case m.Dest.Addr == Throttled && c.throttles.Add(1)%2 == 1:
 		r.Refuse(smpp.StatusThrottled)
 	default:
-		c.deliver(r, m, fmt.Sprintf("%x", c.serial.Add(1)))
+		c.deliver(r, out, m, fmt.Sprintf("%x", c.serial.Add(1)))
 	}
 }
 
-func (c *Carrier) deliver(r *smpp.Request, m *smpp.SubmitSM, id string) {
+func (c *Carrier) deliver(r *smpp.Request, out *outbox, m *smpp.SubmitSM, id string) {
 	response := &smpp.SubmitSMResp{MessageID: id}
 	due := time.Now().Add(c.Delay)
 	_, segment, _ := text.Read(m, text.GSM) // a header that cannot be read makes it a message by itself
@@ -111,7 +122,7 @@ func (c *Carrier) deliver(r *smpp.Request, m *smpp.SubmitSM, id string) {
 		return
 	}
 	if m.Dest.Addr == Hasty {
-		c.outbox.add(due, Receipt(m, id, smpp.StateDelivered, 0))
+		out.add(due, Receipt(m, id, smpp.StateDelivered, 0))
 		time.AfterFunc(c.Delay+200*time.Millisecond, func() { r.Reply(response) })
 		return
 	}
@@ -126,14 +137,14 @@ func (c *Carrier) deliver(r *smpp.Request, m *smpp.SubmitSM, id string) {
 		state, code = smpp.StateExpired, 27
 	}
 	if m.RegisteredDelivery&smpp.RegisterFinal != 0 || (m.RegisteredDelivery&smpp.RegisterFailure != 0 && state != smpp.StateDelivered) {
-		c.outbox.add(due, Receipt(m, id, state, code))
+		out.add(due, Receipt(m, id, state, code))
 	}
 	switch {
 	case !last: // the handset acts once, on the last part
 	case m.Dest.Addr == Replies:
-		c.outbox.add(due, &smpp.DeliverSM{Source: m.Dest, Dest: m.Source, ShortMessage: []byte("YES")})
+		out.add(due, &smpp.DeliverSM{Source: m.Dest, Dest: m.Source, ShortMessage: []byte("YES")})
 	case m.Dest.Addr == Reads:
-		c.outbox.add(due, &smpp.DeliverSM{
+		out.add(due, &smpp.DeliverSM{
 			Source: m.Dest, Dest: m.Source, ESMClass: smpp.ESMUserAck,
 			TLVs: smpp.TLVs{{Tag: smpp.TagReceiptedMessageID, Value: append([]byte(id), 0)}},
 		})
