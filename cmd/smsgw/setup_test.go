@@ -91,3 +91,11 @@ func TestPasswdHashesOneLineAsTheConfigurationTakesIt(t *testing.T) {
 		invoke(t, 1, bad, "passwd")
 	}
 }
+
+func TestHeapGrowsOnlyAsTheLoadCallsFor(t *testing.T) {
+	for allocated, want := range map[uint64]int{0: leastGrowth, 2 << 20: leastGrowth, 10 << 20: 200, 100 << 20: mostGrowth} {
+		if got := heapGrowth(40<<20, allocated); got != want {
+			t.Errorf("after %d bytes it may grow by %d%%, want %d%%", allocated, got, want)
+		}
+	}
+}

@@ -109,6 +109,7 @@ func (g *Gate) trySend(o *request.Order, fault *refusal.Refusal, ticket *Ticket,
 		case fault != nil:
 			refused = fault
 		default:
+			tx.BringsWork()
 			refused = g.send(tx, o, prepared, ticket, w, done)
 		}
 		return nil

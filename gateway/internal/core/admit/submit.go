@@ -45,6 +45,7 @@ func (s *submit) try(account string, done func(error)) {
 	err := p.Update(func(tx *db.Tx) error {
 		s.request.Account, closed = g.checkAccepting(account)
 		if closed == nil {
+			tx.BringsWork()
 			s.admitAll(tx, done)
 		}
 		return nil

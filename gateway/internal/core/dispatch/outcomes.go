@@ -30,6 +30,9 @@ type Outcomes struct {
 // leaves only after this event is synced, which bounds the parts in doubt.
 func (o Outcomes) record(tx *db.Tx, f *flight, result link.Result) {
 	defer tx.Unpin(f.message)
+	if result.Outcome == link.Accepted && len(f.link.flights) < f.link.room() && f.link.carrier.failures == 0 {
+		tx.MayWait() // no message waits for this slot, or for this sign of life
+	}
 	f.link.endFlight(f, result, tx.Clock())
 	switch r := tx.Pinned(f.message); {
 	case r == nil:

@@ -97,6 +97,9 @@ func (b *Binds) send(tx *db.Tx, r *db.Record, a *settings.Account, rx *receiver)
 	tx.AfterSync(func() {
 		notice.Send(func(result link.Result) {
 			b.db.Do(func(tx *db.Tx) {
+				if result.Outcome == link.Accepted && rx.used < a.Window {
+					tx.MayWait() // no notice waits for this slot
+				}
 				rx.used -= size
 				rx.down = rx.down || result.LinkLost
 				if r := tx.Pinned(message); r != nil && r.Notified == position {

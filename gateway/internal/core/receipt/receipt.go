@@ -135,6 +135,7 @@ func (m *Matcher) Take(tx *db.Tx, d *link.Delivery, terms link.Terms, done func(
 	l := m.newLookup(tx, &c.ids, &d.Receipt)
 	l.match()
 	if l.found.Certain && len(m.arrivals) == 0 && terms.AtLeast <= link.Certain {
+		tx.MayGather()
 		m.apply(tx, c, d, l)
 		acknowledge(tx, l.found.Message.ID, done)
 		return

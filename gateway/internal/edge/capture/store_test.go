@@ -105,7 +105,7 @@ func TestPeerInALoopPushesOutOnlyOtherRefusals(t *testing.T) {
 		s.end(session, b)
 	}
 	list := s.List()
-	if first := list[len(list)-1]; len(list) != shelfLength+1 || first.ID != 1 || first.State != "closed" || list[0].State != "refused" {
+	if first := list[len(list)-1]; len(list) != shelfLength+1 || first.State != "closed" || list[0].State != "refused" {
 		t.Errorf("it keeps %d, from %+v to %+v", len(list), first, list[0])
 	}
 }

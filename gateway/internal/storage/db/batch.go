@@ -19,10 +19,11 @@ type batch struct {
 	effects   []func()
 	snapshots []*Snapshot // to take when it is sealed
 
-	changes  store.Batch
-	written  []*Record     // that are in changes
-	places   []queuedPlace // that their queues must hear of once the store has them
-	onCommit []func()      // to run then, with the lock held
+	hasChanges bool // for the store
+	changes    store.Batch
+	written    []*Record     // that are in changes
+	places     []queuedPlace // that their queues must hear of once the store has them
+	onCommit   []func()      // to run then, with the lock held
 }
 
 type queuedPlace struct {
@@ -31,10 +32,6 @@ type queuedPlace struct {
 }
 
 func (b *batch) weight() int64 { return int64(min(len(b.written), maxUncommittedRecords)) }
-
-func (b *batch) empty() bool {
-	return b.frame.Size() == 0 && len(b.written) == 0 && len(b.onCommit) == 0
-}
 
 func (d *DB) newBatch() *batch {
 	select {
@@ -49,6 +46,7 @@ func (d *DB) recycle(b *batch) {
 	b.answers, b.effects = emptied(b.answers), emptied(b.effects)
 	b.written, b.places = emptied(b.written), emptied(b.places)
 	b.before, b.onCommit, b.snapshots = nil, nil, nil
+	b.hasChanges = false
 	b.frame.Reset()
 	select {
 	case d.spare <- b:

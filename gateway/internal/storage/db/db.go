@@ -5,7 +5,8 @@
 // must follow them: an answer, a submit_sm. Events are folded into memory at once
 // and collected in a frame. One goroutine writes frame after frame to the journal
 // and runs each one's effects once it is synced. Whatever arrives during a write
-// goes into the next, so batches grow with the load and no timer is needed.
+// goes into the next, so batches grow with the load. Events that nobody waits for
+// start no write; see [Tx.MayWait].
 //
 // The store is written behind the journal. A message stays in memory until its
 // exchange is complete or [Residence] has passed, so most are stored only once.
@@ -78,6 +79,7 @@ type DB struct {
 
 	prefetches prefetches
 	wake       chan struct{}
+	alarm      *time.Timer
 	spare      chan *batch // emptied, with their buffers
 	commitRoom *semaphore.Weighted
 
@@ -106,6 +108,12 @@ type DB struct {
 	// The lowest id that was redacted or erased and may still be in a file; and the same since the last scrub began.
 	scrubFrom, nextScrubFrom timeline.ID
 
+	alarmAt   time.Time // when the writer comes round by itself
+	gathering gathering
+
+	storedAt timeline.Time // when a batch last had changes for the store
+	unstored bool          // frames have been sealed since
+
 	stalled  bool // a write to the journal has failed and is being retried
 	stopped  bool
 	ended    bool // and no frame will be written any more
@@ -127,14 +135,6 @@ func Open(ctx context.Context, o Options) (*DB, error) {
 	return d, d.Lead(ctx)
 }
 
-// Wake makes the writer come round, as when a carrier has room again.
-func (d *DB) Wake() {
-	select {
-	case d.wake <- struct{}{}:
-	default:
-	}
-}
-
 // Log returns a message's events, or nil if there is none. It must not be called in a transaction.
 func (d *DB) Log(id timeline.ID) ([]byte, error) {
 	d.mu.Lock()
@@ -142,6 +142,7 @@ func (d *DB) Log(id timeline.ID) ([]byte, error) {
 	var log []byte
 	if r != nil && !r.erased {
 		log = r.Log()
+		d.flushSeen()
 	}
 	d.mu.Unlock()
 	if r != nil {

@@ -28,7 +28,7 @@ func Load(o Options) (*DB, error) {
 		o.Clock = time.Now
 	}
 	d := &DB{
-		Options: o, wake: make(chan struct{}, 1), spare: make(chan *batch, spareBatches), commitRoom: semaphore.NewWeighted(maxUncommittedRecords),
+		Options: o, alarm: time.NewTimer(0), wake: make(chan struct{}, 1), spare: make(chan *batch, spareBatches), commitRoom: semaphore.NewWeighted(maxUncommittedRecords),
 		lastID: mark.LastID, counts: o.Store.Counts(), totals: mark.Totals, memory: newMemory(), skipping: make(map[timeline.ID]int),
 		sequence: mark.Replay, counted: mark.Counted, open: new(batch), scrubFrom: mark.ScrubFrom, progress: o.Clock(),
 	}
@@ -83,7 +83,7 @@ func (d *DB) replayFrame(ctx context.Context, sequence uint64, entries []journal
 		}
 	}
 	d.sequence++
-	if now == 0 {
+	if now == 0 || !d.storeIsDue(now) {
 		return d.failure
 	}
 	d.storeBehind(now)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/smsgw/smsgw/correlate/timeline"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
@@ -12,6 +13,18 @@ import (
 
 // maxAged bounds the messages that one batch stores because of their age.
 const maxAged = 4096
+
+// A commit costs as much as dozens of messages do. So the store gets a batch after this long, or with this many complete messages.
+const (
+	storeEvery  = 100 * time.Millisecond
+	storeUrgent = 256
+)
+
+// storeIsDue reports whether the open batch is to bring the store up to date.
+func (d *DB) storeIsDue(now timeline.Time) bool {
+	awaited := len(d.open.onCommit) > 0 || len(d.open.written) > 0
+	return awaited || len(d.memory.urgent) >= storeUrgent || d.memory.overfull() || now >= d.storedAt.Add(storeEvery) || now < d.storedAt
+}
 
 // storeBehind adds to the open batch the urgent records, those that have been
 // in memory for their residence, and as many more as keep memory within its bounds.
@@ -29,8 +42,10 @@ func (d *DB) storeBehind(now timeline.Time) {
 	// A change that seems to lie ahead was made before the clock was set back.
 	aged := func(r *Record) bool { return r.changedAt <= now.Add(-Residence) || r.changedAt > now.Add(Residence) }
 	oldest := m.oldest()
+	d.storedAt = now
 	for n := 0; oldest != nil && (aged(oldest) || m.overfull()); n++ {
 		if n >= maxAged && !m.overfull() {
+			d.storedAt = 0
 			d.Wake()
 			break
 		}
@@ -44,6 +59,8 @@ func (d *DB) storeBehind(now timeline.Time) {
 		mark.Replay = oldest.changedIn
 	}
 	d.open.changes.Mark = mark
+	d.open.hasChanges = d.unstored || len(d.open.written) > 0 || len(d.open.onCommit) > 0
+	d.unstored = false
 }
 
 func byID(x, y *Record) int { return cmp.Compare(x.ID, y.ID) }

@@ -22,6 +22,8 @@ type Tx struct {
 	clock    time.Time
 	now      timeline.Time
 	prefetch *Prefetch // or nil
+	writeBy  time.Time // zero if it cannot wait
+	sealing  bool      // it is a tick
 
 	// The events that the listener is being told of, outermost first. They are kept here so that none is allocated.
 	events []*timeline.Event
@@ -56,6 +58,7 @@ func (d *DB) do(p *Prefetch, change func(*Tx)) {
 func (d *DB) begin(p *Prefetch) *Tx {
 	tx := &d.tx
 	tx.prefetch = p
+	tx.writeBy, tx.sealing = time.Time{}, false
 	tx.clock = d.Clock()
 	tx.now = timeline.At(tx.clock)
 	return tx
@@ -115,7 +118,7 @@ func (tx *Tx) Record(r *Record, event timeline.Event) {
 		return
 	}
 	d.open.frame.Add(journal.Entry{Message: r.ID, Position: position, Event: encoded})
-	d.Wake()
+	tx.askForTick(kind)
 	if d.listener != nil {
 		tx.depth++
 		d.listener(tx, r, e, Change{Kind: kind, BecameFinal: !wasFinal && r.State.Final(), PartWasTaken: wasTaken})
@@ -142,7 +145,7 @@ func (tx *Tx) BeforeSync(write func(context.Context) error) {
 // disk. Effects run in order and must not block. If the database stops first, they never run.
 func (tx *Tx) AfterSync(effect func()) {
 	tx.db.open.effects = append(tx.db.open.effects, effect)
-	tx.db.Wake()
+	tx.askForFrame()
 }
 
 // Answer is AfterSync for a caller who waits. If the database stops first, it gets [ErrUnsure].
@@ -152,11 +155,8 @@ func (tx *Tx) Answer(answer func(error)) {
 		return
 	}
 	tx.db.open.answers = append(tx.db.open.answers, answer)
-	tx.db.Wake()
+	tx.askForFrame()
 }
-
-// Wake is [DB.Wake].
-func (tx *Tx) Wake() { tx.db.Wake() }
 
 // Full reports whether the open frame has no room for work that can wait.
 func (tx *Tx) Full() bool { return tx.db.open.frame.Size() >= 4*fullFrame || tx.db.failure != nil }
@@ -198,5 +198,6 @@ type Health struct {
 
 // Health returns how the database stands.
 func (tx *Tx) Health() Health {
+	tx.db.flushSeen() // it is asked for with the counts
 	return Health{Writable: tx.db.writable(), Progress: tx.db.progress, LockedReads: tx.db.lockedReads}
 }

@@ -68,7 +68,8 @@ func (d *DB) Run(ctx context.Context, onTick func(*Tick)) error {
 
 // Step writes one frame and commits it to the store, for a caller that keeps the time itself in place of [DB.Run].
 func (d *DB) Step(ctx context.Context, onTick func(*Tick)) error {
-	b, _, err := d.writeFrame(ctx, onTick, false)
+	d.Do(func(*Tx) { d.storedAt = 0 })
+	b, err := d.writeFrame(ctx, onTick, false)
 	if err != nil {
 		return err
 	}
@@ -104,33 +105,30 @@ func (d *DB) commitAll(uncommitted <-chan *batch) {
 }
 
 func (d *DB) writeFrames(ctx context.Context, onTick func(*Tick), uncommitted chan<- *batch) error {
-	alarm := time.NewTimer(0)
-	defer alarm.Stop()
 	for last := false; !last; {
 		select {
 		case <-d.wake:
-		case <-alarm.C:
+		case <-d.alarm.C:
 		case <-ctx.Done():
 			last = true
 		}
-		b, again, err := d.writeFrame(ctx, onTick, last)
+		b, err := d.writeFrame(ctx, onTick, last)
 		if err != nil {
 			return err
 		}
-		if b.empty() {
+		if !b.hasChanges {
 			d.recycle(b)
 		} else {
 			_ = d.commitRoom.Acquire(context.Background(), b.weight()) // it fails only with its context
 			uncommitted <- b
 		}
-		alarm.Reset(again.Sub(d.Clock()))
 	}
 	return nil
 }
 
-// writeFrame seals the open frame, writes it, and runs what waited for that. It returns when the next tick is wanted.
-func (d *DB) writeFrame(ctx context.Context, onTick func(*Tick), last bool) (b *batch, again time.Time, err error) {
-	b, again, err = d.seal(onTick, last)
+// writeFrame seals the open frame, writes it, and runs what waited for that.
+func (d *DB) writeFrame(ctx context.Context, onTick func(*Tick), last bool) (b *batch, err error) {
+	b, err = d.seal(onTick, last)
 	if err == nil {
 		err = d.write(ctx, b)
 	}
@@ -140,12 +138,12 @@ func (d *DB) writeFrame(ctx context.Context, onTick func(*Tick), last bool) (b *
 		err = d.checkLease()
 	}
 	if err != nil {
-		return nil, again, err
+		return nil, err
 	}
 	for _, effect := range b.effects {
 		effect()
 	}
-	return b, again, nil
+	return b, nil
 }
 
 func answerAll(answers []func(error), err error) {
@@ -166,7 +164,7 @@ func (d *DB) checkLease() error {
 }
 
 // seal closes the open frame, after adding what the tick starts and what is due to be stored.
-func (d *DB) seal(onTick func(*Tick), last bool) (b *batch, again time.Time, err error) {
+func (d *DB) seal(onTick func(*Tick), last bool) (b *batch, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !last {
@@ -177,24 +175,36 @@ func (d *DB) seal(onTick func(*Tick), last bool) (b *batch, again time.Time, err
 	default:
 	}
 	tx := d.begin(nil)
+	tx.sealing = true
 	d.progress = tx.clock
 	d.stopped = last
 	tick := &Tick{Tx: tx, again: tx.clock.Add(maxSleep)}
 	if !last {
 		onTick(tick)
 	}
+	if tx.Full() { // work may be left
+		d.Wake()
+	}
 	b = d.open
 	if b.frame.Size() > 0 {
 		d.sequence += d.Journal.Span(&b.frame)
 		d.unflushedBytes += b.frame.Size()
+		d.unstored = true
 	}
 	for _, s := range b.snapshots {
 		d.take(s)
 	}
-	d.storeBehind(tx.now)
-	d.open = d.newBatch()
+	next := d.newBatch()
+	if last || d.storeIsDue(tx.now) {
+		d.storeBehind(tx.now)
+	} else {
+		b.changes, next.changes = next.changes, b.changes // the counts so far go on with the next frame
+	}
+	d.open = next
+	d.gathering.sealed(tx.clock)
+	d.setAlarm(tick.again, tx.clock)
 	d.sealed.Broadcast()
-	return b, tick.again, d.failure
+	return b, d.failure
 }
 
 // write keeps trying, because the frame's events are already part of the state.
