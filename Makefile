@@ -6,7 +6,7 @@ export CGO_ENABLED = 0
 TESTFLAGS ?= -parallel 6 -count 1 -vet off
 TEST_BINARY = $(CURDIR)/bin/smsgw-test
 # Pebble would otherwise take its compression from C here, and only here.
-RACE = CGO_ENABLED=1 go test -race -tags pebblegozstd $(TESTFLAGS)
+RACE = CGO_ENABLED=1 go test -race -short -tags pebblegozstd $(TESTFLAGS)
 
 # The last tag and the commits since it, in a form that dpkg and rpm both put in order.
 VERSION ?= $(shell (git describe --tags --match 'v[0-9]*' || echo "0.0.0-$$(git rev-list --count HEAD)-g$$(git rev-parse --short HEAD)") 2>/dev/null \
@@ -100,9 +100,9 @@ SOAKTIME ?= 20m
 soak:
 	go test -tags integration -run '^TestSoak' -timeout 0 -v ./gateway/internal/testing/soak -duration $(SOAKTIME)
 
-# Shows that the ledger and damage tests fail once a safeguard is taken out of the source. Needs root.
+# Shows that the ledger, damage and cluster tests fail once a safeguard is taken out of the source. Needs root.
 mutants:
-	go test -tags integration -run '^TestMutant' -v ./gateway/internal/testing/e2e ./gateway/internal/testing/baddisk
+	go test -tags integration -run '^TestMutant' -timeout 0 -v $(addprefix ./gateway/internal/testing/,e2e baddisk faults)
 
 # The cache records paths, so one that is shared with another checkout reports that checkout's files.
 lint:

@@ -110,8 +110,8 @@ func stoppedRoutes(v *visit, verb, carrier string) (string, error) {
 	if len(stopped) == 0 {
 		return "", err
 	}
-	return fmt.Sprintf("No other carrier will take the messages of %s: %s. They will wait until you resume it, and may expire.",
-		counted(len(stopped), "route"), shorten(strings.Join(stopped, ", "))), nil
+	routes := shorten("route " + strings.Join(stopped, ", route "))
+	return "No other carrier will take the messages of " + routes + ". They will wait until you resume it, and may expire.", nil
 }
 
 var errOnlyLooks = &refusal{http.StatusForbidden, "this login may look, but not act"}

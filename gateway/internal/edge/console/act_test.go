@@ -20,7 +20,7 @@ func TestEveryPageTellsOfACarrierThatIsDown(t *testing.T) {
 	admin := logIn(r, rig.Operator)
 	expectLacks(t, admin.read("/usage"), "Carrier b")
 	expectLacks(t, admin.read("/act/drain-carrier?name=a"), "No other carrier")
-	rig.Contains(t, admin.read("/act/pause-carrier?name=a"), "No other carrier will take the messages of 1 route: rest.")
+	rig.Contains(t, admin.read("/act/pause-carrier?name=a"), "No other carrier will take the messages of route rest.")
 
 	r.Carriers["b"].SetDown(true)
 	r.AwaitLinks("b", 0)
@@ -36,7 +36,7 @@ func TestEveryPageTellsOfACarrierThatIsDown(t *testing.T) {
 	rig.Must(t, err)
 	rig.Contains(t, printed, "Carrier b is down since 20", "Messages that wait for it: 3.")
 
-	rig.Contains(t, admin.read("/act/drain-carrier?name=a"), "No other carrier will take the messages of 1 route: rest.")
+	rig.Contains(t, admin.read("/act/drain-carrier?name=a"), "No other carrier will take the messages of route rest.")
 	printed, err = r.Run("drain", "a")
 	rig.Must(t, err)
 	rig.Contains(t, printed, "warning: no other carrier takes the messages of these routes", "rest")

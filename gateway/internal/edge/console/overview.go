@@ -99,7 +99,7 @@ func limit(l dispatch.Limit) string {
 	return cmp.Or(map[dispatch.Limit]string{
 		dispatch.LimitDown:       "It is not bound",
 		dispatch.LimitReceiver:   "It only receives",
-		dispatch.LimitPaused:     "An operator has paused or drained it",
+		dispatch.LimitPaused:     "Paused or draining",
 		dispatch.LimitFailing:    "The carrier is failing",
 		dispatch.LimitThrottling: "The carrier throttles it",
 		dispatch.LimitWindow:     "Its window is full",

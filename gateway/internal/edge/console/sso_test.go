@@ -108,7 +108,7 @@ hide_text = ["support"]
 	rig.Equal(t, "where the admin lands", admin.at.RequestURI(), "/messages/"+id+"?tz=UTC")
 	rig.Contains(t, admin.Body, "sso:staff.sms@example.com", "Private words")
 	admin.tab.post("/act/pause-carrier", url.Values{"name": {"a"}})
-	rig.Contains(t, r.Do(rig.Operator, http.MethodGet, "/v1/audit", "").Body, `"operator":"sso:staff.sms@example.com","action":"POST /v1/carriers/a/pause"`)
+	rig.Contains(t, r.Do(rig.Operator, http.MethodGet, "/v1/audit", "").Body, `"operator":"sso:staff.sms@example.com","summary":"Pause carrier a"`)
 	rig.Equal(t, "the status of the answer in another browser", tab{r: r}.get(admin.back).Status, http.StatusForbidden)
 
 	support := signOn(r, "support", "/messages/"+id)

@@ -105,7 +105,7 @@ func headline(e index.Event, m index.Message) (title, class string) {
 	case "receipt", "parked":
 		return "Receipt from " + carrier + ": " + cmp.Or(e.State, "unreadable"), tone(e.State)
 	case "suppressed":
-		return "Late receipt from " + carrier + ", not passed on: " + cmp.Or(e.State, "unreadable"), "warn"
+		return "Receipt from " + carrier + " after the outcome: " + cmp.Or(e.State, "unreadable"), "warn"
 	case "acknowledged":
 		return "The handset acknowledged it", "good"
 	case "replaced":

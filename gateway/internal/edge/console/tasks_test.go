@@ -161,7 +161,7 @@ func TestOutsideAdminActsOnlyAfterConfirming(t *testing.T) {
 		{"#carriers", "Drain", "draining"}, {"#carriers", "Resume", "Pause…"}, {"#accounts", "Pause", "paused"}, {"#accounts", "Resume", "Pause…"}, {"#carriers", "Pause", "paused"},
 	} {
 		b.follow(step[0], step[1])
-		b.follow("main", step[1])
+		b.follow(".dialog", step[1])
 		b.expect(step[0], step[2])
 	}
 

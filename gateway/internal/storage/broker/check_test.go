@@ -13,6 +13,7 @@ import (
 
 	"github.com/smsgw/smsgw/gateway/config"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig/natstest"
 )
 
 const correlationKeys = 100_000
@@ -31,7 +32,7 @@ func expectWait(t *testing.T, b *Broker, pieces ...string) {
 	rig.Contains(t, err.Error(), pieces...)
 }
 
-func external(t *testing.T, n *rig.NATS, keys string) *Broker {
+func external(t *testing.T, n *natstest.Servers, keys string) *Broker {
 	t.Helper()
 	c, err := config.Parse("smsgw.toml", []byte("data_dir = 'data'\n[cluster]\n"+n.Keys()+keys))
 	rig.Must(t, err)
@@ -80,7 +81,7 @@ func TestEachLackOfAServerIsNamedWithItsCure(t *testing.T) {
 	} {
 		t.Run(lack.cause, func(t *testing.T) {
 			t.Parallel()
-			_, faults := verdict(t, external(t, rig.StartNATS(t, strings.Replace(rig.NATSConfig, lack.old, lack.new, 1)), lack.keys))
+			_, faults := verdict(t, external(t, natstest.Start(t, strings.Replace(natstest.Config, lack.old, lack.new, 1)), lack.keys))
 			rig.Contains(t, faults, lack.cause, lack.cure)
 		})
 	}
@@ -88,7 +89,7 @@ func TestEachLackOfAServerIsNamedWithItsCure(t *testing.T) {
 
 func TestSyncingIsVerifiedOnEveryServerOrSaidNotToBe(t *testing.T) {
 	t.Parallel()
-	n := rig.StartNATS(t, rig.NATSConfig, rig.NATSConfig, strings.Replace(rig.NATSConfig, "always", "10s", 1))
+	n := natstest.Start(t, natstest.Config, natstest.Config, strings.Replace(natstest.Config, "always", "10s", 1))
 	n.AwaitHealthy()
 	for _, keys := range []string{system, monitors(n.Monitors...)} {
 		_, faults := verdict(t, external(t, n, keys))
@@ -110,9 +111,9 @@ func TestSyncingIsVerifiedOnEveryServerOrSaidNotToBe(t *testing.T) {
 
 func TestTooLittleMemoryForTheCorrelationBucketIsAWarning(t *testing.T) {
 	t.Parallel()
-	account := strings.Replace(rig.NATSConfig, "jetstream: enabled", "jetstream { max_mem: 60M, max_file: -1 }", 1)
+	account := strings.Replace(natstest.Config, "jetstream: enabled", "jetstream { max_mem: 60M, max_file: -1 }", 1)
 	small := strings.Replace(account, "jetstream {", "jetstream {\nmax_memory_store: 20M", 1)
-	n := rig.StartNATS(t, account, account, small)
+	n := natstest.Start(t, account, account, small)
 	n.AwaitHealthy()
 	warnings, faults := verdict(t, external(t, n, monitors(n.Monitors...)))
 	rig.Equal(t, "faults", faults, "")
@@ -122,7 +123,7 @@ func TestTooLittleMemoryForTheCorrelationBucketIsAWarning(t *testing.T) {
 
 func TestConnectionWaitsForServersThatAreNotUpYet(t *testing.T) {
 	t.Parallel()
-	n := rig.StartNATS(t, rig.NATSConfig)
+	n := natstest.Start(t, natstest.Config)
 	n.Stop(0)
 	b := external(t, n, "replicas = 1\n"+system)
 	js, err := b.Connect()
@@ -142,7 +143,7 @@ func TestConnectionWaitsForServersThatAreNotUpYet(t *testing.T) {
 func TestExternalServerAndNodeVerifyEachOther(t *testing.T) {
 	t.Parallel()
 	ours, other := rig.NewCertificate(t, "ours"), rig.NewCertificate(t, "other")
-	n := rig.StartNATS(t, rig.NATSConfig+fmt.Sprintf("tls { cert_file: %q, key_file: %q, ca_file: %[1]q, verify: true }", ours.CertFile, ours.KeyFile))
+	n := natstest.Start(t, natstest.Config+fmt.Sprintf("tls { cert_file: %q, key_file: %q, ca_file: %[1]q, verify: true }", ours.CertFile, ours.KeyFile))
 	secure := func(trusted, own rig.Certificate) *Broker {
 		return external(t, n, fmt.Sprintf("replicas = 1\n%s[cluster.tls]\nserver_name = '127.0.0.1'\nca_file = %q\ncert_file = %q\nkey_file = %q",
 			system, trusted.CertFile, own.CertFile, own.KeyFile))
@@ -158,7 +159,7 @@ func TestExternalServerAndNodeVerifyEachOther(t *testing.T) {
 // No older server can be built beside the embedded one, so a monitor speaks for it.
 func TestServerThatMayLoseSyncedDataIsRefused(t *testing.T) {
 	t.Parallel()
-	n := rig.StartNATS(t, rig.NATSConfig)
+	n := natstest.Start(t, natstest.Config)
 	for version, good := range map[string]bool{
 		"2.14.5": false, "2.9.30": false, "2.15.2": false, "2.15.3-RC.1": false, "junk": false, "2.15.3": true, "2.15.10": true, "2.16.0-dev": true, "3.0.0": true,
 	} {
@@ -174,5 +175,5 @@ func TestServerThatMayLoseSyncedDataIsRefused(t *testing.T) {
 func TestManualGivesTheConfigurationThatIsTested(t *testing.T) {
 	manual, err := os.ReadFile("../../../../docs/nats.md")
 	rig.Must(t, err)
-	rig.Contains(t, string(manual), rig.NATSConfig)
+	rig.Contains(t, string(manual), natstest.Config)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/storage/broker"
 	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig/natstest"
 )
 
 func startBroker(t *testing.T) (*broker.Broker, jetstream.JetStream) {
@@ -114,7 +115,7 @@ func TestTrimKeepsWhatIsNeededAndAGapIsNeverSkipped(t *testing.T) {
 // replicated returns a journal on three servers, whose first frame will be 100.
 func replicated(t *testing.T) (*journal.Journal, *nats.Conn) {
 	t.Helper()
-	servers := rig.StartNATS(t, rig.NATSConfig, rig.NATSConfig, rig.NATSConfig)
+	servers := natstest.Start(t, natstest.Config, natstest.Config, natstest.Config)
 	servers.AwaitHealthy()
 	conn, err := nats.Connect(servers.URLs[0], nats.UserInfo("smsgw", "sms-password"))
 	rig.Must(t, err)

@@ -169,7 +169,11 @@ func TestFlippedBitIsFoundOrHarmless(t *testing.T) {
 	dir, logs := sample(t)
 	path, random := tableOf(t, dir, local.RecordPrefix), rand.New(rand.NewPCG(1, 1))
 	const footerBits = 53 * 8
-	for i := range footerBits + 100 {
+	step := 1
+	if testing.Short() {
+		step = 13
+	}
+	for i := 0; i < footerBits+100; i += step {
 		undo := change(t, path, func(b []byte) []byte {
 			bit := 8*len(b) - 1 - i
 			if i >= footerBits {

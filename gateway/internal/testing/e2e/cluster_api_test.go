@@ -89,7 +89,7 @@ func (n trio) countsAddUp() {
 	rig.Equal(n.T, "the traffic", fmt.Sprint(total.Submitted, total.Delivered, total.DelayP50 != nil), "3 3 true")
 	rig.Equal(n.T, "another account's", fetch[gateway.Traffic](n.b, rig.Other, "/v1/traffic").All.Total.Submitted, 0)
 	rig.Equal(n.T, "the audit", squeezed(n.a, "audit", "--json"), squeezed(n.b, "audit", "--json"))
-	rig.Equal(n.T, "the recount's entries", strings.Count(printed(n.a, "audit"), "POST /v1/verify"), 1)
+	rig.Equal(n.T, "the recount's entries", strings.Count(printed(n.a, "audit", "verify"), "Verify the stored data"), 1)
 	rig.Equal(n.T, "the nodes that are up", n.a.Metric(`smsgw_cluster_nodes{state="up"}`), 3)
 }
 

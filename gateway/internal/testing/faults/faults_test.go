@@ -110,13 +110,13 @@ func TestFaults(t *testing.T) {
 }
 
 func TestOutsideClusterLosesNothingToEachFault(t *testing.T) {
+	t.Parallel()
 	chosen := cmp.Or(*seed, 7)
 	t.Logf("the seed is %d", chosen)
 	startTrialWithMoney(t, chosen).suffer(kill, pause, partition, wipe, restartAll)
 }
 
-func TestOutsideClusterWithoutFencingIsCaught(t *testing.T) {
-	t.Parallel()
+func TestMutantWithoutFencingIsCaught(t *testing.T) {
 	rig.ExpectCaught(t, "TestOutsideClusterLosesNothingToEachFault", regexp.MustCompile("fencing failed: .*"),
 		rig.Mutation{File: "gateway/internal/cluster/node.go", Old: "return time.Since(n.started) < time.Duration(n.leaseEnd.Load())", New: "return true"},
 		rig.Mutation{File: "gateway/internal/cluster/session.go", Old: "lose(errLapsed)", New: ""},

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig/natstest"
 	"github.com/smsgw/smsgw/smpp"
 )
 
@@ -38,7 +39,7 @@ func TestOutsideLastNodeRefusesSubmitsUntilThereIsAQuorumAgain(t *testing.T) {
 
 func TestOutsideNodesOutliveRestartsOfAnExistingNATS(t *testing.T) {
 	t.Parallel()
-	n := rig.StartNATS(t, rig.NATSConfig, rig.NATSConfig, rig.NATSConfig)
+	n := natstest.Start(t, natstest.Config, natstest.Config, natstest.Config)
 	tr := startTrial(t, 1, rig.Setup{NATS: n, Cluster: "system_user = 'sys'\nsystem_password = 'sys-password'"})
 	for i := range n.URLs {
 		t.Logf("== restart NATS server %d", i+1)

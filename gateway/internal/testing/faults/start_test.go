@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig/natstest"
 )
 
 func TestOutsideNodeEndsWithTheCureIfNATSCannotKeepThePromise(t *testing.T) {
@@ -20,7 +21,7 @@ func TestOutsideNodeEndsWithTheCureIfNATSCannotKeepThePromise(t *testing.T) {
 		{"jetstream: enabled", "", "replicas = 1", "add jetstream: enabled"},
 		{"sms-password", "other", "replicas = 1", "correct user and password"},
 	} {
-		n := rig.StartNATS(t, strings.Replace(rig.NATSConfig, lack.old, lack.new, 1))
+		n := natstest.Start(t, strings.Replace(natstest.Config, lack.old, lack.new, 1))
 		r := rig.NewCluster(t, rig.Setup{NATS: n, Cluster: lack.keys + "\nmonitors = ['" + n.Monitors[0] + "']"}).Nodes[0]
 		ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 		out, err := exec.CommandContext(ctx, rig.Binary(), "serve", "--config", r.Config).CombinedOutput()
@@ -34,7 +35,7 @@ func TestOutsideNodeEndsWithTheCureIfNATSCannotKeepThePromise(t *testing.T) {
 
 func TestOutsideNodeWaitsForNATSAndWarnsOfWhatItCannotVerify(t *testing.T) {
 	t.Parallel()
-	n := rig.StartNATS(t, rig.NATSConfig)
+	n := natstest.Start(t, natstest.Config)
 	n.Stop(0)
 	c := rig.NewCluster(t, rig.Setup{NATS: n, Cluster: "replicas = 1"})
 	r := c.Nodes[0]

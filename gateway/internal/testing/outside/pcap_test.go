@@ -4,10 +4,12 @@ package outside
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/smsgw/smsgw/gateway"
 	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 	"github.com/smsgw/smsgw/smpp"
 )
@@ -24,10 +26,11 @@ func TestOutsideTsharkReadsACaptureAsSMPPWithoutBeingTold(t *testing.T) {
 	app.Submit(rig.SMS(handset, strings.Repeat("long ", 600))) // more than is kept of one PDU
 	rig.Must(t, app.Unbind(t.Context()))
 
-	for bind, want := range map[int][]string{
-		1: {"0x00000009,********,,", "0x00000004,," + handset, "0x80000004,,,id-1", "0x00000005,," + rig.Number, "0x80000005"},
-		2: {"0x00000009,********,,", "0x80000004,,," + id, "0x80000008", "0x80000006"},
+	for name, want := range map[string][]string{
+		"a":     {"0x00000009,********,,", "0x00000004,," + handset, "0x80000004,,,id-1", "0x00000005,," + rig.Number, "0x80000005"},
+		rig.App: {"0x00000009,********,,", "0x80000004,,," + id, "0x80000008", "0x80000006"},
 	} {
+		bind := rig.Decode[gateway.Binds](t, r.Do(rig.Operator, http.MethodGet, "/v1/binds?name="+name, "")).Binds[0].ID
 		file := filepath.Join(t.TempDir(), "bind.pcap")
 		run(t, rig.Binary(), "binds", fmt.Sprint(bind), "--pcap", file, "--config", r.Config)
 		rig.Contains(t, run(t, "tshark", "-n", "-r", file, "-T", "fields", "-E", "separator=,", "-e", "smpp.command_id", "-e", "smpp.password",

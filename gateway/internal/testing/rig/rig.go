@@ -75,9 +75,9 @@ type Setup struct {
 	Public bool
 
 	// The rest is for [NewCluster].
-	Cluster    string // keys of [cluster]
-	NATS       *NATS  // external servers, in place of the embedded ones
-	Partitions bool   // whether the nodes are joined through proxies, which [Cluster.Cut] needs
+	Cluster    string                     // keys of [cluster]
+	NATS       interface{ Keys() string } // external servers, in place of the embedded ones; see package natstest
+	Partitions bool                       // whether the nodes are joined through proxies, which [Cluster.Cut] needs
 }
 
 // Rig is one gateway and its carriers.

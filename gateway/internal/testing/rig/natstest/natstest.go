@@ -1,4 +1,5 @@
-package rig
+// Package natstest runs NATS servers in a test's own process. It is apart from package rig, so that other tests need not link them.
+package natstest
 
 import (
 	"fmt"
@@ -6,11 +7,13 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/smsgw/smsgw/gateway/internal/testing/rig"
 )
 
-// NATSConfig is what docs/nats.md asks of each server, for the cluster named smsgw.
+// Config is what docs/nats.md asks of each server, for the cluster named smsgw.
 // A test replaces pieces of it to make a server that lacks something.
-const NATSConfig = `jetstream {
+const Config = `jetstream {
   store_dir: /var/lib/nats
   sync_interval: always
 }
@@ -30,8 +33,8 @@ accounts {
 }
 `
 
-// NATS is an existing NATS cluster, whose servers run in the test's own process.
-type NATS struct {
+// Servers are an existing NATS cluster, whose servers run in the test's own process.
+type Servers struct {
 	URLs, Monitors []string
 
 	t       testing.TB
@@ -39,10 +42,10 @@ type NATS struct {
 	servers []*server.Server
 }
 
-// StartNATS starts a server for each configuration, such as [NATSConfig]. Several form a cluster.
-func StartNATS(t testing.TB, configs ...string) *NATS {
+// Start starts a server for each configuration, such as [Config]. Several form a cluster.
+func Start(t testing.TB, configs ...string) *Servers {
 	t.Helper()
-	n := &NATS{t: t, servers: make([]*server.Server, len(configs))}
+	n := &Servers{t: t, servers: make([]*server.Server, len(configs))}
 	var routes []string
 	for range configs {
 		routes = append(routes, "nats://"+ownAddress(t))
@@ -62,33 +65,33 @@ func StartNATS(t testing.TB, configs ...string) *NATS {
 }
 
 // Keys returns the keys of [cluster] that lead to the servers.
-func (n *NATS) Keys() string {
+func (n *Servers) Keys() string {
 	return fmt.Sprintf("nats = %s\nuser = \"smsgw\"\npassword = \"sms-password\"\n", list(n.URLs))
 }
 
 // Start starts a server that was stopped, with its data and its addresses.
-func (n *NATS) Start(i int) {
+func (n *Servers) Start(i int) {
 	n.t.Helper()
 	options := &server.Options{NoSigs: true, NoLog: true}
-	Must(n.t, options.ProcessConfigString(n.configs[i]))
+	rig.Must(n.t, options.ProcessConfigString(n.configs[i]))
 	s, err := server.NewServer(options)
-	Must(n.t, err)
+	rig.Must(n.t, err)
 	s.Start()
-	if n.servers[i] = s; !s.ReadyForConnections(Patience) {
+	if n.servers[i] = s; !s.ReadyForConnections(rig.Patience) {
 		n.t.Fatal("a NATS server did not start")
 	}
 }
 
 // Stop shuts a server down.
-func (n *NATS) Stop(i int) {
+func (n *Servers) Stop(i int) {
 	n.servers[i].Shutdown()
 	n.servers[i].WaitForShutdown()
 }
 
 // AwaitHealthy waits until every server has caught up, as an operator does within a rolling restart.
-func (n *NATS) AwaitHealthy() {
+func (n *Servers) AwaitHealthy() {
 	n.t.Helper()
 	for _, s := range n.servers {
-		Eventually(n.t, "NATS to be healthy", func() bool { return s.Healthz(nil).Error == "" })
+		rig.Eventually(n.t, "NATS to be healthy", func() bool { return s.Healthz(nil).Error == "" })
 	}
 }
