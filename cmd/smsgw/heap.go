@@ -12,7 +12,7 @@ const (
 	// usualMemory is what the Go runtime may use, unless the live data needs more.
 	usualMemory = 448 << 20
 	// The heap may grow between collections by what is allocated in collectEvery, within these percentages of the live data.
-	collectEvery = 2 * time.Second
+	collectEvery = 6 * time.Second
 	leastGrowth  = 50
 	mostGrowth   = 400
 

@@ -93,7 +93,7 @@ func TestPasswdHashesOneLineAsTheConfigurationTakesIt(t *testing.T) {
 }
 
 func TestHeapGrowsOnlyAsTheLoadCallsFor(t *testing.T) {
-	for allocated, want := range map[uint64]int{0: leastGrowth, 2 << 20: leastGrowth, 10 << 20: 200, 100 << 20: mostGrowth} {
+	for allocated, want := range map[uint64]int{0: leastGrowth, 1 << 20: leastGrowth, 4 << 20: 200, 100 << 20: mostGrowth} {
 		if got := heapGrowth(40<<20, allocated); got != want {
 			t.Errorf("after %d bytes it may grow by %d%%, want %d%%", allocated, got, want)
 		}
