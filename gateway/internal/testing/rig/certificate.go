@@ -46,8 +46,8 @@ func NewCertificate(t testing.TB, name string) Certificate {
 	return c
 }
 
-// ownAddress returns an address on a loopback host of its own, so that it stays free while its listener is down.
-func ownAddress(t testing.TB) string {
+// OwnAddress returns an address on a loopback host of its own, so that it stays free while its listener is down.
+func OwnAddress(t testing.TB) string {
 	t.Helper()
 	var host [3]byte
 	_, _ = rand.Read(host[:]) // it never fails

@@ -47,7 +47,7 @@ func StartCluster(t testing.TB, s Setup) *Cluster {
 // Only the first node uses the Setup's DataDir.
 func NewCluster(t testing.TB, s Setup) *Cluster {
 	t.Helper()
-	c := &Cluster{T: t, Carriers: make(map[string]*Carrier), setup: s, routes: []string{ownAddress(t), ownAddress(t), ownAddress(t)}}
+	c := &Cluster{T: t, Carriers: make(map[string]*Carrier), setup: s, routes: []string{OwnAddress(t), OwnAddress(t), OwnAddress(t)}}
 	if s.Partitions {
 		c.network = newNetwork(t)
 	}
@@ -63,9 +63,9 @@ func (c *Cluster) newNode() *Rig {
 	c.T.Helper()
 	n := len(c.Nodes)
 	if n == len(c.routes) {
-		c.routes = append(c.routes, ownAddress(c.T))
+		c.routes = append(c.routes, OwnAddress(c.T))
 	}
-	r := &Rig{T: c.T, Node: nodeID(n), Carriers: c.Carriers, SMPP: ownAddress(c.T), HTTP: ownAddress(c.T), member: new(member)}
+	r := &Rig{T: c.T, Node: nodeID(n), Carriers: c.Carriers, SMPP: OwnAddress(c.T), HTTP: OwnAddress(c.T), member: new(member)}
 	if n > 0 {
 		r.public = c.Nodes[0].HTTP
 	}
@@ -76,7 +76,7 @@ func (c *Cluster) newNode() *Rig {
 		}
 		peers = append(peers, address)
 	}
-	r.member.embedded = fmt.Sprintf("listen = %q\npeers = %s\n", c.routes[n], list(peers))
+	r.member.embedded = fmt.Sprintf("listen = %q\npeers = %s\n", c.routes[n], List(peers))
 	if c.network != nil { // the servers pass each other's addresses on, and would go around the proxies
 		r.member.embedded += fmt.Sprintf("advertise = %q\n", c.network.deadEnd())
 	}
@@ -86,7 +86,8 @@ func (c *Cluster) newNode() *Rig {
 
 func nodeID(n int) string { return string(rune('a' + n)) }
 
-func list(items []string) string {
+// List writes strings as TOML and NATS read a list of them.
+func List(items []string) string {
 	text := "["
 	for _, item := range items {
 		text += strconv.Quote(item) + ", "

@@ -136,7 +136,7 @@ func (r *Rig) Configure(s Setup) {
 	}
 	if s.Public {
 		if r.HTTP == "" {
-			r.HTTP = ownAddress(r.T)
+			r.HTTP = OwnAddress(r.T)
 		}
 		http = r.HTTP
 		fmt.Fprintf(&text, "http.public_url = \"http://%s\"\n", cmp.Or(r.public, r.HTTP))

@@ -48,14 +48,14 @@ func Start(t testing.TB, configs ...string) *Servers {
 	n := &Servers{t: t, servers: make([]*server.Server, len(configs))}
 	var routes []string
 	for range configs {
-		routes = append(routes, "nats://"+ownAddress(t))
+		routes = append(routes, "nats://"+rig.OwnAddress(t))
 	}
 	for i, text := range configs {
-		listen, monitor := ownAddress(t), ownAddress(t)
+		listen, monitor := rig.OwnAddress(t), rig.OwnAddress(t)
 		text = strings.Replace(text, "/var/lib/nats", fmt.Sprintf("%q", t.TempDir()), 1)
 		text += fmt.Sprintf("\nserver_name: n%d\nlisten: %q\nhttp: %q\n", i+1, listen, monitor)
 		if len(configs) > 1 {
-			text += fmt.Sprintf("cluster { name: rig, listen: %q, routes: %s }\n", strings.TrimPrefix(routes[i], "nats://"), list(routes))
+			text += fmt.Sprintf("cluster { name: rig, listen: %q, routes: %s }\n", strings.TrimPrefix(routes[i], "nats://"), rig.List(routes))
 		}
 		n.URLs, n.Monitors, n.configs = append(n.URLs, "nats://"+listen), append(n.Monitors, "http://"+monitor), append(n.configs, text)
 		n.Start(i)
@@ -66,7 +66,7 @@ func Start(t testing.TB, configs ...string) *Servers {
 
 // Keys returns the keys of [cluster] that lead to the servers.
 func (n *Servers) Keys() string {
-	return fmt.Sprintf("nats = %s\nuser = \"smsgw\"\npassword = \"sms-password\"\n", list(n.URLs))
+	return fmt.Sprintf("nats = %s\nuser = \"smsgw\"\npassword = \"sms-password\"\n", rig.List(n.URLs))
 }
 
 // Start starts a server that was stopped, with its data and its addresses.
