@@ -51,7 +51,7 @@ type Options struct {
 type Gateway struct {
 	options   Options
 	storage   *storage
-	gate      *auth.Gate
+	verifier  *auth.Verifier
 	captures  *capture.Store
 	apps      *smppin.Server
 	carriers  *pool.Pool
@@ -88,7 +88,7 @@ func Open(ctx context.Context, c *config.Config, o Options) (*Gateway, error) {
 		return nil, explainDamage(err)
 	}
 	g := &Gateway{options: o, storage: s, documents: new(shared.Documents), captures: capture.New(c), shards: make(map[*shard]struct{})}
-	g.gate = auth.NewStored(c, loginStore{g})
+	g.verifier = auth.NewStored(c, loginStore{g})
 	g.settings = g.buildSettings(objects.New(file))
 	if c.Cluster == nil {
 		err = g.openSingle(c)
@@ -113,7 +113,7 @@ func (g *Gateway) openSingle(c *config.Config) error {
 		return err
 	}
 	g.single = s
-	g.apps = smppin.New(c.SMPP, smppin.Direct{Inquiries: s.inquiries}, g.gate, g.captures, g.options.Log)
+	g.apps = smppin.New(c.SMPP, smppin.Direct{Inquiries: s.inquiries}, g.verifier, g.captures, g.options.Log)
 	g.openCarriers(httpout.Direct{Direct: smppout.Direct{Engine: s.engine}}, func() bool { return true })
 	g.carriers.Hold(func(string, int) bool { return true })
 	return g.addHandlers(s)
@@ -176,7 +176,7 @@ func (g *Gateway) run(ctx context.Context) error {
 	} else {
 		group.Go(func() error { return g.node.Run(core, g.carriers) })
 	}
-	group.Go(func() error { g.gate.Run(running, g.options.Log); return nil })
+	group.Go(func() error { g.verifier.Run(running, g.options.Log); return nil })
 	web := g.serve(running, group)
 
 	<-running.Done()

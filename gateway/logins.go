@@ -13,7 +13,7 @@ import (
 // catchUpWithin bounds how long a login with a key waits for a node that is behind.
 const catchUpWithin = 5 * time.Second
 
-// A loginStore keeps the gate's keys and sessions, through whichever journal is the node's home.
+// A loginStore keeps the verifier's keys and sessions, through whichever journal is the node's home.
 type loginStore struct{ *Gateway }
 
 func (l loginStore) Edit(ctx context.Context, decide func(*shared.Documents) ([]shared.Document, error)) error {
@@ -44,7 +44,7 @@ func (l loginStore) withHome(use func(*shard) error) error {
 
 // loadLogins puts the keys and sessions of the documents in force, and ends the binds of keys that are gone. The caller holds g.mu.
 func (g *Gateway) loadLogins(d *shared.Documents) {
-	keysChanged, err := g.gate.Load(d)
+	keysChanged, err := g.verifier.Load(d)
 	if err != nil {
 		g.options.Log.Error("a key or a session cannot be read, and does not work", "error", err)
 	}
@@ -55,7 +55,7 @@ func (g *Gateway) loadLogins(d *shared.Documents) {
 
 // flushLogins stores the last uses that only this node knows.
 func (g *Gateway) flushLogins(ctx context.Context) {
-	if err := g.gate.Flush(ctx); err != nil {
+	if err := g.verifier.Flush(ctx); err != nil {
 		g.options.Log.Warn("the last use of keys and the end of sessions were not stored", "error", err)
 	}
 }

@@ -38,7 +38,7 @@ func (g *Gateway) openNode(ctx context.Context, c *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	g.apps = smppin.New(c.SMPP, clusterCore{Server: g.node.Relay, Gateway: g}, g.gate, g.captures, log)
+	g.apps = smppin.New(c.SMPP, clusterCore{Server: g.node.Relay, Gateway: g}, g.verifier, g.captures, log)
 	g.openCarriers(g.node.Relay, g.node.Leased)
 	g.startFromSaved()
 	return nil

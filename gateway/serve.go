@@ -80,8 +80,8 @@ func (g *Gateway) handlers() (network, control http.Handler) {
 	if g.node == nil {
 		return g.single.network, g.single.control
 	}
-	absentNetwork, absentControl := api.Absent(g.node, g.gate, g.options.Log)
-	absentPages := console.Mount(absentNetwork, g.gate, g.options.Log)
+	absentNetwork, absentControl := api.Absent(g.node, g.verifier, g.options.Log)
+	absentPages := console.Mount(absentNetwork, g.verifier, g.options.Log)
 	addProfiles(absentControl)
 	absentControl.HandleFunc("POST /reload", g.serveReload)
 	either := func(absent http.Handler, pick func(*shard) http.Handler) http.Handler {

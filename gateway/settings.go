@@ -92,7 +92,7 @@ func (g *Gateway) applySettings(s *settings.Snapshot) {
 	if g.node != nil {
 		g.node.Configure(c, s.Objects.File.Config)
 	}
-	g.gate.Configure(c)
+	g.verifier.Configure(c)
 	if g.running && !g.stopping { // before that there are no binds, and after it none may start
 		g.apps.RenewLogins()
 		g.carriers.Configure(c.Carriers)

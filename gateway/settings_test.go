@@ -21,7 +21,7 @@ func TestSettingsNeverStepBackBehindASlowerJournal(t *testing.T) {
 	open := func() *Gateway {
 		g := &Gateway{
 			options: Options{Log: slog.New(slog.DiscardHandler)}, storage: &storage{folder: &disk.Folder{Path: dir}},
-			documents: new(shared.Documents), gate: auth.New(c), captures: capture.New(c),
+			documents: new(shared.Documents), verifier: auth.New(c), captures: capture.New(c),
 		}
 		g.settings = g.buildSettings(objects.New(objects.File{Config: c}))
 		g.startFromSaved()

@@ -76,7 +76,7 @@ func (g *Gateway) addHandlers(s *shard) (err error) {
 	log := s.db.Logger
 	s.api = &api.API{
 		Engine: s.engine, DB: s.db, Traffic: &s.traffic, Search: &search.Service{Local: s.local, Settings: s.engine.Settings}, Journal: s.db.Number,
-		Gate: g.gate, Folder: g.storage.folder, Integrity: g.storage.integrity, Log: log, Apps: g.apps, Carriers: g.carriers, Captures: g.captures,
+		Verifier: g.verifier, Folder: g.storage.folder, Integrity: g.storage.integrity, Log: log, Apps: g.apps, Carriers: g.carriers, Captures: g.captures,
 	}
 	if c := s.engine.Settings().Config.Elasticsearch; c != nil {
 		s.api.Search.Exporter, err = search.NewExporter(c, s.db.Store, log)
@@ -93,7 +93,7 @@ func (g *Gateway) addHandlers(s *shard) (err error) {
 	control.HandleFunc("POST /reload", s.api.Audited(g.serveReload))
 	control.HandleFunc("GET /backup", s.api.Audited(s.serveBackup))
 	addProfiles(control)
-	s.network, s.control = &compat.Edge{Engine: s.engine, Gate: g.gate, Log: log, Next: console.Mount(network, g.gate, log)}, control
+	s.network, s.control = &compat.Edge{Engine: s.engine, Verifier: g.verifier, Log: log, Next: console.Mount(network, g.verifier, log)}, control
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"slices"
 
 	"github.com/smsgw/smsgw/gateway"
 )
@@ -22,10 +21,17 @@ func (cmd *optOutCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	for i, number := range slices.Concat(cmd.Add, cmd.Remove) {
-		if err := client.SetOptOut(ctx, cmd.Account, number, i < len(cmd.Add)); err != nil {
+	for _, number := range cmd.Add {
+		if err := client.SetOptOut(ctx, cmd.Account, number, true); err != nil {
 			return fmt.Errorf("%s: %w", plain(number), err)
 		}
+		c.warnf("%s is opted out.\n", plain(number))
+	}
+	for _, number := range cmd.Remove {
+		if err := client.SetOptOut(ctx, cmd.Account, number, false); err != nil {
+			return fmt.Errorf("%s: %w", plain(number), err)
+		}
+		c.warnf("%s is no longer opted out.\n", plain(number))
 	}
 	if cmd.Add != nil || cmd.Remove != nil {
 		return nil
@@ -36,7 +42,9 @@ func (cmd *optOutCmd) Run(ctx context.Context, c *console) error {
 		if err != nil {
 			return err
 		}
-		if all.OptOuts, cursor = append(all.OptOuts, page.OptOuts...), page.Cursor; cursor == "" {
+		all.OptOuts = append(all.OptOuts, page.OptOuts...)
+		cursor = page.Cursor
+		if cursor == "" {
 			break
 		}
 	}

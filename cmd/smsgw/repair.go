@@ -64,7 +64,11 @@ func (c *console) repaired(done gateway.Repaired) {
 }
 
 func (c *console) loss(l gateway.Loss) {
-	c.printf("The repair of %s could not save everything:\n", localTime(l.RepairedAt))
+	if l.Lost == 0 && len(l.Notes) == 0 {
+		c.printf("The repair of %s saved every message, but perhaps not in its latest state:\n", localTime(l.RepairedAt))
+	} else {
+		c.printf("The repair of %s could not save everything:\n", localTime(l.RepairedAt))
+	}
 	if l.Lost > 0 {
 		c.printf("  lost: %s\n", counted(l.Lost, "record"))
 	}

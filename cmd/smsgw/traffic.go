@@ -48,7 +48,7 @@ func (cmd *trafficCmd) Run(ctx context.Context, c *console) error {
 		return printJSON(c, chart)
 	}
 	defer c.incomplete(chart.Incomplete)
-	rows := [][]string{{strings.ToUpper(cmd.By), "SUBMITTED", "DELIVERED", "FAILED", "RATE", "NO RECEIPT", "DELAY P50", "P95", "P99"}}
+	rows := [][]string{{strings.ToUpper(cmd.By), "SUBMITTED", "DELIVERED", "FAILED", "DELIVERY RATE", "NO RECEIPT", "DELAY P50", "P95", "P99"}}
 	for _, line := range chart.Lines {
 		rows = append(rows, trafficRow(cmp.Or(line.Name, "unknown"), line.Total))
 	}

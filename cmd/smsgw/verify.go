@@ -34,8 +34,17 @@ func (cmd *verifyCmd) Run(ctx context.Context, c *console) error {
 	c.damage(ledger.Damage)
 	c.ledger(ledger)
 	c.recountedBalances(ledger)
-	if failure == nil {
-		c.printf("No file is damaged.\nEvery stored message was read, and the ledger balances.\n")
+	for _, node := range ledger.Unchecked {
+		c.printf("Node %s is down, so its files were not read.\n", plain(node))
 	}
-	return failure
+	if failure != nil {
+		return failure
+	}
+	if ledger.Unchecked == nil {
+		c.printf("No file is damaged.\n")
+	} else {
+		c.printf("No file is damaged on the other nodes.\n")
+	}
+	c.printf("Every stored message was read, and the ledger balances.\n")
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/smsgw/smsgw/gateway/internal/sleep"
+	"github.com/smsgw/smsgw/gateway/internal/storage/journal"
 	"github.com/smsgw/smsgw/gateway/internal/storage/store"
 )
 
@@ -43,10 +44,13 @@ func (sess *session) startCopy(number uint16) *storeCopy {
 			if _, fatal := errors.AsType[*fatalError](err); fatal {
 				sess.end(err)
 			} else if err != nil && ctx.Err() == nil {
-				if err.Error() != last {
+				if errors.Is(err, journal.ErrGap) && !copied { // as for a node that joins, or was long away
+					sc.log.Info("this node's copy of a store is older than the journal, and is copied from another node")
+				} else if err.Error() != last {
 					sc.log.Warn("a journal cannot be used at present", "reason", err)
 				}
-				if last = err.Error(); copied && sc.needsFetch {
+				last = err.Error()
+				if copied && sc.needsFetch {
 					sleep.For(ctx, takeoverWait) // a fresh copy did not help, as when its host is of a later version
 				}
 				sleep.For(ctx, renewEvery/2)

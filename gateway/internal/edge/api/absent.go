@@ -19,7 +19,7 @@ import (
 
 // Absent returns the handlers of a node that hosts no home journal: it is joining, has no quorum or is retired.
 // They show and change the cluster, and ask every other caller to come back.
-func Absent(c peer.Cluster, gate *auth.Gate, log *slog.Logger) (network, control *http.ServeMux) {
+func Absent(c peer.Cluster, verifier *auth.Verifier, log *slog.Logger) (network, control *http.ServeMux) {
 	routes, described := newRouter()
 	described.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
 		if operator := access.User(ctx.Context()).Operator; operator != nil && ctx.Method() != http.MethodGet {
@@ -35,7 +35,7 @@ func Absent(c peer.Cluster, gate *auth.Gate, log *slog.Logger) (network, control
 	}
 	routes.HandleFunc("/", later)
 
-	guard := &access.Guard{Gate: gate, Log: log}
+	guard := &access.Guard{Verifier: verifier, Log: log}
 	network, control = guard.Handlers(routes)
 	network.HandleFunc("GET /openapi.json", later) // it would list these routes alone
 	network.HandleFunc(twilioin.Prefix, twilioin.Unavailable)

@@ -53,7 +53,7 @@ type API struct {
 	DB        *db.DB
 	Traffic   *traffic.Series
 	Search    *search.Service
-	Gate      *auth.Gate
+	Verifier  *auth.Verifier
 	Apps      *smppin.Server
 	Carriers  *pool.Pool
 	Captures  *capture.Store
@@ -84,7 +84,7 @@ func (a *API) subjects(peers *peer.Client) []subject {
 		&receipts.Routes{Engine: a.Engine, Search: a.Search, Peers: peers, Log: a.Log},
 		&protect.Routes{Engine: a.Engine, Peers: peers, Log: a.Log},
 		&configure.Routes{Editor: a.editor(peers)},
-		&keys.Routes{Engine: a.Engine, Gate: a.Gate, Peers: peers, Log: a.Log},
+		&keys.Routes{Engine: a.Engine, Verifier: a.Verifier, Peers: peers, Log: a.Log},
 		&customer.Routes{Engine: a.Engine, Captures: a.Captures, Editor: a.editor(peers), Peers: peers, Log: a.Log},
 		&members.Routes{Cluster: a.Cluster},
 		a.audit(peers),
@@ -120,7 +120,7 @@ func (a *API) Handlers() (network, control *http.ServeMux) {
 	problem.Describe(described)
 	routes.HandleFunc("/", noRoute)
 
-	guard := &access.Guard{Gate: a.Gate, Log: a.Log}
+	guard := &access.Guard{Verifier: a.Verifier, Log: a.Log}
 	network, control = guard.Handlers(routes)
 	network.Handle(twilioin.Prefix, a.twilio(peers, routes))
 	health := a.monitor(peers)

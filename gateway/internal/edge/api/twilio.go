@@ -13,7 +13,7 @@ import (
 func (a *API) twilio(peers *peer.Client, routes http.Handler) *twilioin.Edge {
 	keys := &sending.Routes{Engine: a.Engine, Peers: peers}
 	return &twilioin.Edge{
-		Engine: a.Engine, Gate: a.Gate, Messages: &find.Lookup{Engine: a.Engine, Search: a.Search, Log: a.Log},
+		Engine: a.Engine, Verifier: a.Verifier, Messages: &find.Lookup{Engine: a.Engine, Search: a.Search, Log: a.Log},
 		Peers: peers, Log: a.Log, API: routes, JournalForKey: keys.JournalForKey,
 	}
 }

@@ -5,7 +5,7 @@
 // from one address for one name are made to wait their turn.
 //
 // Keys and sessions are documents, which every node has in memory. So no check reads the disk or writes
-// anything; [Gate.Run] stores their last use now and then, and removes those that have ended.
+// anything; [Verifier.Run] stores their last use now and then, and removes those that have ended.
 package auth
 
 import (
@@ -43,78 +43,78 @@ type Login struct {
 	Need           apikey.Scope         // what a key must cover; without it, only a full key passes
 }
 
-// Gate checks logins. It is safe for concurrent use.
-type Gate struct {
+// Verifier checks logins. It is safe for concurrent use.
+type Verifier struct {
 	store     Store
 	users     atomic.Pointer[users]
 	keys      atomic.Pointer[keyring]
 	hashing   chan struct{} // one at a time, so that guesses cannot take every core
 	penalties penalties
 	sessions  sessions
-	due       chan struct{} // wakes [Gate.Run]
+	due       chan struct{} // wakes [Verifier.Run]
 
 	configuring sync.Mutex
 	documents   *shared.Documents // the last that were loaded
 }
 
-// New returns a gate for the accounts and operators of a configuration, with no keys, and with sessions that are only in memory.
-func New(c *config.Config) *Gate { return NewStored(c, noStore{}) }
+// New returns a verifier for the accounts and operators of a configuration, with no keys, and with sessions that are only in memory.
+func New(c *config.Config) *Verifier { return NewStored(c, noStore{}) }
 
-// NewStored returns a gate that keeps its keys and sessions in a store. The caller must [Gate.Load] each change of its documents.
-func NewStored(c *config.Config, store Store) *Gate {
-	g := &Gate{store: store, hashing: make(chan struct{}, 1), due: make(chan struct{}, 1), documents: new(shared.Documents)}
-	g.sessions.open = make(map[string]*session)
-	g.users.Store(newUsers(c, new(users)))
-	g.keys.Store(new(keyring))
-	return g
+// NewStored returns a verifier that keeps its keys and sessions in a store. The caller must [Verifier.Load] each change of its documents.
+func NewStored(c *config.Config, store Store) *Verifier {
+	v := &Verifier{store: store, hashing: make(chan struct{}, 1), due: make(chan struct{}, 1), documents: new(shared.Documents)}
+	v.sessions.open = make(map[string]*session)
+	v.users.Store(newUsers(c, new(users)))
+	v.keys.Store(new(keyring))
+	return v
 }
 
 // Configure replaces the users. It ends the sessions of those whose password or role has changed,
 // and the keys of those who are gone. Neither comes back if the change is undone.
-func (g *Gate) Configure(c *config.Config) {
-	g.configuring.Lock()
-	defer g.configuring.Unlock()
-	old := g.users.Load()
+func (v *Verifier) Configure(c *config.Config) {
+	v.configuring.Lock()
+	defer v.configuring.Unlock()
+	old := v.users.Load()
 	now := newUsers(c, old)
-	g.users.Store(now)
-	g.keys.Load().abandon(func(o apikey.Owner) bool { return old.find(o) != nil && now.find(o) == nil })
-	g.sessions.endChanged(old, now)
-	g.wake()
+	v.users.Store(now)
+	v.keys.Load().abandon(func(o apikey.Owner) bool { return old.find(o) != nil && now.find(o) == nil })
+	v.sessions.endChanged(old, now)
+	v.wake()
 }
 
-// Load takes the keys and the sessions of the documents. If those also change the users, [Gate.Configure] comes first.
+// Load takes the keys and the sessions of the documents. If those also change the users, [Verifier.Configure] comes first.
 // It reports whether any key has changed.
-func (g *Gate) Load(d *shared.Documents) (keysChanged bool, err error) {
-	g.configuring.Lock()
-	defer g.configuring.Unlock()
-	if keysChanged = apikey.Collection.Changed(g.documents, d); keysChanged {
+func (v *Verifier) Load(d *shared.Documents) (keysChanged bool, err error) {
+	v.configuring.Lock()
+	defer v.configuring.Unlock()
+	if keysChanged = apikey.Collection.Changed(v.documents, d); keysChanged {
 		var keys *keyring
-		keys, err = g.keys.Load().next(d)
-		if known := g.users.Load(); !known.clustered { // no other node can have an owner that this one lacks
+		keys, err = v.keys.Load().next(d)
+		if known := v.users.Load(); !known.clustered { // no other node can have an owner that this one lacks
 			keys.abandon(func(o apikey.Owner) bool { return known.find(o) == nil })
 		}
-		g.keys.Store(keys)
+		v.keys.Store(keys)
 	}
-	if storedSessions.Changed(g.documents, d) {
-		err = errors.Join(err, g.sessions.load(d))
+	if storedSessions.Changed(v.documents, d) {
+		err = errors.Join(err, v.sessions.load(d))
 	}
-	g.documents = d
+	v.documents = d
 	return keysChanged, err
 }
 
 // Has reports whether there is such an account or operator.
-func (g *Gate) Has(o apikey.Owner) bool { return g.users.Load().find(o) != nil }
+func (v *Verifier) Has(o apikey.Owner) bool { return v.users.Load().find(o) != nil }
 
 // Check returns the user that a login proves. After repeated failures it first waits, unless ctx ends.
-func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
+func (v *Verifier) Check(ctx context.Context, l Login) (User, error) {
 	if _, isKey := apikey.IDOf(l.Password); isKey && l.Name != "" {
-		if u, err := g.CheckKey(ctx, l); !errors.Is(err, errKey) { // a password may look like a key
+		if u, err := v.CheckKey(ctx, l); !errors.Is(err, errKey) { // a password may look like a key
 			return u, err
 		}
 	}
-	u := g.users.Load().byName[l.Name]
+	u := v.users.Load().byName[l.Name]
 	caller := callerOf(l, u != nil)
-	waited, err := g.penalties.wait(ctx, caller)
+	waited, err := v.penalties.wait(ctx, caller)
 	if err != nil {
 		return User{}, err
 	}
@@ -123,12 +123,12 @@ func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
 	}
 	if err == nil && u.mustHash(l.Password) {
 		select {
-		case g.hashing <- struct{}{}:
-			defer func() { <-g.hashing }()
+		case v.hashing <- struct{}{}:
+			defer func() { <-v.hashing }()
 		case <-ctx.Done():
 			return User{}, ctx.Err()
 		}
-		if !waited && g.penalties.due(caller) { // guesses that were made at once got past the wait together
+		if !waited && v.penalties.due(caller) { // guesses that were made at once got past the wait together
 			return User{}, ErrTooMany
 		}
 		u.learn(l.Password)
@@ -137,25 +137,25 @@ func (g *Gate) Check(ctx context.Context, l Login) (User, error) {
 	if err == nil {
 		proven, err = u.prove(l.Password)
 	}
-	g.penalties.note(caller, err == nil)
+	v.penalties.note(caller, err == nil)
 	return proven, err
 }
 
 // CheckKey returns the owner of the key in l.Password, who must be l.Name if that is given.
 // A key cannot be guessed, so it neither waits for failed passwords nor counts among them.
-func (g *Gate) CheckKey(ctx context.Context, l Login) (User, error) {
+func (v *Verifier) CheckKey(ctx context.Context, l Login) (User, error) {
 	id, isKey := apikey.IDOf(l.Password)
 	if !isKey {
 		return User{}, errKey
 	}
-	if g.store.CatchUpIfBehind(ctx) != nil {
+	if v.store.CatchUpIfBehind(ctx) != nil {
 		return User{}, ErrUnavailable
 	}
-	k := g.keys.Load().byID[id]
+	k := v.keys.Load().byID[id]
 	if k == nil || !k.Matches(l.Password) || (l.Name != "" && l.Name != k.Owner.Name) {
 		return User{}, errKey
 	}
-	u, err := g.Renew(User{Key: k}, l)
+	u, err := v.Renew(User{Key: k}, l)
 	if err == nil {
 		k.Use(time.Now())
 	}
@@ -163,17 +163,17 @@ func (g *Gate) CheckKey(ctx context.Context, l Login) (User, error) {
 }
 
 // Renew returns a user who logged in earlier as now configured, or the error that the same login would get now.
-func (g *Gate) Renew(was User, l Login) (User, error) {
+func (v *Verifier) Renew(was User, l Login) (User, error) {
 	var u User
 	if was.Key != nil {
-		k := g.keys.Load().live(was.Key.ID, time.Now())
-		owner := g.users.Load().find(was.Key.Owner)
+		k := v.keys.Load().live(was.Key.ID, time.Now())
+		owner := v.users.Load().find(was.Key.Owner)
 		if k == nil || owner == nil {
 			return User{}, errKey
 		}
 		u = owner.withKey(k)
 	} else {
-		known := g.users.Load().find(was.Owner())
+		known := v.users.Load().find(was.Owner())
 		if known == nil || !known.accepts(was.password) {
 			return User{}, ErrPassword
 		}

@@ -84,8 +84,8 @@ func (r *keyring) abandon(gone func(apikey.Owner) bool) {
 }
 
 // Keys returns an owner's keys, in no order.
-func (g *Gate) Keys(o apikey.Owner) (keys []*Key) {
-	for _, k := range g.keys.Load().byID {
+func (v *Verifier) Keys(o apikey.Owner) (keys []*Key) {
+	for _, k := range v.keys.Load().byID {
 		if k.Owner == o && !k.local.abandoned.Load() {
 			keys = append(keys, k)
 		}

@@ -13,9 +13,9 @@ import (
 
 const here = "192.0.2.1"
 
-func expectKey(t *testing.T, g *Gate, what, secret string, want error) {
+func expectKey(t *testing.T, v *Verifier, what, secret string, want error) {
 	t.Helper()
-	if _, err := g.CheckKey(t.Context(), login("", secret, here)); !errors.Is(err, want) {
+	if _, err := v.CheckKey(t.Context(), login("", secret, here)); !errors.Is(err, want) {
 		t.Errorf("%s: got %v, want %v", what, err, want)
 	}
 }
@@ -47,11 +47,11 @@ func TestKeyWorksOnEveryNodeUntilItIsRevokedOrExpires(t *testing.T) {
 
 func TestLimitedKeyPassesOnlyForWhatItCovers(t *testing.T) {
 	store := newStore(t)
-	g := store.start(settings("right"))
+	v := store.start(settings("right"))
 	for _, scope := range []apikey.Scope{apikey.Full, apikey.Send, apikey.Read} {
 		l := login("app", store.add(&apikey.Key{Scope: scope}), here)
 		for _, l.Need = range []apikey.Scope{"", apikey.Full, apikey.Send, apikey.Read} {
-			u, err := g.Check(t.Context(), l)
+			u, err := v.Check(t.Context(), l)
 			if covered := scope == apikey.Full || scope == l.Need; covered != (err == nil) || (!covered && !errors.Is(err, ErrScope)) {
 				t.Errorf("a %s key for the need %q: %v", scope, l.Need, err)
 			}
@@ -65,18 +65,18 @@ func TestLimitedKeyPassesOnlyForWhatItCovers(t *testing.T) {
 func TestKeyMeetsTheSameConditionsAsThePassword(t *testing.T) {
 	store := newStore(t)
 	c := settings("right")
-	g := store.start(c)
+	v := store.start(c)
 	secret, operators := store.add(new(apikey.Key)), store.add(&apikey.Key{Owner: apikey.Owner{Name: "ops", Operator: true}})
 	c.Accounts[0].AllowFrom = []config.Network{{Prefix: netip.MustParsePrefix("198.51.100.0/24")}}
-	expectKey(t, g, "from elsewhere", secret, errAddress)
+	expectKey(t, v, "from elsewhere", secret, errAddress)
 	c.Accounts[0].AllowFrom, c.Accounts[0].CertificateName = nil, "app"
-	expectKey(t, g, "without a certificate", secret, errCertificate)
-	if _, err := g.CheckKey(t.Context(), Login{Password: operators, AccountsOnly: true}); !errors.Is(err, errListener) {
+	expectKey(t, v, "without a certificate", secret, errCertificate)
+	if _, err := v.CheckKey(t.Context(), Login{Password: operators, AccountsOnly: true}); !errors.Is(err, errListener) {
 		t.Errorf("an operator's key on the applications' port: %v", err)
 	}
 	store.failure = errors.New("no quorum")
-	expectKey(t, g, "on a node that is behind", operators, ErrUnavailable)
-	if _, err := g.Check(t.Context(), login("ops", "theirs", here)); err != nil {
+	expectKey(t, v, "on a node that is behind", operators, ErrUnavailable)
+	if _, err := v.Check(t.Context(), login("ops", "theirs", here)); err != nil {
 		t.Errorf("a password on that node: %v", err)
 	}
 }
@@ -84,10 +84,10 @@ func TestKeyMeetsTheSameConditionsAsThePassword(t *testing.T) {
 func TestKeyNeitherWaitsForWrongPasswordsNorClearsThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newStore(t)
-		g := store.start(settings("right"))
-		failUntilSlowed(t, g, login("app", "wrong", here))
-		expect(t, g, login("app", store.add(new(apikey.Key)), here), nil, 0)
-		expect(t, g, login("app", "wrong", here), ErrPassword, interval)
+		v := store.start(settings("right"))
+		failUntilSlowed(t, v, login("app", "wrong", here))
+		expect(t, v, login("app", store.add(new(apikey.Key)), here), nil, 0)
+		expect(t, v, login("app", "wrong", here), ErrPassword, interval)
 	})
 }
 
@@ -95,22 +95,22 @@ func TestKeysOfARemovedOwnerNeverWorkForANewcomer(t *testing.T) {
 	for _, cluster := range []*config.Cluster{nil, {}} {
 		with, without := settings("right"), &config.Config{Operators: []config.Operator{{Name: "app", Password: "p"}}}
 		with.Cluster, without.Cluster = cluster, cluster
-		for how, remove := range map[string]func(*memoryStore, *Gate) *Gate{
-			"by a reload": func(_ *memoryStore, g *Gate) *Gate { g.Configure(without); return g },
-			"while stopped": func(m *memoryStore, _ *Gate) *Gate {
-				g := m.restart(without)
-				g.findOrphans(t.Context())
-				return g
+		for how, remove := range map[string]func(*memoryStore, *Verifier) *Verifier{
+			"by a reload": func(_ *memoryStore, v *Verifier) *Verifier { v.Configure(without); return v },
+			"while stopped": func(m *memoryStore, _ *Verifier) *Verifier {
+				v := m.restart(without)
+				v.findOrphans(t.Context())
+				return v
 			},
 		} {
 			store := newStore(t)
-			g := store.start(with)
+			v := store.start(with)
 			secret := store.add(new(apikey.Key))
-			g = remove(store, g)
-			expectKey(t, g, how+", for an operator of that name", secret, errKey)
-			g.Configure(with)
-			expectKey(t, g, how, secret, errKey)
-			upkeep(t, g)
+			v = remove(store, v)
+			expectKey(t, v, how+", for an operator of that name", secret, errKey)
+			v.Configure(with)
+			expectKey(t, v, how, secret, errKey)
+			upkeep(t, v)
 			expectKey(t, store.restart(with), how+", after a restart", secret, errKey)
 		}
 	}
@@ -137,21 +137,21 @@ func TestKeysOutlastANodeThatLacksTheirOwner(t *testing.T) {
 func TestLastUseIsStoredWithoutAWriteForEachRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := newStore(t)
-		g := store.start(settings("right"))
+		v := store.start(settings("right"))
 		secret := store.add(new(apikey.Key))
-		lastUse := func(g *Gate) time.Time { return g.Keys(apikey.Owner{Name: "app"})[0].LastUse() }
-		if upkeep(t, g); !lastUse(g).IsZero() || store.edits != 1 {
-			t.Errorf("an unused key was used at %v, after %d edits", lastUse(g), store.edits)
+		lastUse := func(v *Verifier) time.Time { return v.Keys(apikey.Owner{Name: "app"})[0].LastUse() }
+		if upkeep(t, v); !lastUse(v).IsZero() || store.edits != 1 {
+			t.Errorf("an unused key was used at %v, after %d edits", lastUse(v), store.edits)
 		}
 		for range time.Hour / upkeepEvery {
 			time.Sleep(upkeepEvery)
-			expectKey(t, g, "in use", secret, nil)
-			upkeep(t, g)
+			expectKey(t, v, "in use", secret, nil)
+			upkeep(t, v)
 		}
-		if !lastUse(g).Equal(time.Now()) || store.edits != 1+4 {
-			t.Errorf("the last use is %v, after %d edits", lastUse(g), store.edits)
+		if !lastUse(v).Equal(time.Now()) || store.edits != 1+4 {
+			t.Errorf("the last use is %v, after %d edits", lastUse(v), store.edits)
 		}
-		if err := g.Flush(t.Context()); err != nil || !lastUse(store.restart(settings("right"))).Equal(time.Now()) {
+		if err := v.Flush(t.Context()); err != nil || !lastUse(store.restart(settings("right"))).Equal(time.Now()) {
 			t.Errorf("the last use did not outlast a stop: %v", err)
 		}
 	})
@@ -161,10 +161,10 @@ func TestPreviousPasswordWorksUntilItIsRemoved(t *testing.T) {
 	for _, secrets := range [][2]config.Secret{{"old", "new"}, {hashed("old"), hashed("new")}} {
 		old, overlap := settings(secrets[0]), settings(secrets[1])
 		overlap.Accounts[0].PreviousPassword = secrets[0]
-		g := New(old)
-		bound, err := g.Check(t.Context(), login("app", "old", here))
-		g.Configure(overlap)
-		if _, renewal := g.Renew(bound, login("", "", here)); err != nil || renewal != nil {
+		v := New(old)
+		bound, err := v.Check(t.Context(), login("app", "old", here))
+		v.Configure(overlap)
+		if _, renewal := v.Renew(bound, login("", "", here)); err != nil || renewal != nil {
 			t.Errorf("a bind from before the change: %v, and then %v", err, renewal)
 		}
 		fresh := New(overlap)
@@ -173,9 +173,9 @@ func TestPreviousPasswordWorksUntilItIsRemoved(t *testing.T) {
 				t.Errorf("%q during the overlap: %v", password, err)
 			}
 		}
-		g.Configure(settings(secrets[1]))
-		_, err = g.Check(t.Context(), login("app", "old", here))
-		if _, renewal := g.Renew(bound, login("", "", here)); err == nil || renewal == nil {
+		v.Configure(settings(secrets[1]))
+		_, err = v.Check(t.Context(), login("app", "old", here))
+		if _, renewal := v.Renew(bound, login("", "", here)); err == nil || renewal == nil {
 			t.Errorf("after the overlap, the old password gives %v, and its bind %v", err, renewal)
 		}
 	}
@@ -184,11 +184,11 @@ func TestPreviousPasswordWorksUntilItIsRemoved(t *testing.T) {
 func BenchmarkCheckKey(b *testing.B) {
 	k := apikey.Key{Owner: apikey.Owner{Name: "app"}, Scope: apikey.Full}
 	l := login("", k.Generate(), here)
-	g := New(settings("right"))
-	g.keys.Store(&keyring{byID: map[string]*Key{k.ID: {Key: k, local: new(keyState)}}})
+	v := New(settings("right"))
+	v.keys.Store(&keyring{byID: map[string]*Key{k.ID: {Key: k, local: new(keyState)}}})
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := g.CheckKey(b.Context(), l); err != nil {
+		if _, err := v.CheckKey(b.Context(), l); err != nil {
 			b.Fatal(err)
 		}
 	}

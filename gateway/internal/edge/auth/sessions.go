@@ -63,10 +63,10 @@ func sign(token, text string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// Begin starts a session for a user that [Gate.Check] or [SignedOn] returned, and returns its token.
+// Begin starts a session for a user that [Verifier.Check] or [SignedOn] returned, and returns its token.
 // An operator needs the console most when nothing can be stored. So the token works in spite
 // of an error, but only on this node and until it stops, as every session does under format 1.
-func (g *Gate) Begin(ctx context.Context, u User) (token string, notStored error) {
+func (v *Verifier) Begin(ctx context.Context, u User) (token string, notStored error) {
 	token = rand.Text()
 	id, now := sessionID(token), time.Now().UTC()
 	begun := storedSession{User: u.Owner(), Seal: sign(token, u.identity()), Began: now, Used: now}
@@ -76,51 +76,51 @@ func (g *Gate) Begin(ctx context.Context, u User) (token string, notStored error
 	if u.SignedOn() {
 		begun.Role, begun.HideText = u.Operator.Role, u.Operator.HideText
 	}
-	g.sessions.add(id, begun)
-	return token, g.edit(ctx, func(d *shared.Documents) ([]shared.Document, error) {
+	v.sessions.add(id, begun)
+	return token, v.edit(ctx, func(d *shared.Documents) ([]shared.Document, error) {
 		document, err := storedSessions.Put(id, begun)
-		return append(g.sessions.removals(d, time.Now()), document), err
+		return append(v.sessions.removals(d, time.Now()), document), err
 	})
 }
 
 // Resume returns a token's session and its user as now configured, or nil. Of
 // the login, only what its connection tells counts. An account may only read.
-func (g *Gate) Resume(token string, l Login) (*Session, User) {
+func (v *Verifier) Resume(token string, l Login) (*Session, User) {
 	now := time.Now()
-	s, stored := g.sessions.find(sessionID(token), now)
+	s, stored := v.sessions.find(sessionID(token), now)
 	if s == nil {
 		return nil, User{}
 	}
-	u, known := g.users.Load().holder(stored)
+	u, known := v.users.Load().holder(stored)
 	if !known || !hmac.Equal([]byte(stored.Seal), []byte(sign(token, u.identity()))) || u.Admits(l) != nil {
 		return nil, User{}
 	}
 	if stored.Key != "" {
-		k := g.keys.Load().live(stored.Key, now)
+		k := v.keys.Load().live(stored.Key, now)
 		if k == nil {
 			return nil, User{}
 		}
 		k.Use(now)
 		u = u.withKey(k)
 	}
-	g.sessions.use(s, now)
+	v.sessions.use(s, now)
 	u.ReadOnly = u.ReadOnly || u.Account != nil
 	return &Session{CSRF: sign(token, "csrf"), Notice: &s.notice}, u
 }
 
-// End ends a token's session, if it has one. After an error it has ended on this node, and [Gate.Run] goes on trying for the others.
-func (g *Gate) End(ctx context.Context, token string) error {
-	if stored := g.sessions.end(sessionID(token)); !stored {
+// End ends a token's session, if it has one. After an error it has ended on this node, and [Verifier.Run] goes on trying for the others.
+func (v *Verifier) End(ctx context.Context, token string) error {
+	if stored := v.sessions.end(sessionID(token)); !stored {
 		return nil
 	}
-	return g.edit(ctx, func(d *shared.Documents) ([]shared.Document, error) { return g.sessions.removals(d, time.Now()), nil })
+	return v.edit(ctx, func(d *shared.Documents) ([]shared.Document, error) { return v.sessions.removals(d, time.Now()), nil })
 }
 
 // edit gives up soon, since a person is waiting. Under format 1 there is nothing to store, which is no failure.
-func (g *Gate) edit(ctx context.Context, decide func(*shared.Documents) ([]shared.Document, error)) error {
+func (v *Verifier) edit(ctx context.Context, decide func(*shared.Documents) ([]shared.Document, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, editWithin)
 	defer cancel()
-	if err := g.store.Edit(ctx, decide); !errors.Is(err, shared.ErrOldFormat) {
+	if err := v.store.Edit(ctx, decide); !errors.Is(err, shared.ErrOldFormat) {
 		return err
 	}
 	return nil

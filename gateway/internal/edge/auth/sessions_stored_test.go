@@ -97,10 +97,10 @@ func TestSignedOnPersonIsNoOperatorOfTheGatewaysOwnAndEndsWithTheRules(t *testin
 		return c
 	}
 	store := newStore(t)
-	g := store.start(withSSO("sms"))
-	token := beginAs(t, g, SignedOn(g.SSO(), "ops", "viewer", true))
-	g = store.restart(withSSO("sms"))
-	if s, u := g.Resume(token, Login{}); s == nil || *u.Operator != (config.Operator{Name: "sso:ops", Role: "viewer", HideText: true}) || g.Has(u.Owner()) {
+	v := store.start(withSSO("sms"))
+	token := beginAs(t, v, SignedOn(v.SSO(), "ops", "viewer", true))
+	v = store.restart(withSSO("sms"))
+	if s, u := v.Resume(token, Login{}); s == nil || *u.Operator != (config.Operator{Name: "sso:ops", Role: "viewer", HideText: true}) || v.Has(u.Owner()) {
 		t.Errorf("after a restart the user is %+v", u.Operator)
 	}
 	expectOpen(t, store.restart(withSSO("others")), "under other rules", token, false)

@@ -10,7 +10,7 @@ import (
 const signedOnPrefix = "sso:"
 
 // SSO returns the settings for single sign-on, or nil.
-func (g *Gate) SSO() *config.SSO { return g.users.Load().sso }
+func (v *Verifier) SSO() *config.SSO { return v.users.Load().sso }
 
 // SignedOn returns the operator that a person is whom the provider of these settings has signed in.
 func SignedOn(s *config.SSO, name, role string, hideText bool) User {

@@ -11,33 +11,33 @@ import (
 	"github.com/smsgw/smsgw/gateway/internal/model/shared"
 )
 
-// A memoryStore joins gates as the shared log joins nodes.
+// A memoryStore joins verifiers as the shared log joins nodes.
 type memoryStore struct {
 	t *testing.T
 
 	mu        sync.Mutex
 	documents *shared.Documents
-	gates     []*Gate
+	verifiers []*Verifier
 	edits     int
 	failure   error
 }
 
 func newStore(t *testing.T) *memoryStore { return &memoryStore{t: t, documents: new(shared.Documents)} }
 
-// start returns the gate of one more node.
-func (m *memoryStore) start(c *config.Config) *Gate {
+// start returns the verifier of one more node.
+func (m *memoryStore) start(c *config.Config) *Verifier {
 	m.t.Helper()
-	g := NewStored(c, m)
-	m.gates = append(m.gates, g)
-	if _, err := g.Load(m.documents); err != nil {
+	v := NewStored(c, m)
+	m.verifiers = append(m.verifiers, v)
+	if _, err := v.Load(m.documents); err != nil {
 		m.t.Fatal(err)
 	}
-	return g
+	return v
 }
 
-// restart stops every gate without a flush, and starts one.
-func (m *memoryStore) restart(c *config.Config) *Gate {
-	m.gates = nil
+// restart stops every verifier without a flush, and starts one.
+func (m *memoryStore) restart(c *config.Config) *Verifier {
+	m.verifiers = nil
 	return m.start(c)
 }
 
@@ -53,8 +53,8 @@ func (m *memoryStore) Edit(_ context.Context, decide func(*shared.Documents) ([]
 	}
 	m.edits++
 	m.documents = m.documents.With(changes...)
-	for _, g := range m.gates {
-		if _, err := g.Load(m.documents); err != nil {
+	for _, v := range m.verifiers {
+		if _, err := v.Load(m.documents); err != nil {
 			return err
 		}
 	}
@@ -64,7 +64,7 @@ func (m *memoryStore) Edit(_ context.Context, decide func(*shared.Documents) ([]
 func (m *memoryStore) CatchUpIfBehind(context.Context) error { return m.failure }
 
 func (m *memoryStore) NoNodeHas(_ context.Context, o apikey.Owner) bool {
-	return !slices.ContainsFunc(m.gates, func(g *Gate) bool { return g.Has(o) })
+	return !slices.ContainsFunc(m.verifiers, func(v *Verifier) bool { return v.Has(o) })
 }
 
 func (m *memoryStore) write(change shared.Document) {
@@ -92,11 +92,11 @@ func (m *memoryStore) add(k *apikey.Key) string {
 	return secret
 }
 
-// upkeep does what [Gate.Run] does at each tick.
-func upkeep(t *testing.T, g *Gate) {
+// upkeep does what [Verifier.Run] does at each tick.
+func upkeep(t *testing.T, v *Verifier) {
 	t.Helper()
-	g.findOrphans(t.Context())
-	if err := g.upkeep(t.Context(), keyUseLag, sessionUseLag); err != nil {
+	v.findOrphans(t.Context())
+	if err := v.upkeep(t.Context(), keyUseLag, sessionUseLag); err != nil {
 		t.Fatal(err)
 	}
 }

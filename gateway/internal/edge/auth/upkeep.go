@@ -25,7 +25,7 @@ const (
 type Store interface {
 	// Edit writes what decide returns, all or nothing, and has it loaded before it returns. It may ask more than once.
 	Edit(ctx context.Context, decide func(*shared.Documents) ([]shared.Document, error)) error
-	// CatchUpIfBehind fails if the gate may lack a change that it should have by now.
+	// CatchUpIfBehind fails if the verifier may lack a change that it should have by now.
 	CatchUpIfBehind(ctx context.Context) error
 	// NoNodeHas reports whether it is sure that no node of the cluster has an owner.
 	NoNodeHas(ctx context.Context, o apikey.Owner) bool
@@ -41,43 +41,43 @@ func (noStore) Edit(context.Context, func(*shared.Documents) ([]shared.Document,
 func (noStore) CatchUpIfBehind(context.Context) error        { return nil }
 func (noStore) NoNodeHas(context.Context, apikey.Owner) bool { return false }
 
-func (g *Gate) wake() {
+func (v *Verifier) wake() {
 	select {
-	case g.due <- struct{}{}:
+	case v.due <- struct{}{}:
 	default:
 	}
 }
 
 // Run stores the last uses, and removes the keys and sessions that have ended, until ctx ends.
-func (g *Gate) Run(ctx context.Context, log *slog.Logger) {
+func (v *Verifier) Run(ctx context.Context, log *slog.Logger) {
 	tick := time.NewTicker(upkeepEvery)
 	defer tick.Stop()
 	for failing := false; ctx.Err() == nil; {
-		g.findOrphans(ctx)
-		err := g.upkeep(ctx, keyUseLag, sessionUseLag)
+		v.findOrphans(ctx)
+		err := v.upkeep(ctx, keyUseLag, sessionUseLag)
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn("the last use of keys and the end of sessions cannot be stored at present", "error", err)
 		}
 		failing = err != nil
 		select {
 		case <-tick.C:
-		case <-g.due:
+		case <-v.due:
 		case <-ctx.Done():
 		}
 	}
 }
 
 // Flush stores all that only this node knows, before it stops.
-func (g *Gate) Flush(ctx context.Context) error { return g.upkeep(ctx, 0, time.Minute) }
+func (v *Verifier) Flush(ctx context.Context) error { return v.upkeep(ctx, 0, time.Minute) }
 
 // findOrphans ends the keys whose owner was taken out of the files while the nodes were stopped.
 // An owner whom only this node lacks may be new, and not yet in its file.
-func (g *Gate) findOrphans(ctx context.Context) {
+func (v *Verifier) findOrphans(ctx context.Context) {
 	gone := make(map[apikey.Owner]bool)
-	keys := g.keys.Load()
+	keys := v.keys.Load()
 	for _, k := range keys.byID {
-		if _, asked := gone[k.Owner]; !asked && !k.OwnerStored && !k.local.abandoned.Load() && !g.Has(k.Owner) {
-			gone[k.Owner] = g.store.NoNodeHas(ctx, k.Owner)
+		if _, asked := gone[k.Owner]; !asked && !k.OwnerStored && !k.local.abandoned.Load() && !v.Has(k.Owner) {
+			gone[k.Owner] = v.store.NoNodeHas(ctx, k.Owner)
 		}
 	}
 	if len(gone) > 0 {
@@ -86,25 +86,25 @@ func (g *Gate) findOrphans(ctx context.Context) {
 }
 
 // upkeep edits until nothing is left to write. With nothing to write it does not reach the store.
-func (g *Gate) upkeep(ctx context.Context, keyLag, sessionLag time.Duration) error {
+func (v *Verifier) upkeep(ctx context.Context, keyLag, sessionLag time.Duration) error {
 	now := time.Now()
 	decide := func(d *shared.Documents) ([]shared.Document, error) {
-		keys, err := g.keys.Load().changes(d, keyLag)
+		keys, err := v.keys.Load().changes(d, keyLag)
 		if err != nil {
 			return nil, err
 		}
-		uses, err := g.sessions.uses(d, now, sessionLag)
-		return slices.Concat(keys, uses, g.sessions.removals(d, now)), err
+		uses, err := v.sessions.uses(d, now, sessionLag)
+		return slices.Concat(keys, uses, v.sessions.removals(d, now)), err
 	}
 	for {
-		g.configuring.Lock()
-		loaded := g.documents
-		g.configuring.Unlock()
+		v.configuring.Lock()
+		loaded := v.documents
+		v.configuring.Unlock()
 		changes, err := decide(loaded)
 		if err != nil || len(changes) == 0 {
 			return err
 		}
-		if err := g.edit(ctx, decide); err != nil || len(changes) < batch {
+		if err := v.edit(ctx, decide); err != nil || len(changes) < batch {
 			return err
 		}
 	}

@@ -37,6 +37,7 @@ type Bind struct {
 	admitted, bound bool
 	closed          time.Time
 	reason          string
+	refusal         string // why the gateway refuses its login, which the peer is not told
 	pdus            uint64
 	size            int
 	log             log
@@ -44,7 +45,7 @@ type Bind struct {
 
 // Connection describes a capture.
 type Connection struct {
-	ID       uint64    `json:"id" doc:"Counts from 1 at each start. In a cluster, four more digits give its node's journal."`
+	ID       uint64    `json:"id" doc:"It is not used again, even after a restart. In a cluster, the last four digits give its node's journal."`
 	Node     string    `json:"node,omitempty" doc:"In a cluster: the one that has it."`
 	Side     string    `json:"side" enum:"application,carrier"`
 	Name     string    `json:"name" doc:"The account or the carrier. Empty if the peer named no account that exists."`
@@ -114,7 +115,7 @@ func (b *Bind) login(at time.Duration, sent bool, frame []byte) {
 	case status == smpp.StatusOK:
 		b.bound, b.reason = true, ""
 	default:
-		b.reason = fmt.Sprintf("the bind was refused with %v (%s)", status, status.Meaning())
+		b.reason = fmt.Sprintf("the bind was refused with %v (%s)", status, cmp.Or(b.refusal, status.Meaning()))
 	}
 	if !opening || !b.log.addOpening(at, sent, frame) {
 		b.log.add(at, sent, frame, &b.side.borrowed)

@@ -20,10 +20,10 @@ import (
 	"github.com/smsgw/smsgw/smpp/text"
 )
 
-// Connections that have ended are kept up to these bounds on each shelf.
+// Connections that have ended are kept up to these bounds, in each side's list of closed ones and of refused ones.
 const (
-	shelfLength = 64
-	shelfBytes  = 2 << 20
+	maxEnded      = 64
+	maxEndedBytes = 2 << 20
 )
 
 // Store holds the captures. It is safe for concurrent use.
@@ -138,6 +138,17 @@ func (s *Store) Admit(session *smpp.Session, account string) {
 	}
 }
 
+// Refuse says why an application's login is about to be refused.
+func (s *Store) Refuse(session *smpp.Session, cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b := s.open[session]; b != nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.refusal = cause.Error()
+	}
+}
+
 func (s *Store) end(session *smpp.Session, b *Bind) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -146,17 +157,17 @@ func (s *Store) end(session *smpp.Session, b *Bind) {
 	}
 	delete(s.open, session)
 	b.close(context.Cause(session.Context()))
-	shelf := &b.side.closed
+	ended := &b.side.closed
 	if !b.bound {
-		shelf = &b.side.refused
+		ended = &b.side.refused
 	}
 	if b.pdus > 0 { // a port scan or a health check leaves nothing to show
-		*shelf = append(*shelf, b)
+		*ended = append(*ended, b)
 	}
 	size := 0
-	for i, kept := range slices.Backward(*shelf) {
-		if size += kept.size; size > shelfBytes || len(*shelf)-i > shelfLength {
-			*shelf = slices.Delete(*shelf, 0, i+1)
+	for i, kept := range slices.Backward(*ended) {
+		if size += kept.size; size > maxEndedBytes || len(*ended)-i > maxEnded {
+			*ended = slices.Delete(*ended, 0, i+1)
 			break
 		}
 	}

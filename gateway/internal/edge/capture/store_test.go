@@ -93,7 +93,7 @@ func TestPeerInALoopPushesOutOnlyOtherRefusals(t *testing.T) {
 		return nil, map[bool]smpp.Status{false: smpp.StatusInvalidPassword}[b.Password == "right"]
 	}}
 	server.Trace = func(session *smpp.Session) smpp.Tap { return s.Application(session).Tap }
-	for i := range 3 * shelfLength {
+	for i := range 3 * maxEnded {
 		near, far := net.Pipe()
 		server.ServeConn(far)
 		b := s.all()[0]
@@ -105,7 +105,7 @@ func TestPeerInALoopPushesOutOnlyOtherRefusals(t *testing.T) {
 		s.end(session, b)
 	}
 	list := s.List()
-	if first := list[len(list)-1]; len(list) != shelfLength+1 || first.State != "closed" || list[0].State != "refused" {
+	if first := list[len(list)-1]; len(list) != maxEnded+1 || first.State != "closed" || list[0].State != "refused" {
 		t.Errorf("it keeps %d, from %+v to %+v", len(list), first, list[0])
 	}
 }

@@ -1,6 +1,6 @@
 // Package compat is the edge for applications that were written for Kannel or Jasmin.
 //
-// It reads their requests into orders and answers in their words; package hooks
+// It reads their requests into orders and answers in their words; package webhook
 // makes the callbacks. Their passwords travel in URLs, so no URL is ever logged.
 // docs/migration.md lists where it differs from the originals on purpose.
 package compat
@@ -32,10 +32,10 @@ const (
 
 // Edge serves both interfaces, and passes any other request on.
 type Edge struct {
-	Engine *engine.Engine
-	Gate   *auth.Gate
-	Log    *slog.Logger
-	Next   http.Handler
+	Engine   *engine.Engine
+	Verifier *auth.Verifier
+	Log      *slog.Logger
+	Next     http.Handler
 
 	paths    sendsmsPaths
 	allBound atomic.Pointer[time.Time]
@@ -98,7 +98,7 @@ var errNoAccount = errors.New("only an account can send")
 
 func (e *Edge) login(r *http.Request, name, password string, need apikey.Scope) (request.Reader, error) {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	user, err := e.Gate.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS, Need: need})
+	user, err := e.Verifier.Check(r.Context(), auth.Login{Name: name, Password: password, From: peer.Addr(), TLS: r.TLS, Need: need})
 	if err == nil && user.Account != nil {
 		if reader, ok := e.Engine.Intake.Reader(user.Account.Name); ok {
 			reader.Pin = r.Header.Get(request.PinHeader)

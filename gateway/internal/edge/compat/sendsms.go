@@ -19,9 +19,12 @@ const temporalFailure = "Temporal failure, try again later."
 func (e *Edge) sendsms(r *http.Request, body []byte) answer {
 	posted := len(body) > 0 || (r.Method == http.MethodPost && r.Header.Get("X-Kannel-Username") != "")
 	f, kind := make(fields), ""
-	if !posted {
+	if posted {
+		f, kind = bodyFields(r.Header, body)
+	} else {
 		f.readQuery(r.URL.RawQuery)
-	} else if f, kind = bodyFields(r.Header, body); f == nil {
+	}
+	if f == nil {
 		return answer{http.StatusBadRequest, "Invalid content-type"}
 	}
 	reader, err := e.login(r, cmp.Or(f["username"], f["user"]), cmp.Or(f["password"], f["pass"]), apikey.Send)

@@ -31,10 +31,10 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type console struct {
-	api  http.Handler
-	gate *auth.Gate
-	log  *slog.Logger
-	site *site
+	api      http.Handler
+	verifier *auth.Verifier
+	log      *slog.Logger
+	site     *site
 
 	provider sso.Client
 }
@@ -84,8 +84,8 @@ func pages() map[string]page {
 }
 
 // Mount adds the console to the handler that has the API, and returns the handler for both.
-func Mount(mux *http.ServeMux, gate *auth.Gate, log *slog.Logger) http.Handler {
-	c := &console{api: mux, gate: gate, log: log, site: loadSite()}
+func Mount(mux *http.ServeMux, verifier *auth.Verifier, log *slog.Logger) http.Handler {
+	c := &console{api: mux, verifier: verifier, log: log, site: loadSite()}
 	for pattern, p := range pages() {
 		mux.Handle(pattern, c.serve(loggedIn(p)))
 	}

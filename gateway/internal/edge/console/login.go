@@ -26,7 +26,7 @@ func login(v *visit) error {
 	l := v.caller()
 	l.Name, l.Password = strings.TrimSpace(v.r.PostFormValue("name")), v.r.PostFormValue("password")
 	l.Need = apikey.Read
-	user, err := v.gate.Check(v.r.Context(), l)
+	user, err := v.verifier.Check(v.r.Context(), l)
 	if errors.Is(err, auth.ErrTooMany) {
 		v.w.Header().Set("Retry-After", "5")
 		return renderAs(v, http.StatusTooManyRequests, "login", "Too many failed logins. Wait a few seconds.")
@@ -48,7 +48,7 @@ func logout(v *visit) error {
 
 func (v *visit) beginSession(user auth.User, secure bool) {
 	v.endSession()
-	token, err := v.gate.Begin(v.r.Context(), user)
+	token, err := v.verifier.Begin(v.r.Context(), user)
 	if err != nil {
 		v.log.Warn("a session was not stored, so it works only on this node and until a restart", "error", err)
 	}
@@ -56,7 +56,7 @@ func (v *visit) beginSession(user auth.User, secure bool) {
 }
 
 func (v *visit) endSession() {
-	if err := v.gate.End(v.r.Context(), v.token()); err != nil {
+	if err := v.verifier.End(v.r.Context(), v.token()); err != nil {
 		v.log.Warn("a session has ended on this node, and will on the others once that can be stored", "error", err)
 	}
 }

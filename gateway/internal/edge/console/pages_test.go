@@ -20,14 +20,14 @@ import (
 // searchWith returns an account's search page when the API has these results, and what the API was asked.
 func searchWith(t *testing.T, query string, results find.Results) (html string, asked url.Values) {
 	settings := &config.Config{Accounts: []config.Account{{Name: "app"}}}
-	mux, gate := http.NewServeMux(), auth.New(settings)
+	mux, verifier := http.NewServeMux(), auth.New(settings)
 	mux.HandleFunc("GET /v1/messages", func(w http.ResponseWriter, r *http.Request) {
 		asked = r.URL.Query()
 		rig.Must(t, json.NewEncoder(w).Encode(results))
 	})
-	Mount(mux, gate, slog.New(slog.DiscardHandler))
+	Mount(mux, verifier, slog.New(slog.DiscardHandler))
 	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/messages?"+query, nil)
-	r.AddCookie(&http.Cookie{Name: plainCookie, Value: must(gate.Begin(t.Context(), auth.User{Account: &settings.Accounts[0]}))})
+	r.AddCookie(&http.Cookie{Name: plainCookie, Value: must(verifier.Begin(t.Context(), auth.User{Account: &settings.Accounts[0]}))})
 	r.AddCookie(&http.Cookie{Name: "smsgw_zone", Value: "Asia/Tokyo"})
 	mux.ServeHTTP(w, r)
 	return w.Body.String(), asked

@@ -27,7 +27,7 @@ func (v *visit) signOnSettings() *config.SSO {
 	if v.caller().AccountsOnly {
 		return nil
 	}
-	return v.gate.SSO()
+	return v.verifier.SSO()
 }
 
 // SignOnAddress is where single sign-on begins, or empty if it is not offered.

@@ -32,7 +32,7 @@ type visit struct {
 
 // read finds the session, the time zone and the form.
 func (v *visit) read() error {
-	v.session, v.user = v.gate.Resume(v.token(), v.caller())
+	v.session, v.user = v.verifier.Resume(v.token(), v.caller())
 	v.zone = cmp.Or(zoneNamed(v.cookie("smsgw_zone")), time.UTC) // the script sets it to the browser's
 	limit := v.formLimit()
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)

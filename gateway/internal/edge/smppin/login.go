@@ -29,7 +29,7 @@ func (s *Server) RenewLogins() {
 
 // renewLogin is called with the server's lock.
 func (b *bind) renewLogin() {
-	if u, err := b.server.gate.Renew(b.user, b.login); err == nil {
+	if u, err := b.server.verifier.Renew(b.user, b.login); err == nil {
 		b.account.Store(u.Account)
 	} else {
 		go b.end()
@@ -51,7 +51,7 @@ func (b *bind) checkKey(request smpp.Body) smpp.Status {
 	case *smpp.QuerySM, *smpp.CancelSM, *smpp.ReplaceSM:
 		l.Need = apikey.Full
 	}
-	if _, err := b.server.gate.Renew(b.user, l); err != nil {
+	if _, err := b.server.verifier.Renew(b.user, l); err != nil {
 		return smpp.StatusInvalidBindState
 	}
 	b.user.Key.Use(time.Now())

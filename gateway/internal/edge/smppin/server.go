@@ -33,13 +33,15 @@ type Core interface {
 type Server struct {
 	smpp.Server
 	core     Core
-	gate     *auth.Gate
+	verifier *auth.Verifier
 	captures *capture.Store
 	log      *slog.Logger
 
 	mu    sync.Mutex
 	binds map[string]map[*bind]struct{} // by account
 }
+
+var errMaxBinds = errors.New("the account holds its max_binds already")
 
 // A bind is one bound session.
 type bind struct {
@@ -52,8 +54,8 @@ type bind struct {
 }
 
 // New returns a server.
-func New(c config.SMPP, core Core, gate *auth.Gate, captures *capture.Store, log *slog.Logger) *Server {
-	s := &Server{core: core, gate: gate, captures: captures, log: log, binds: make(map[string]map[*bind]struct{})}
+func New(c config.SMPP, core Core, verifier *auth.Verifier, captures *capture.Store, log *slog.Logger) *Server {
+	s := &Server{core: core, verifier: verifier, captures: captures, log: log, binds: make(map[string]map[*bind]struct{})}
 	s.SystemID, s.Accept = "smsgw", s.accept
 	s.Trace = func(session *smpp.Session) smpp.Tap { return captures.Application(session).Tap }
 	s.BindTimeout, s.MaxSessions = c.BindTimeout.Duration, c.MaxConnections
@@ -68,13 +70,14 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 	if conn, ok := session.Conn().(*tls.Conn); ok {
 		login.TLS = new(conn.ConnectionState())
 	}
-	user, err := s.gate.Check(session.Context(), login)
+	user, err := s.verifier.Check(session.Context(), login)
 	if err == nil && user.Account == nil {
 		err = auth.ErrPassword
 	}
 	if err != nil {
 		// The name is left out: a wrong one is often a password in the wrong field.
 		s.log.Warn("bind refused", "peer", peer, "reason", err)
+		s.captures.Refuse(session, err)
 		if errors.Is(err, auth.ErrUnavailable) {
 			return nil, smpp.StatusBindFailed
 		}
@@ -88,7 +91,8 @@ func (s *Server) accept(session *smpp.Session, request *smpp.Bind) (smpp.Handler
 	b.account.Store(user.Account)
 	log := s.log.With("account", login.Name, "peer", peer)
 	if !s.enrol(b) {
-		log.Warn("bind refused", "reason", "the account holds its max_binds already")
+		log.Warn("bind refused", "reason", errMaxBinds)
+		s.captures.Refuse(session, errMaxBinds)
 		return nil, smpp.StatusBindFailed
 	}
 	b.endWithKey()

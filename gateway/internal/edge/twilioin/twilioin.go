@@ -36,7 +36,7 @@ const (
 // Edge serves the paths under [Prefix].
 type Edge struct {
 	Engine   *engine.Engine
-	Gate     *auth.Gate
+	Verifier *auth.Verifier
 	Messages *find.Lookup
 	Peers    *peer.Client
 	Log      *slog.Logger
@@ -118,9 +118,9 @@ func (e *Edge) login(r *http.Request, accountSID string, need apikey.Scope) (aut
 	if a := e.Engine.Settings().AccountBySID(accountSID); a != nil {
 		login.Name = a.Name
 	}
-	check := e.Gate.Check
+	check := e.Verifier.Check
 	if name != accountSID {
-		check = e.Gate.CheckKey
+		check = e.Verifier.CheckKey
 	}
 	switch user, err := check(r.Context(), login); {
 	case errors.Is(err, auth.ErrTooMany):

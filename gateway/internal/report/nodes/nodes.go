@@ -61,6 +61,16 @@ type JournalView struct {
 	Copies []string `json:"copies" nullable:"false" doc:"The live nodes that have its store."`
 }
 
+// Down returns the nodes that are known to be down.
+func (v View) Down() (ids []string) {
+	for _, n := range v.Nodes {
+		if n.State == Down {
+			ids = append(ids, n.ID)
+		}
+	}
+	return ids
+}
+
 // LoseQuorum takes back what a node can no longer vouch for.
 func (v *View) LoseQuorum() {
 	v.NoQuorum = true

@@ -79,7 +79,7 @@ func (h History) byID(c *config.Carrier, receipt *correlate.Receipt, came timeli
 		pinned := own
 		pinned.IDs = form
 		if m := match(c.Name, pinned); m != nil {
-			return Diagnosis{"id_form", fmt.Sprintf("Its id fits a message as %v, but ids is %v.", form, own.IDs),
+			return Diagnosis{"id_form", fmt.Sprintf("It would match a message with ids = %q, but the carrier has ids = %q.", form, own.IDs),
 				fmt.Sprintf("Set ids = %q in [carrier.receipts].", form), m.ID.String()}, true
 		}
 	}

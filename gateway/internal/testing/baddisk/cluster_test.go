@@ -99,6 +99,10 @@ func followClusterRunbook(t *testing.T, folders []files, damaged int, p promises
 	t.Log("outcome:", outcome)
 	if outcome != "harmless" {
 		rig.Equal(t, "what verify finds on the others", verify(witness), "")
+		rig.Eventually(t, "verify to say that the stopped node was not read", func() bool {
+			out, err := witness.Run("verify")
+			return err == nil && strings.Contains(out, "Node "+victim.Node+" is down, so its files were not read.")
+		})
 		rig.Contains(t, fail(victim, "repair"), "--rebuild")
 		run(victim, "repair", "--rebuild")
 		victim.Start()

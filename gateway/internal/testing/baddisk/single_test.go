@@ -121,7 +121,7 @@ func followRunbook(r *rig.Rig, s sample, path string) {
 	}
 	if loss != nil {
 		expectListed(t, loss, append(missing, changed...))
-		rig.Contains(t, fail(r, "verify"), "could not save everything", "--acknowledge")
+		rig.Contains(t, fail(r, "verify"), "The repair of", "--acknowledge")
 		run(r, "verify", "--acknowledge")
 	}
 	run(r, "verify")

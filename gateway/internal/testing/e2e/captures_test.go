@@ -126,3 +126,16 @@ func TestRefusedBindsAreKeptOnBothSides(t *testing.T) {
 		expectAbsent(t, "hunter2", shown)
 	}
 }
+
+func TestRefusedBindShowsOperatorsTheCauseThatThePeerIsNotTold(t *testing.T) {
+	t.Parallel()
+	r := rig.Start(t, rig.Setup{Account: `allow_from = ["127.0.0.2/31"]`})
+	_, err := r.Dial(r.SMPP, smpp.Client{Bind: smpp.Bind{SystemID: rig.App, Password: rig.Password}})
+	rig.Contains(t, fmt.Sprint(err), "ESME_RINVPASWD (wrong password)")
+	var binds []gateway.Bind
+	rig.Eventually(t, "the refused bind", func() bool {
+		binds = fetch[gateway.Binds](r, rig.Operator, "/v1/binds?state=refused&side=application").Binds
+		return len(binds) > 0
+	})
+	rig.Contains(t, binds[0].Reason, "ESME_RINVPASWD", "allow_from")
+}

@@ -133,8 +133,9 @@ func (im *importer) addHTTP() {
 	address := net.JoinHostPort(host, strconv.Itoa(*port))
 	if !box.flag("sendsms-port-ssl", false) {
 		im.out.HTTP.Listen = address
-	} else if im.out.HTTP.TLS = keyPair(im.core, "ssl-server-cert-file", "ssl-server-key-file"); im.out.HTTP.TLS != nil {
-		im.out.HTTP.TLS.Listen = address
+	} else if files := keyPair(im.core, "ssl-server-cert-file", "ssl-server-key-file"); files != nil {
+		files.Listen = address
+		im.out.HTTP.TLS = files
 	} else {
 		box.leave("sendsms-port", "its certificate and key cannot be read; add them and the port to [http.tls]")
 		return

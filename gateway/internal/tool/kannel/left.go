@@ -52,7 +52,7 @@ var advice = []struct {
 		why: "set validity in each [[account]]; it bounds the wait for a carrier, and is passed on"},
 	{keys: regexp.MustCompile(`/connection-timeout$`), urgency: information,
 		why: "a silent link is found by enquire_link and response_timeout"},
-	{keys: regexp.MustCompile(`/-?queue-limit$|-queue-limit$`), urgency: information,
+	{keys: regexp.MustCompile(`[/-]queue-limit$`), urgency: information,
 		why: "queues are on the disk; see an account's max_backlog"},
 }
 

@@ -14,8 +14,8 @@ import (
 
 // A Guard logs callers in.
 type Guard struct {
-	Gate *auth.Gate
-	Log  *slog.Logger
+	Verifier *auth.Verifier
+	Log      *slog.Logger
 }
 
 // ControlOperator is the name of whoever can open the control socket.
@@ -86,10 +86,10 @@ func (g *Guard) caller(r *http.Request) (user auth.User, err error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if strings.EqualFold(scheme, "Bearer") {
 		l.Password = strings.TrimSpace(token)
-		user, err = g.Gate.CheckKey(r.Context(), l)
+		user, err = g.Verifier.CheckKey(r.Context(), l)
 	} else if name, password, ok := r.BasicAuth(); ok {
 		l.Name, l.Password = name, password
-		user, err = g.Gate.Check(r.Context(), l)
+		user, err = g.Verifier.Check(r.Context(), l)
 	} else {
 		return auth.User{}, auth.ErrPassword
 	}

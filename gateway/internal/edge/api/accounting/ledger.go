@@ -32,7 +32,8 @@ type Ledger struct {
 	Unmatched  int64 `json:"unmatched" doc:"Receipts that found no message."`
 	Unreadable int64 `json:"unreadable,omitempty" doc:"Damaged records that a recount met."`
 
-	Damage []integrity.Damage `json:"damage,omitempty" doc:"Only after a recount: as in the status."`
+	Damage    []integrity.Damage `json:"damage,omitempty" doc:"Only after a recount: as in the status."`
+	Unchecked []string           `json:"unchecked,omitempty" doc:"Only after a recount: the nodes that are down, whose files were not read."`
 
 	Balances []RecountedBalance `json:"balances,omitempty" doc:"Only after a recount: of each account that has had credit or a charge."`
 

@@ -32,7 +32,9 @@ func (rt *Routes) verify(ctx context.Context, _ *struct{}) (*endpoint.Output[Led
 		return nil, err
 	}
 	if rt.Peers.Spans() {
-		return rt.ledgerAll(ctx)
+		answer, err := rt.ledgerAll(ctx)
+		answer.Body.Unchecked = rt.Peers.Cluster.View().Down()
+		return answer, err
 	}
 	if err := rt.Integrity.Verify(ctx); err != nil {
 		return nil, problem.Internal(ctx, rt.Log, err)

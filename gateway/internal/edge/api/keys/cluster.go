@@ -30,8 +30,8 @@ type OwnerReport struct {
 func (rt *Routes) registerForPeers(api huma.API) {
 	peer.Register(api, http.MethodGet, ownerPath, func(_ context.Context, in *ownerInput) (OwnerReport, error) {
 		owner := apikey.Owner{Name: in.Name, Operator: in.Operator}
-		report := OwnerReport{Known: rt.Gate.Has(owner), Uses: make(map[string]time.Time)}
-		for _, k := range rt.Gate.Keys(owner) {
+		report := OwnerReport{Known: rt.Verifier.Has(owner), Uses: make(map[string]time.Time)}
+		for _, k := range rt.Verifier.Keys(owner) {
 			report.Uses[k.ID] = k.LastUse()
 		}
 		return report, nil

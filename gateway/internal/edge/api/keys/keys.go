@@ -31,10 +31,10 @@ const maxBody = 4 << 10
 
 // Routes holds what they need.
 type Routes struct {
-	Engine *engine.Engine
-	Gate   *auth.Gate
-	Peers  *peer.Client
-	Log    *slog.Logger
+	Engine   *engine.Engine
+	Verifier *auth.Verifier
+	Peers    *peer.Client
+	Log      *slog.Logger
 }
 
 // Key is a key without its secret.
@@ -131,11 +131,11 @@ func (rt ownerRoutes) list(ctx context.Context, in *OwnerParameter) (*endpoint.O
 	if err := access.RequireOwnerOrOperator(ctx, owner); err != nil {
 		return nil, err
 	}
-	if !rt.Gate.Has(owner) {
+	if !rt.Verifier.Has(owner) {
 		return nil, rt.unknownOwner()
 	}
 	list := Keys{Keys: []Key{}}
-	for _, k := range rt.Gate.Keys(owner) {
+	for _, k := range rt.Verifier.Keys(owner) {
 		list.Keys = append(list.Keys, describe(ctx, &k.Key, k.LastUse()))
 	}
 	slices.SortFunc(list.Keys, func(a, b Key) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID)) })
@@ -168,7 +168,7 @@ func (rt ownerRoutes) create(ctx context.Context, in *createInput) (*endpoint.Ou
 	secret := k.Generate()
 	err = rt.Engine.Shared.Edit(ctx, func(d *shared.Documents) ([]shared.Document, error) {
 		switch {
-		case !rt.Gate.Has(owner):
+		case !rt.Verifier.Has(owner):
 			return nil, rt.unknownOwner()
 		case caller.Key != nil && apikey.Collection.Body(d, caller.Key.Path()) == nil:
 			return nil, huma.Error401Unauthorized("this request's key has just been revoked")
