@@ -107,7 +107,8 @@ func sameNumber(a, b string) bool {
 	if a == b {
 		return a != ""
 	}
-	a, b = strings.TrimLeft(timeline.AddressKey(a), "0"), strings.TrimLeft(timeline.AddressKey(b), "0")
+	a = strings.TrimLeft(timeline.AddressKey(a), "0")
+	b = strings.TrimLeft(timeline.AddressKey(b), "0")
 	if len(a) > len(b) {
 		a, b = b, a
 	}

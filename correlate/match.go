@@ -96,7 +96,8 @@ func (x *Matcher) matchID(r *Receipt, id string, inText bool, find Finder) (Matc
 	}
 
 	var matches []Match
-	readings, miss := x.readings(id, inText), UnknownID
+	readings := x.readings(id, inText)
+	miss := UnknownID
 	for _, reading := range readings {
 		if m, why := x.matchReading(r, reading, find); why == "" {
 			matches = append(matches, m)

@@ -50,7 +50,8 @@ func pairs(line string, untilText bool) (f fields, dated bool, excerpt string) {
 			continue
 		}
 		var k key
-		if k, at = keyAt(line, at); k == keyText && untilText {
+		k, at = keyAt(line, at)
+		if k == keyText && untilText {
 			if !seen[keyID] || !seen[keyStat] { // one that was given empty is not missing
 				excerpt = line[at:]
 			}

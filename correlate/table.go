@@ -81,9 +81,11 @@ func appendKey(b []byte, carrier, key string) []byte {
 // Put writes rows. Only the last is acknowledged, which costs half as much and
 // still keeps the writer from outrunning the server.
 func (t *Table) Put(ctx context.Context, rows []Row) error {
-	subject, value := []byte(t.subject), []byte{valueVersion}
+	subject := []byte(t.subject)
+	value := []byte{valueVersion}
 	for i, row := range rows {
-		subject, value = appendKey(subject[:len(t.subject)], row.Carrier, row.Key), value[:1]
+		subject = appendKey(subject[:len(t.subject)], row.Carrier, row.Key)
+		value = value[:1]
 		for _, id := range row.Messages {
 			value = binary.BigEndian.AppendUint64(value, uint64(id))
 		}

@@ -36,7 +36,8 @@ func (s *storage) unlessDiskStaysFull(ctx context.Context, grace time.Duration, 
 		case err := <-done:
 			return err
 		case <-ended:
-			ended, check = nil, time.After(grace)
+			ended = nil
+			check = time.After(grace)
 		case <-check:
 			if s.awaitingRoom.Load() {
 				return errDiskFull

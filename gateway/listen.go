@@ -58,13 +58,15 @@ func listen(c *config.Config, inherited []net.Listener) (*listeners, error) {
 		return l
 	}
 	l := &listeners{http: open("http", c.HTTP.Listen), httpTLS: openTLS("http.tls", c.HTTP.TLS)}
-	l.admin, l.adminTLS = open("admin", c.Admin.Listen), openTLS("admin.tls", c.Admin.TLS)
+	l.admin = open("admin", c.Admin.Listen)
+	l.adminTLS = openTLS("admin.tls", c.Admin.TLS)
 	if err == nil {
 		if l.control, err = listenForControl(c.DataDir); err == nil {
 			opened = append(opened, l.control)
 		}
 	}
-	l.smppTLS, l.smpp = openTLS("smpp.tls", c.SMPP.TLS), open("smpp", c.SMPP.Listen)
+	l.smppTLS = openTLS("smpp.tls", c.SMPP.TLS)
+	l.smpp = open("smpp", c.SMPP.Listen)
 	if err == nil && len(inherited) > 0 {
 		err = &config.Error{Faults: []string{fmt.Sprintf(
 			"a socket for %v was passed in, but nothing is configured to listen there; make smsgw.socket and the listen keys agree", inherited[0].Addr())}}

@@ -25,9 +25,11 @@ func (g *Gateway) Pulse() (progress time.Time, status string) {
 		}
 	}
 	for _, a := range now.Accounts {
-		binds, backlog = binds+g.apps.Binds(a.Name), backlog+a.Backlog
+		binds = binds + g.apps.Binds(a.Name)
+		backlog = backlog + a.Backlog
 	}
-	if status = "Accepting messages"; !now.Accepting {
+	status = "Accepting messages"
+	if !now.Accepting {
 		status = "Refusing messages: the disk is full or failing"
 	}
 	status += fmt.Sprintf("; carriers up: %d of %d; application binds: %d; waiting: %d", up, len(now.Carriers), binds, backlog)

@@ -66,7 +66,8 @@ func (g *Gateway) newShard(b *db.DB, table *correlate.Table, sharedLog sharing.L
 	s.local.Awaited = s.engine.Awaited
 	s.inquiries = smppin.Inquiries{Engine: s.engine, Local: s.local}
 	s.ended, s.end = context.WithCancel(context.Background())
-	if g.shards[s] = struct{}{}; g.stopping {
+	g.shards[s] = struct{}{}
+	if g.stopping {
 		s.engine.Drain()
 	}
 	return s, nil
@@ -93,7 +94,8 @@ func (g *Gateway) addHandlers(s *shard) (err error) {
 	control.HandleFunc("POST /reload", s.api.Audited(g.serveReload))
 	control.HandleFunc("GET /backup", s.api.Audited(s.serveBackup))
 	addProfiles(control)
-	s.network, s.control = &compat.Edge{Engine: s.engine, Verifier: g.verifier, Log: log, Next: console.Mount(network, g.verifier, log)}, control
+	s.network = &compat.Edge{Engine: s.engine, Verifier: g.verifier, Log: log, Next: console.Mount(network, g.verifier, log)}
+	s.control = control
 	return err
 }
 
@@ -127,8 +129,10 @@ func (s *shard) serve(handler http.Handler, w http.ResponseWriter, r *http.Reque
 	stop := context.AfterFunc(s.ended, func() {
 		defer close(cut)
 		cancel()
-		control, last := http.NewResponseController(w), time.Now().Add(answerGrace)
-		_, _ = control.SetReadDeadline(last), control.SetWriteDeadline(last) // they fail only if the caller has gone
+		control := http.NewResponseController(w)
+		last := time.Now().Add(answerGrace)
+		_ = control.SetReadDeadline(last)
+		_ = control.SetWriteDeadline(last) // they fail only if the caller has gone
 	})
 	defer func() {
 		if !stop() {

@@ -25,7 +25,9 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 	var events []Event
 	var replies []Reply
 	for e, err := range timeline.Events(id, log) {
-		before, charged, kind := m.State, m.Charge, timeline.Kind(0)
+		before := m.State
+		charged := m.Charge
+		kind := timeline.Kind(0)
 		if err == nil {
 			kind, err = m.Apply(e)
 		}
@@ -33,7 +35,8 @@ func Fold(m *timeline.Message, log []byte, decode Decoder) (Message, error) {
 			return Message{}, fmt.Errorf("message %v: %w", id, err)
 		}
 		shown := describeEvent(m, e)
-		shown.Event, shown.Corrected = kind.String(), before.Final() && m.State != before
+		shown.Event = kind.String()
+		shown.Corrected = before.Final() && m.State != before
 		shown.addMoney(e, m.Charge-charged)
 		events = append(events, shown)
 		if kind == timeline.KindReplied {
@@ -94,7 +97,8 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 			shown.Account = e.Name
 		}
 	case timeline.KindAnswered:
-		shown.To, shown.State = e.Name, e.Verdict.String()
+		shown.To = e.Name
+		shown.State = e.Verdict.String()
 	case timeline.KindAudited:
 		shown.Account = e.Name
 	case timeline.KindConcluded:
@@ -104,7 +108,8 @@ func describeEvent(m *timeline.Message, e *timeline.Event) Event {
 		if n.Kind == timeline.RepeatNotice {
 			n = m.Notices[n.Repeats]
 		}
-		shown.Part, shown.State = int(n.Seq), n.State.String()
+		shown.Part = int(n.Seq)
+		shown.State = n.State.String()
 	default:
 	}
 	if e.Kind == timeline.KindDeferred || e.Kind == timeline.KindUnnotified || (e.Kind == timeline.KindInDoubt && e.State == 0) {
@@ -162,7 +167,8 @@ func describeParts(m *timeline.Message) []Part {
 			case !s.Present:
 				part.State = "missing"
 			case s.Outcome != 0:
-				part.ID, part.State = m.ID.Segment(byte(i+1)), s.Outcome.String()
+				part.ID = m.ID.Segment(byte(i + 1))
+				part.State = s.Outcome.String()
 			default:
 				part.ID = m.ID.Segment(byte(i + 1))
 			}

@@ -64,7 +64,8 @@ func (m *Message) DropText() {
 	}
 	for i := range m.Timeline {
 		e := &m.Timeline[i]
-		e.Raw, e.RawTLVs = e.Raw[:timeline.ReceiptFields([]byte(e.Raw))], ""
+		e.Raw = e.Raw[:timeline.ReceiptFields([]byte(e.Raw))]
+		e.RawTLVs = ""
 	}
 }
 

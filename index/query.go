@@ -61,7 +61,8 @@ func (q *Query) PageSize() int { return min(cmp.Or(max(q.Limit, 0), DefaultLimit
 
 // Range returns the ids to search: from low, up to but without high.
 func (q *Query) Range() (low, high timeline.ID) {
-	low, high = max(timeline.FirstID(timeline.At(q.Since)), q.Group), cmp.Or(q.Cursor, math.MaxUint64)
+	low = max(timeline.FirstID(timeline.At(q.Since)), q.Group)
+	high = cmp.Or(q.Cursor, math.MaxUint64)
 	if !q.Until.IsZero() {
 		high = min(high, timeline.FirstID(timeline.At(q.Until)))
 	}

@@ -27,7 +27,8 @@ type codec struct {
 
 func (c *codec) fail(status Status, format, field string) {
 	if c.fault == "" {
-		c.status, c.fault = status, fmt.Sprintf(format, field)
+		c.status = status
+		c.fault = fmt.Sprintf(format, field)
 	}
 }
 

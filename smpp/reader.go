@@ -72,7 +72,8 @@ func (r *Reader) fill(n int) error {
 		if r.end == len(r.buf) && len(r.buf) < max(n, busyReadBuffer) {
 			r.buf = make([]byte, 2*len(r.buf))
 		}
-		r.start, r.end = 0, copy(r.buf, unread)
+		r.start = 0
+		r.end = copy(r.buf, unread)
 		got, err := r.src.Read(r.buf[r.end:])
 		r.end += got
 		switch {

@@ -49,7 +49,8 @@ func (r *Request) RefuseWith(status Status, reason string) {
 }
 
 func (r *Request) answer(status Status, body Body) {
-	s, response := r.session, r.Body.Command().Response()
+	s := r.session
+	response := r.Body.Command().Response()
 	if body == nil {
 		body = newBody(response)
 	}
@@ -92,7 +93,8 @@ func (s *Session) read() {
 
 // complete ends the call that p answers. Late and stray responses are ignored.
 func (s *Session) complete(p PDU) {
-	now, command := time.Now(), p.Body.Command()
+	now := time.Now()
+	command := p.Body.Command()
 	s.mu.Lock()
 	s.heard = now
 	c, ok := s.window.answer(p.Sequence, command, now)

@@ -125,7 +125,8 @@ func (s *Session) closeWith(cause error) {
 	s.closed = true
 	s.watch.Stop()
 	s.cancel(cause)
-	calls, written := s.window.remove(func(call) bool { return true }), s.window.written
+	calls := s.window.remove(func(call) bool { return true })
+	written := s.window.written
 	s.changed.Broadcast()
 	s.mu.Unlock()
 

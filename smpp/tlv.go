@@ -65,7 +65,8 @@ func (ts TLVs) Uint(tag Tag) (uint32, bool) {
 // AppendBinary appends the parameters as they go on the wire. On an error b is returned unchanged.
 func (ts TLVs) AppendBinary(b []byte) ([]byte, error) {
 	c := codec{buf: b}
-	if c.tlvs(&ts); c.fault != "" {
+	c.tlvs(&ts)
+	if c.fault != "" {
 		return b, errors.New("smpp: " + c.fault)
 	}
 	return c.buf, nil

@@ -59,10 +59,12 @@ func supervise(ctx context.Context, pulse Pulse, every time.Duration, notify fun
 			state = append(state, daemon.SdNotifyReady)
 		}
 		if !progress.Equal(fedAt) {
-			state, fedAt = append(state, daemon.SdNotifyWatchdog), progress
+			state = append(state, daemon.SdNotifyWatchdog)
+			fedAt = progress
 		}
 		if status != shown {
-			state, shown = append(state, "STATUS="+oneLine(status)), status
+			state = append(state, "STATUS="+oneLine(status))
+			shown = status
 		}
 		if state != nil && !notify(strings.Join(state, "\n")) {
 			return

@@ -41,7 +41,8 @@ func (cmd *backupCmd) Run(ctx context.Context, c *console) error {
 	case cmd.File == "-" && isFile && term.IsTerminal(int(out.Fd())):
 		err = errors.New("a backup is binary; name a file, or pipe it to another command")
 	case cmd.File == "-":
-		err, report = save(c.out), c.warnf
+		err = save(c.out)
+		report = c.warnf
 	case !replaceable(cmd.File):
 		err = fmt.Errorf("%s exists and is not a backup; name another file", cmd.File)
 	default:

@@ -47,7 +47,8 @@ func startBenchGateway(ctx context.Context, dir, carrier, elasticsearch, passwor
 		return nil, err
 	}
 	g := &benchGateway{Client: gateway.Client{DataDir: filepath.Join(dir, "data")}, address: free.Addr().String()}
-	file, text := filepath.Join(dir, "smsgw.toml"), fmt.Appendf(nil, benchConfig, g.address, password, carrier)
+	file := filepath.Join(dir, "smsgw.toml")
+	text := fmt.Appendf(nil, benchConfig, g.address, password, carrier)
 	if elasticsearch != "" {
 		text = fmt.Appendf(text, "[elasticsearch]\naddresses = [%q]\nindex = \"smsgw-bench\"\n", elasticsearch)
 	}

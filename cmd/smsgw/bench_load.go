@@ -31,7 +31,8 @@ func (l *load) run(ctx context.Context, c *console) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	finished := errors.New("finished")
-	l.latencies, l.began = make([]uint32, l.messages), time.Now()
+	l.latencies = make([]uint32, l.messages)
+	l.began = time.Now()
 	client := smpp.Client{Bind: smpp.Bind{SystemID: "bench", Password: l.password}, Options: smpp.Options{Window: benchWindow}}
 	client.Handler = func(r *smpp.Request) {
 		r.Reply(nil)
@@ -52,14 +53,16 @@ func (l *load) run(ctx context.Context, c *console) error {
 	for seen, seenAt := int64(0), l.began; ; {
 		select {
 		case <-ctx.Done():
-			if l.took = time.Since(l.began); errors.Is(context.Cause(ctx), finished) {
+			l.took = time.Since(l.began)
+			if errors.Is(context.Cause(ctx), finished) {
 				return nil
 			}
 			return context.Cause(ctx)
 		case <-time.After(2 * time.Second):
 		}
 		if now := l.receipts.Load(); now > seen {
-			seen, seenAt = now, time.Now()
+			seen = now
+			seenAt = time.Now()
 		} else if time.Since(seenAt) > l.timeout {
 			end(errors.New("the receipts have stopped coming"))
 		}
@@ -79,12 +82,14 @@ func (l *load) submit(ctx context.Context, session *smpp.Session, end context.Ca
 			time.Sleep(time.Until(l.began.Add(time.Duration(i) * time.Second / time.Duration(l.rate))))
 		}
 		// Country code 999 is unassigned. The numbers are scattered as real ones are, which costs the index more.
-		to, sent := fmt.Sprintf("999%09d", i*387420489%1_000_000_000), time.Now()
+		to := fmt.Sprintf("999%09d", i*387420489%1_000_000_000)
+		sent := time.Now()
 		err := session.Send(&smpp.SubmitSM{
 			Source: smpp.Address{Addr: "15555550100"}, Dest: smpp.Address{Addr: to}, RegisteredDelivery: smpp.RegisterFinal,
 			ShortMessage: []byte("Your code is " + to[6:] + ". It is valid for ten minutes. Do not share it with anyone."),
 		}, func(r smpp.Result) {
-			if l.latencies[i] = uint32(time.Since(sent).Microseconds()); r.Err != nil {
+			l.latencies[i] = uint32(time.Since(sent).Microseconds())
+			if r.Err != nil {
 				end(r.Err)
 			}
 			<-window

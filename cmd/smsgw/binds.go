@@ -60,7 +60,8 @@ func (cmd *bindsCmd) list(ctx context.Context, c *console, client gateway.Client
 		return printJSON(c, list)
 	}
 	defer c.incomplete(list.Incomplete)
-	if c.binds(list.Binds...); list.Cursor != "" {
+	c.binds(list.Binds...)
+	if list.Cursor != "" {
 		c.printf("There are more; narrow the list with --name or --state, or raise --limit.\n")
 	}
 	return nil

@@ -72,7 +72,8 @@ func (f *selectionFlags) act(ctx context.Context, c *console, action bulkAction,
 		return s, err
 	}
 	query.Set("count", strconv.Itoa(f.Count))
-	switch s, err = action(client, ctx, query); {
+	s, err = action(client, ctx, query)
+	switch {
 	case err != nil:
 		return s, err
 	case f.JSON:

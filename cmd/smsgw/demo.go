@@ -114,7 +114,8 @@ func (cmd *demoCmd) Run(ctx context.Context, c *console) (err error) {
 	if err != nil {
 		return err
 	}
-	file, password := filepath.Join(dir, "smsgw.toml"), rand.Text()[:8]
+	file := filepath.Join(dir, "smsgw.toml")
+	password := rand.Text()[:8]
 	source := fmt.Appendf(nil, demoConfig, listeners[0].Addr(), listeners[1].Addr(), password, carriers[0].Addr(), carriers[1].Addr(), 1, carriers[2].Addr())
 	if err := writeDemoConfig(file, source); err != nil {
 		return err

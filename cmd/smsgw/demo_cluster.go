@@ -49,9 +49,13 @@ func (cmd *demoCmd) runCluster(ctx context.Context, c *console, dir string, carr
 		if err != nil {
 			return err
 		}
-		n.name, n.smpp, n.http, n.route = string(rune('a'+i)), listeners[0].Addr().String(), listeners[1].Addr().String(), listeners[2].Addr().String()
+		n.name = string(rune('a' + i))
+		n.smpp = listeners[0].Addr().String()
+		n.http = listeners[1].Addr().String()
+		n.route = listeners[2].Addr().String()
 	}
-	password, secret := rand.Text()[:8], rand.Text()
+	password := rand.Text()[:8]
+	secret := rand.Text()
 	for i := range nodes {
 		n := &nodes[i]
 		n.file = filepath.Join(dir, n.name, "smsgw.toml")

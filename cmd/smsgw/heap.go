@@ -31,7 +31,8 @@ func tendHeap(ctx context.Context) {
 	var limit int64
 	for tick := time.Tick(tendEvery); ; {
 		metrics.Read(samples)
-		live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+		live := samples[0].Value.Uint64()
+		allocated := samples[1].Value.Uint64()
 		// Each of these calls stops the world for a moment.
 		if wanted := heapGrowth(live, allocated-before); wanted != growth {
 			growth = wanted

@@ -62,7 +62,8 @@ func (cmd *initCmd) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	app, admin := newPassword(8), newPassword(20) // SMPP has room for eight characters
+	app := newPassword(8)
+	admin := newPassword(20) // SMPP has room for eight characters
 	tables := fmt.Sprintf(firstTables, app, admin)
 	if cmd.Empty {
 		tables = fmt.Sprintf(onlyAdmin, admin)
@@ -102,7 +103,8 @@ func writeConfig(file, text string, group int) error {
 }
 
 func (cmd *initCmd) firstSteps(c *console, file string, system, packaged bool) {
-	name, flag := shellWord(os.Args[0]), " --config "+shellWord(file)
+	name := shellWord(os.Args[0])
+	flag := " --config " + shellWord(file)
 	sudo := ""
 	if os.Geteuid() == 0 && os.Getenv("SUDO_USER") != "" { // a bare machine may have no sudo
 		sudo = "sudo "

@@ -38,7 +38,9 @@ func (c *console) outages(status gateway.Status) {
 		}
 		state, since, why := carrier.Health, carrier.Since, carrier.Reason
 		if carrier.Hold != "" {
-			state, since, why = carrier.Hold, carrier.HeldSince, "by "+cmp.Or(carrier.HeldBy, "an operator")
+			state = carrier.Hold
+			since = carrier.HeldSince
+			why = "by " + cmp.Or(carrier.HeldBy, "an operator")
 		}
 		if !since.IsZero() {
 			state += " since " + localTime(since)

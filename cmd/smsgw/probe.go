@@ -108,8 +108,10 @@ func (cmd *probeCmd) Run(ctx context.Context, c *console) error {
 
 func (c *console) settings(table carrierTable, report gateway.ProbeReport) {
 	c.printf("# If the handset does not show %q, set alphabet.\n\n", gateway.ProbeText)
-	if table.Mode = cmp.Or(report.Mode, table.Mode); table.Address != "" {
-		if c.printf("%v", table); table.PasswordFile == "" {
+	table.Mode = cmp.Or(report.Mode, table.Mode)
+	if table.Address != "" {
+		c.printf("%v", table)
+		if table.PasswordFile == "" {
 			c.printf("# Add password or password_file here.\n")
 		}
 		c.printf("\n")
@@ -127,7 +129,8 @@ func (cmd *probeCmd) configured(c *console) (_ *config.Carrier, listen string, _
 	}
 	var names []string
 	for i, carrier := range settings.Carriers {
-		if names = append(names, carrier.Name); carrier.Name == cmd.Carrier || (cmd.Carrier == "" && len(settings.Carriers) == 1) {
+		names = append(names, carrier.Name)
+		if carrier.Name == cmd.Carrier || (cmd.Carrier == "" && len(settings.Carriers) == 1) {
 			return &settings.Carriers[i], settings.HTTP.Listen, nil
 		}
 	}

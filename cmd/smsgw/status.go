@@ -27,7 +27,8 @@ func (cmd *statusCmd) Run(ctx context.Context, c *console) error {
 	var ledger *gateway.Ledger
 	counts, failure := client.Ledger(ctx)
 	if failure == nil {
-		ledger, failure = &counts, imbalance(counts)
+		ledger = &counts
+		failure = imbalance(counts)
 	} else {
 		failure = fmt.Errorf("no ledger: %w", failure)
 	}

@@ -57,7 +57,8 @@ func (cmd *trafficCmd) Run(ctx context.Context, c *console) error {
 			rows = append(rows, trafficRow(localTime(p.At), p))
 		}
 	}
-	if c.table(append(rows, trafficRow("all", chart.All.Total))); chart.Omitted > 0 {
+	c.table(append(rows, trafficRow("all", chart.All.Total)))
+	if chart.Omitted > 0 {
 		c.printf("%d more are counted only in all.\n", chart.Omitted)
 	}
 	if chart.Since.After(chart.All.Total.At) {

@@ -53,7 +53,8 @@ func Number(typed string) (digits string, ok bool) {
 		if strings.ContainsRune(typed, '+') || strings.HasPrefix(typed, "00") {
 			typed = strings.Replace(typed, "(0)", "", 1)
 		}
-		if typed = strings.TrimPrefix(strings.Map(dropSeparator, typed), "+"); !allDigits(typed) {
+		typed = strings.TrimPrefix(strings.Map(dropSeparator, typed), "+")
+		if !allDigits(typed) {
 			return "", false
 		}
 	}

@@ -87,12 +87,17 @@ func (m *Message) Lane(task Task) Lane {
 	case task == Send && m.State == Probing:
 		lane.Priority = ProbePriority
 	case task == Send:
-		lane.Priority, lane.Account, lane.Route, lane.Avoid, lane.Node = m.Priority, m.Account, m.Route, m.Avoid, m.Node
+		lane.Priority = m.Priority
+		lane.Account = m.Account
+		lane.Route = m.Route
+		lane.Avoid = m.Avoid
+		lane.Node = m.Node
 		if a := m.Current(); a.Begun() {
 			lane.Carrier, lane.Bind = a.Carrier, a.Bind
 		}
 	case task == Notify:
-		if lane.Account = m.Account; m.Hook != nil {
+		lane.Account = m.Account
+		if m.Hook != nil {
 			lane.Route = m.Hook.Lane
 		}
 	case task == Timer && m.State == Awaiting: // apart, so that no wave of expiries delays a page

@@ -91,7 +91,10 @@ func (m *Message) begin(e *Event) {
 		m.Refusal = e.Refusal
 		return
 	case KindParked:
-		m.Direction, m.State, m.RetryAt, m.Origin = Stray, Parked, e.Due, new(*e)
+		m.Direction = Stray
+		m.State = Parked
+		m.RetryAt = e.Due
+		m.Origin = new(*e)
 		return
 	case KindAsked:
 		m.ask()
@@ -103,7 +106,10 @@ func (m *Message) begin(e *Event) {
 		m.Direction, m.State, m.Origin = Document, InForce, new(*e)
 		return
 	case KindAudited:
-		m.Direction, m.State, m.FinalAt, m.Origin = Audit, Audited, e.At, new(*e)
+		m.Direction = Audit
+		m.State = Audited
+		m.FinalAt = e.At
+		m.Origin = new(*e)
 		return
 	case KindProbed:
 		m.Direction, m.State = Probe, Probing
@@ -127,7 +133,8 @@ func (m *Message) begin(e *Event) {
 		m.wait(e.At)
 	}
 	if m.Total > 0 {
-		m.Segments, m.Units = make([]Segment, m.Total), 0
+		m.Segments = make([]Segment, m.Total)
+		m.Units = 0
 		m.addSegment(e.Envelope, e.CarrierID, e.Due)
 	}
 }
@@ -159,7 +166,8 @@ func (m *Message) route(e *Event) {
 	case e.Name == "":
 		m.State, m.FinalAt = Undeliverable, e.At
 	default:
-		if m.Account, m.ReplyTo = e.Name, e.Other; e.Envelope != nil {
+		m.Account, m.ReplyTo = e.Name, e.Other
+		if e.Envelope != nil {
 			m.Hook, m.DropText = e.Envelope.Hook, e.Envelope.DropText
 		}
 		m.owe(Notice{Kind: InboundNotice, At: e.At})

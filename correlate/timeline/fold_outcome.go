@@ -95,7 +95,10 @@ func (m *Message) close(e *Event) {
 }
 
 func (m *Message) finish(state State, code string, now Time) {
-	m.State, m.Error, m.FinalAt, m.JoinBy = state, code, now, 0
+	m.State = state
+	m.Error = code
+	m.FinalAt = now
+	m.JoinBy = 0
 	if m.Segments == nil && m.Direction == Outbound {
 		m.tell(0, state, code, now)
 	}

@@ -75,7 +75,8 @@ func (m *Message) advance(e *Event) {
 // receive applies a receipt. One that comes after the outcome was told is
 // suppressed, although it still corrects an outcome that was only presumed.
 func (m *Message) receive(e *Event) Kind {
-	a, p := &m.Attempts[e.Attempt], m.part(e)
+	a := &m.Attempts[e.Attempt]
+	p := m.part(e)
 	late := !m.Awaits(e.Attempt, e.Part) || (m.Segments != nil && !a.Recut && m.Segments[e.Part].Outcome != 0)
 	switch {
 	case p.Step == Settled:

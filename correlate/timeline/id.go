@@ -104,7 +104,8 @@ func ParseID(s string) (id ID, seq byte, ok bool) {
 // CarrierKey is the form in which carriers' ids are compared: without regard to
 // case, surrounding spaces, a "0x" or leading zeros.
 func CarrierKey(id string) string {
-	if id = strings.TrimSpace(id); len(id) > 2 && id[0] == '0' && id[1]|0x20 == 'x' {
+	id = strings.TrimSpace(id)
+	if len(id) > 2 && id[0] == '0' && id[1]|0x20 == 'x' {
 		id = id[2:]
 	}
 	for len(id) > 1 && id[0] == '0' {

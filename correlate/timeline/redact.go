@@ -32,7 +32,8 @@ func isValueOctet(b byte) bool { return b-'0' <= 9 || (b|0x20)-'a' < 26 || b == 
 // Redacted returns e without whatever may hold what was said. The fold does not depend on any of it.
 func (e *Event) Redacted() *Event {
 	bare := *e
-	bare.Raw, bare.RawTLVs = e.Raw[:ReceiptFields(e.Raw)], nil
+	bare.Raw = e.Raw[:ReceiptFields(e.Raw)]
+	bare.RawTLVs = nil
 	if e.Kind == KindAnswered {
 		bare.Name = ""
 	}

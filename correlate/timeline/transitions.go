@@ -8,7 +8,8 @@ func (m *Message) allows(e *Event) bool {
 	if first || m.Events == 0 {
 		return first && m.Events == 0 && e.Envelope != nil && e.Envelope.canBegin(e.Kind)
 	}
-	open, part := !m.State.Final(), m.part(e)
+	open := !m.State.Final()
+	part := m.part(e)
 	switch e.Kind {
 	case KindSegment:
 		return e.Envelope != nil && m.Lacks(e.Envelope.Seq)

@@ -128,12 +128,17 @@ func (m *Message) countAnswer(e *Event) {
 }
 
 func (m *Message) ask() {
-	m.Direction, m.State, m.Tally = Watch, Awaiting, &Tally{Answers: make([]Answer, m.Question.Handsets)}
+	m.Direction = Watch
+	m.State = Awaiting
+	m.Tally = &Tally{Answers: make([]Answer, m.Question.Handsets)}
 	m.Tally.count[Silent] = m.Question.Handsets
 }
 
 func (m *Message) conclude(e *Event) {
-	m.State, m.FinalAt, m.Tally.Outcome, m.Tally.FollowUps = Closed, e.At, e.Outcome, e.Others
+	m.State = Closed
+	m.FinalAt = e.At
+	m.Tally.Outcome = e.Outcome
+	m.Tally.FollowUps = e.Others
 	if m.Hook != nil {
 		m.owe(Notice{Kind: OutcomeNotice, At: e.At})
 	}

@@ -71,8 +71,14 @@ func (c *Cluster) Equal(d *Cluster) bool {
 
 func (c *Cluster) settings() Cluster {
 	s := *c
-	s.SecretFile, s.PasswordFile, s.TokenFile, s.SystemPasswordFile = "", "", "", ""
-	s.SecretEnv, s.PasswordEnv, s.TokenEnv, s.SystemPasswordEnv = "", "", "", ""
+	s.SecretFile = ""
+	s.PasswordFile = ""
+	s.TokenFile = ""
+	s.SystemPasswordFile = ""
+	s.SecretEnv = ""
+	s.PasswordEnv = ""
+	s.TokenEnv = ""
+	s.SystemPasswordEnv = ""
 	for _, list := range []*[]string{&s.Peers, &s.NATS, &s.Monitors} {
 		*list = slices.Sorted(slices.Values(*list))
 	}

@@ -66,7 +66,10 @@ func cloudAddress(cloudID string) (address string, ok bool) {
 	if err != nil || parts == nil {
 		return "", false
 	}
-	domain, domainPort, name, ownPort := parts[1], parts[2], parts[3], parts[4]
+	domain := parts[1]
+	domainPort := parts[2]
+	name := parts[3]
+	ownPort := parts[4]
 	return "https://" + name + "." + domain + cmp.Or(ownPort, domainPort), true
 }
 

@@ -73,7 +73,8 @@ func Phrase(text string) string {
 
 func (l *loader) checkPhrases(phrases []string, at place) {
 	for i, typed := range phrases {
-		if phrases[i] = Phrase(typed); phrases[i] == "" {
+		phrases[i] = Phrase(typed)
+		if phrases[i] == "" {
 			l.fault(at, fmt.Sprintf("%q is no word; use letters or digits", typed))
 		}
 	}

@@ -84,7 +84,8 @@ func (l *loader) checkExchange(c *Config, a *Account, at place) {
 		l.fault(at.key("webhook_secret"), `webhooks are signed with webhook_secret; make one with: echo "whsec_$(head -c 32 /dev/urandom | base64)"`)
 	}
 	for i, typed := range a.WebhookEvents {
-		if a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed)); !slices.Contains(allEvents, a.WebhookEvents[i]) {
+		a.WebhookEvents[i] = strings.ToLower(strings.TrimSpace(typed))
+		if !slices.Contains(allEvents, a.WebhookEvents[i]) {
 			l.fault(at.key("webhook_events"), fmt.Sprintf("%q is no kind of event; use status, inbound, group, balance, pumping or opt_out", typed))
 		}
 	}

@@ -45,7 +45,8 @@ func (s *Source) Export(tables map[Kind][]Keys) (string, error) {
 			lists[string(kind)] = nil
 		}
 	}
-	root, hashes := reflect.TypeFor[Config](), 0
+	root := reflect.TypeFor[Config]()
+	hashes := 0
 	keys = keys.patch(lists).mapLeaves(root, func(l leaf) any {
 		if l.isSecret && l.key.isHashed() && !Secret(l.text()).IsHash() && hashes < maxExportHashes {
 			hashes++

@@ -34,7 +34,9 @@ const shownOfValue = 200
 func Summarize(differences []Difference) string {
 	texts := make([]string, len(differences))
 	for i, d := range differences {
-		from, to, same := []rune(d.From), []rune(d.To), 0
+		from := []rune(d.From)
+		to := []rune(d.To)
+		same := 0
 		for same < min(len(from), len(to)) && from[same] == to[same] {
 			same++
 		}
@@ -63,8 +65,10 @@ func excerpt(text []rune, start int) string {
 func (ks Keys) Differences(kind Kind, next Keys) (differences []Difference) {
 	maskedBefore, _ := ks.masked(kind)
 	maskedAfter, _ := next.masked(kind)
-	before, after := flatten(ks), flatten(next)
-	from, to := flatten(maskedBefore), flatten(maskedAfter)
+	before := flatten(ks)
+	after := flatten(next)
+	from := flatten(maskedBefore)
+	to := flatten(maskedAfter)
 	all := maps.Clone(from)
 	maps.Copy(all, to)
 	for _, path := range slices.Sorted(maps.Keys(all)) {

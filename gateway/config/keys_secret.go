@@ -47,7 +47,8 @@ type maskedValue struct{ key, mask string }
 
 // masked replaces each secret, and returns what each mask stands for.
 func (ks Keys) masked(kind Kind) (Keys, map[maskedValue]any) {
-	secrets, count := make(map[maskedValue]any), make(map[maskedValue]int)
+	secrets := make(map[maskedValue]any)
+	count := make(map[maskedValue]int)
 	return ks.mapLeaves(kind.table(), func(l leaf) any {
 		if !l.isSecret {
 			return l.value

@@ -82,7 +82,8 @@ func typeName(t reflect.Type) string {
 // SetText sets a key, such as receipts.timeout, to what a person has typed. A list has its items apart by commas or on lines of
 // their own; it and a table may also be written in TOML or JSON. An empty text sets nil. A value that does not fit is left for the checks to explain.
 func (ks Keys) SetText(kind Kind, path, text string) error {
-	t, table := kind.table(), map[string]any(ks)
+	t := kind.table()
+	table := map[string]any(ks)
 	for {
 		name, rest, nested := strings.Cut(path, ".")
 		if t.Kind() == reflect.Map {
@@ -111,7 +112,8 @@ func (ks Keys) SetText(kind Kind, path, text string) error {
 }
 
 func readTyped(t reflect.Type, text string) any {
-	word, name := strings.TrimSpace(text), typeName(t)
+	word := strings.TrimSpace(text)
+	name := typeName(t)
 	composite := t.Kind() == reflect.Slice || isTable(t)
 	switch {
 	case text == "" || (word == "" && name != "text"):
@@ -121,7 +123,8 @@ func readTyped(t reflect.Type, text string) any {
 	case t.Kind() == reflect.Slice:
 		list := []any{}
 		for item := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == ',' || r == '\n' }) {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				list = append(list, readTyped(t.Elem(), item))
 			}
 		}

@@ -37,7 +37,8 @@ func (w *tomlWriter) table(t reflect.Type, header, path string, table map[string
 		}
 	}
 	for _, k := range later {
-		name, here := joinPath(header, k.name), joinPath(path, k.name)
+		name := joinPath(header, k.name)
+		here := joinPath(path, k.name)
 		switch value := table[k.name].(type) {
 		case map[string]any:
 			w.header(header, here, "["+name+"]")

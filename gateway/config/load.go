@@ -179,7 +179,8 @@ func DataDir(file string) (string, error) {
 	}
 	var p unstable.Parser
 	for p.Reset(source); p.NextExpression() && p.Expression().Kind == unstable.KeyValue; {
-		key, value := p.Expression().Key(), p.Expression().Value()
+		key := p.Expression().Key()
+		value := p.Expression().Value()
 		if !key.Next() || !strings.EqualFold(string(key.Node().Data), "data_dir") || value.Kind != unstable.String || len(value.Data) == 0 {
 			continue
 		}

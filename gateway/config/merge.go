@@ -46,7 +46,9 @@ func (o *Object) read(keys Keys) (faults []Fault) {
 	w.table(o.kind.table(), string(o.kind), "", keys)
 	o.paths = w.paths
 
-	l, c, source := &loader{atRunTime: true}, new(Config), []byte(w.text.String())
+	l := &loader{atRunTime: true}
+	c := new(Config)
+	source := []byte(w.text.String())
 	l.scan(source)
 	if l.found == nil {
 		l.decode(source, c)
@@ -120,7 +122,8 @@ func (l *loader) addObjects(c *Config, kind Kind, objects []*Object, fileRoutesB
 	objects = slices.DeleteFunc(slices.Clone(objects), func(o *Object) bool { return o.kind != kind })
 	own := c.list(kind)
 	size := own.Len() + len(objects)
-	all, entries := reflect.MakeSlice(own.Type(), size, size), l.root.addKey(string(kind))
+	all := reflect.MakeSlice(own.Type(), size, size)
+	entries := l.root.addKey(string(kind))
 	add := func(table reflect.Value, e *entry, o *Object) {
 		item := all.Index(len(owners))
 		item.Set(table)

@@ -106,7 +106,8 @@ func (l *loader) readPriceList(c *Config, p *PriceList, at place) {
 		l.refuseSheet(at, p.File, err)
 		return
 	}
-	p.list, p.sum = read.List(p.Name), sha256.Sum256(file)
+	p.list = read.List(p.Name)
+	p.sum = sha256.Sum256(file)
 	for _, warning := range read.Warnings {
 		c.Warnings = append(c.Warnings, l.describe(at, p.File+": "+warning))
 	}

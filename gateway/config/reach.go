@@ -54,7 +54,8 @@ func defaultReach(loopback bool) []Reach {
 
 // MayCall reports whether a URL in a request may lead to a host that has this address.
 func (x *Exchange) MayCall(host string, address netip.Addr) bool {
-	host, address = strings.TrimSuffix(strings.ToLower(host), "."), address.Unmap().WithZone("")
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	address = address.Unmap().WithZone("")
 	return slices.ContainsFunc(x.CallbackAllow, func(r Reach) bool {
 		return (r.Public && isPublic(address)) || r.Network.Contains(address) || (r.Host != "" && r.Host == host)
 	})

@@ -49,7 +49,8 @@ func (x *Exchange) ServiceFor(m Inbound) int {
 	if len(x.Services) == 0 {
 		return -1
 	}
-	fallback, words := -1, strings.Fields(m.Text)
+	fallback := -1
+	words := strings.Fields(m.Text)
 	for i := range x.Services {
 		switch s := &x.Services[i]; {
 		case !s.From.Allow(m.From) || !s.To.Allow(m.To) || (len(s.Carriers) > 0 && !slices.Contains(s.Carriers, m.Carrier)):
@@ -72,7 +73,8 @@ func isKeyword(word, keyword string) bool {
 func (l *loader) checkService(s *Service, at place) {
 	s.Name = cmp.Or(s.Name, orZero(s.Keywords)[0], "default")
 	for i, word := range s.Keywords {
-		if s.Keywords[i] = strings.TrimSpace(word); len(strings.Fields(word)) != 1 {
+		s.Keywords[i] = strings.TrimSpace(word)
+		if len(strings.Fields(word)) != 1 {
 			l.fault(at.key("keywords"), fmt.Sprintf("the keyword %q is not one word; list each word by itself, or use pattern", word))
 		}
 	}
@@ -90,7 +92,8 @@ func (l *loader) checkService(s *Service, at place) {
 	targets := min(len(s.Text), 1)
 	for i, target := range [...]Secret{s.GetURL, s.PostURL, s.JasminURL} {
 		key := [...]string{"get_url", "post_url", "jasmin_url"}[i]
-		if targets += min(len(target), 1); target.isKnown() && !IsTemplate(string(target)) {
+		targets += min(len(target), 1)
+		if target.isKnown() && !IsTemplate(string(target)) {
 			l.fault(at.key(key), fmt.Sprintf(templateCure, key))
 		}
 	}

@@ -33,7 +33,8 @@ type SSO struct {
 
 // checkSSO asks nothing of the provider, so that one which is down stops neither a start nor a reload.
 func (l *loader) checkSSO(s *SSO, at place) {
-	s.Issuer, s.RedirectURL = strings.TrimSpace(s.Issuer), strings.TrimSpace(s.RedirectURL)
+	s.Issuer = strings.TrimSpace(s.Issuer)
+	s.RedirectURL = strings.TrimSpace(s.RedirectURL)
 	switch issuer := plainURL(s.Issuer); {
 	case issuer == nil:
 		l.fault(at.key("issuer"), `issuer must be a URL, such as "https://login.example.com/realms/staff"`)

@@ -76,7 +76,8 @@ func smppKeys(c *Carrier) []keyUse {
 // checkSupplier checks a carrier that is reached over HTTP. It comes before its receipts are checked.
 func (l *loader) checkSupplier(all *Config, c *Carrier, at place) {
 	kind := kindOf(c.Kind)
-	if c.URL = cmp.Or(c.URL, kind.url); c.URL == "" {
+	c.URL = cmp.Or(c.URL, kind.url)
+	if c.URL == "" {
 		l.fault(at.key("url"), `url is missing; add the supplier's scheme and host, as in url = "https://sms.example.com"`)
 	} else {
 		c.URL = l.baseURL(c.URL, "url", at)

@@ -36,13 +36,16 @@ type Index struct {
 
 // Search implements [index.Searcher].
 func (x *Index) Search(ctx context.Context, q index.Query) (page index.Page, err error) {
-	examined, last := 0, timeline.ID(0)
+	examined := 0
+	last := timeline.ID(0)
 	for id, err := range x.candidates(&q) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return index.Page{}, err
 		}
-		if examined++; examined > MaxExamined {
-			page.Cursor, page.StoppedEarly = last, len(page.Messages) < q.PageSize()
+		examined++
+		if examined > MaxExamined {
+			page.Cursor = last
+			page.StoppedEarly = len(page.Messages) < q.PageSize()
 			break
 		}
 		shown, ok, err := x.Match(&q, id)
@@ -53,7 +56,8 @@ func (x *Index) Search(ctx context.Context, q index.Query) (page index.Page, err
 			page.Cursor = last
 			break
 		}
-		if last = id; ok {
+		last = id
+		if ok {
 			page.Messages = append(page.Messages, shown)
 		}
 	}
@@ -128,7 +132,8 @@ func Merge(recent []timeline.ID, stored iter.Seq2[timeline.ID, error]) iter.Seq2
 		yieldDownTo := func(floor timeline.ID) bool {
 			for n := len(recent) - 1; n >= 0 && recent[n] >= floor; n-- {
 				id := recent[n]
-				if recent = recent[:n]; id != floor && !yield(id, nil) {
+				recent = recent[:n]
+				if id != floor && !yield(id, nil) {
 					return false
 				}
 			}

@@ -55,7 +55,8 @@ func (o *outbox) take() (*smpp.DeliverSM, time.Duration) {
 
 // sendAll serves one bind until it ends.
 func (o *outbox) sendAll(s *smpp.Session, window int) {
-	slots, gone := make(chan struct{}, window), s.Context().Done()
+	slots := make(chan struct{}, window)
+	gone := s.Context().Done()
 	for {
 		select {
 		case slots <- struct{}{}:
@@ -72,7 +73,8 @@ func (o *outbox) sendAll(s *smpp.Session, window int) {
 			}
 		}
 		done := func(r smpp.Result) {
-			if <-slots; r.Outcome != smpp.Accepted {
+			<-slots
+			if r.Outcome != smpp.Accepted {
 				o.add(time.Now().Add(retryAfter), pdu)
 			}
 		}

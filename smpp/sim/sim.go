@@ -153,7 +153,8 @@ func (c *Carrier) deliver(r *smpp.Request, out *outbox, m *smpp.SubmitSM, id str
 
 // Receipt returns the textbook receipt (SMPP 3.4 Appendix B) for a submit that was given that id.
 func Receipt(m *smpp.SubmitSM, id string, state smpp.MessageState, code int) *smpp.DeliverSM {
-	delivered, now := 0, time.Now().UTC().Format("0601021504")
+	delivered := 0
+	now := time.Now().UTC().Format("0601021504")
 	if state == smpp.StateDelivered {
 		delivered = 1
 	}

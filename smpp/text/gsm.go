@@ -131,7 +131,8 @@ func pack(septets []byte, headerOctets int) []byte {
 	// that place is doubled so that it is not taken for padding (§6.1.2.3.1).
 	endsInCR := len(septets) > 0 && septets[len(septets)-1] == '\r'
 	if bits%8 == 1 || (bits%8 == 0 && endsInCR && headerOctets+bits/8 < maxOctets) {
-		septets, bits = append(septets[:len(septets):len(septets)], '\r'), bits+7
+		septets = append(septets[:len(septets):len(septets)], '\r')
+		bits = bits + 7
 	}
 	packed := make([]byte, (bits+7)/8)
 	for i, septet := range septets {

@@ -20,7 +20,8 @@ func Read(m *smpp.SubmitSM, zero Alphabet) (c Content, segment Segment, err erro
 		c.Data = c.Data[headerOctets:]
 	}
 	if c.Alphabet == GSMPacked {
-		c.Alphabet, c.Data = GSM, unpack(c.Data, headerOctets)
+		c.Alphabet = GSM
+		c.Data = unpack(c.Data, headerOctets)
 	}
 	if c.holdsSeptets() {
 		c.Alphabet = GSM

@@ -99,7 +99,8 @@ func (c Content) fit(data []byte, extra int) int {
 		} else if c.Alphabet != GSM && len(septetsOf[rune(data[n])]) == 2 {
 			cost = 2 // the SMSC will send it as an escape sequence
 		}
-		if septets -= cost; septets < 0 {
+		septets -= cost
+		if septets < 0 {
 			break
 		}
 		n += octets

@@ -73,7 +73,8 @@ func (c *clusterState) bestHolder(carrier string, number int) string {
 
 // shouldMove reports whether a bind should pass from its holder to another node.
 func (c *clusterState) shouldMove(s *bindSlot, to, carrier string, now time.Time) bool {
-	has, gets := c.bindCount(s.Holder, carrier), c.bindCount(to, carrier)
+	has := c.bindCount(s.Holder, carrier)
+	gets := c.bindCount(to, carrier)
 	switch needed := has == 1 && c.isTargeted(s.Holder, carrier); {
 	case c.lacksTargetedBind(to, carrier):
 		return !needed || now.Sub(s.Since).Abs() > rotateBindAfter
@@ -109,7 +110,8 @@ func (c *clusterState) assignBinds(local *localStatus) {
 		for len(slots) > 0 && slots[len(slots)-1].Holder == "" { // no live node is configured with so many
 			slots = slots[:len(slots)-1]
 		}
-		if c.Binds[carrier] = slots; len(slots) == 0 {
+		c.Binds[carrier] = slots
+		if len(slots) == 0 {
 			delete(c.Binds, carrier)
 		}
 	}

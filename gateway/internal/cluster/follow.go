@@ -38,7 +38,8 @@ func (p retainedJournal) Trim(_ context.Context, before uint64) error {
 
 // run gets the store, follows the journal, and hosts it until it is told otherwise.
 func (sc *storeCopy) run(ctx context.Context) (err error) {
-	sess, dir := sc.session, sc.session.storeFolder(sc.number)
+	sess := sc.session
+	dir := sc.session.storeFolder(sc.number)
 	_, missing := os.Stat(filepath.Join(dir, singleStore))
 	if sc.needsFetch || missing != nil {
 		sc.updateStatus(func(s *copyStatus) { s.known, s.copyState = true, copyState{} })
@@ -51,7 +52,8 @@ func (sc *storeCopy) run(ctx context.Context) (err error) {
 	}
 	ask, cancel := context.WithTimeout(ctx, natsTimeout)
 	j, err := journal.Open(ask, sess.journalJS, sess.journalSpec(sc.number), sc.journalState().Begin)
-	if cancel(); err != nil {
+	cancel()
+	if err != nil {
 		return err
 	}
 	s, err := sess.OpenStore(dir)
@@ -80,9 +82,12 @@ func (sc *storeCopy) run(ctx context.Context) (err error) {
 // follow returns nil once the database leads.
 func (sc *storeCopy) follow(ctx context.Context, b *db.DB, j *journal.Journal, scrubs *errgroup.Group) error {
 	f := &db.Follower{DB: b, Read: j.Read}
-	scrubbed, worked, forgotten := time.Now(), time.Now(), time.Time{}
+	scrubbed := time.Now()
+	worked := time.Now()
+	forgotten := time.Time{}
 	for {
-		began, lead := time.Now(), sc.mayHost()
+		began := time.Now()
+		lead := sc.mayHost()
 		var err error
 		if lead {
 			b.Format = sc.dueFormat()
@@ -99,14 +104,17 @@ func (sc *storeCopy) follow(ctx context.Context, b *db.DB, j *journal.Journal, s
 		case err == nil:
 			worked = time.Now()
 			sc.updateStatus(func(s *copyStatus) {
-				s.known, s.streamExists, s.Current = true, true, lead || time.Since(began) < currentWithin
+				s.known = true
+				s.streamExists = true
+				s.Current = lead || time.Since(began) < currentWithin
 			})
 			if lead {
 				return nil
 			}
 		}
 		if exported := sc.journalState().Exported; exported.After(forgotten) {
-			forgotten, err = exported, b.Store.ForgetChanges(exported.Add(-exportSlack))
+			forgotten = exported
+			err = b.Store.ForgetChanges(exported.Add(-exportSlack))
 		}
 		if err == nil && time.Since(scrubbed) > sc.session.scrubEvery() && sc.session.Folder.Room() == disk.Ample {
 			scrubbed = time.Now()
@@ -125,7 +133,8 @@ func (sc *storeCopy) scrub(ctx context.Context, f *db.Follower, scrubs *errgroup
 	prepared := make(chan struct{})
 	started := scrubs.TryGo(func() error {
 		rewrite, err := f.Scrub(ctx)
-		if close(prepared); err == nil {
+		close(prepared)
+		if err == nil {
 			err = rewrite()
 		}
 		if err != nil && ctx.Err() == nil {

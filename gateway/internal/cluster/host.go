@@ -109,7 +109,8 @@ func (h *hostedJournal) serve(j *journal.Journal) {
 				trimmed = needed
 			}
 			if time.Since(led) > leadEvery {
-				led, _ = time.Now(), sess.broker.Lead(ctx, sess.journalSpec(h.number).Stream) // it only saves a hop
+				led = time.Now()
+				_ = sess.broker.Lead(ctx, sess.journalSpec(h.number).Stream) // it only saves a hop
 			}
 			cancel()
 		}
@@ -136,7 +137,8 @@ func (h *hostedJournal) serve(j *journal.Journal) {
 func (n *Node) setHosted(h *hostedJournal, hosted bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if delete(n.hosted, h.number); hosted {
+	delete(n.hosted, h.number)
+	if hosted {
 		n.hosted[h.number] = h
 	}
 }

@@ -88,7 +88,8 @@ func (n *Node) identify(c *config.Config) error {
 	case id.Cluster != "" && named != "" && named != id.ID:
 		return refuse("%s belongs to node %s, so cluster.node cannot be %q; a node keeps its id: add a new one, and retire this", c.DataDir, id.ID, named)
 	case id.ID == "" || (named != "" && named != id.ID):
-		if id = (identity{ID: named, Folder: rand.Text()}); named == "" {
+		id = (identity{ID: named, Folder: rand.Text()})
+		if named == "" {
 			id.ID = ownAddress(c) + "-" + strconv.Itoa(os.Getpid())
 		}
 		err = id.write(c.DataDir)

@@ -114,7 +114,8 @@ func Open(ctx context.Context, c *config.Config, o Options) (n *Node, err error)
 		seen: make(map[string]lastSeen), hosted: make(map[uint16]*hostedJournal), targeted: make(map[string]time.Time),
 	}
 	n.latest.Store(&snapshot{clusterState: new(clusterState)})
-	n.Relay, n.transport = relay.NewServer(n, c), n.newTransport()
+	n.Relay = relay.NewServer(n, c)
+	n.transport = n.newTransport()
 	n.Configure(c, c)
 	scratch := filepath.Join(c.DataDir, scratchFolder)
 	if err := errors.Join(n.identify(c), os.RemoveAll(scratch), os.MkdirAll(scratch, 0o700)); err != nil {
@@ -156,7 +157,8 @@ func (n *Node) Configure(c, file *config.Config) {
 	n.mu.Lock()
 	n.config = c
 	if file != n.file {
-		n.file, n.digests = file, file.Digests()
+		n.file = file
+		n.digests = file.Digests()
 	}
 	n.mu.Unlock()
 	for _, h := range n.hostedJournals() {

@@ -143,7 +143,10 @@ func (n *Node) send(ctx context.Context, to *member, number uint16, r *http.Requ
 		return nil, errNotSent
 	}
 	r = r.Clone(ctx)
-	r.URL.Scheme, r.URL.Host, r.Host, r.RequestURI = "http", to.Session, "", ""
+	r.URL.Scheme = "http"
+	r.URL.Host = to.Session
+	r.Host = ""
+	r.RequestURI = ""
 	r.Header.Set(journalHeader, strconv.Itoa(int(number)))
 	if r.GetBody != nil {
 		if r.Body, err = r.GetBody(); err != nil {

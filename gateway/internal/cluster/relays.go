@@ -15,7 +15,8 @@ func (h *hostedJournal) connectRelay(group *sync.WaitGroup, node, sessionID stri
 	if sessionID == "" || h.relays[sessionID] != nil {
 		return
 	}
-	sess, client := h.session, &relay.Client{Engine: h.Engine(), Journal: h.number, Node: node}
+	sess := h.session
+	client := &relay.Client{Engine: h.Engine(), Journal: h.number, Node: node}
 	h.relays[sessionID] = client
 	group.Go(func() {
 		if sessionID == sess.sessionID {

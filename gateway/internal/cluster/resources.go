@@ -92,7 +92,8 @@ func (sess *session) openResources(ctx context.Context) error {
 func (n *Node) updateState(ctx context.Context, bucket jetstream.KeyValue, newest *uint64, change func(*clusterState) error) (*clusterState, error) {
 	ctx, cancel := context.WithTimeout(ctx, natsTimeout)
 	defer cancel()
-	c, revision := &clusterState{Format: store.FirstFormat, ID: rand.Text(), Nodes: map[string]*member{}, Journals: map[uint16]*journalState{}, Binds: map[string][]*bindSlot{}}, uint64(0)
+	c := &clusterState{Format: store.FirstFormat, ID: rand.Text(), Nodes: map[string]*member{}, Journals: map[uint16]*journalState{}, Binds: map[string][]*bindSlot{}}
+	revision := uint64(0)
 	var before []byte
 	switch stored, err := bucket.Get(ctx, stateKey); {
 	case errors.Is(err, jetstream.ErrKeyNotFound) && n.hasJoined.Load():
@@ -103,7 +104,8 @@ func (n *Node) updateState(ctx context.Context, bucket jetstream.KeyValue, newes
 	case stored.Revision() < *newest:
 		return nil, jetstream.ErrKeyExists
 	default:
-		before, revision = stored.Value(), stored.Revision()
+		before = stored.Value()
+		revision = stored.Revision()
 		if err := json.Unmarshal(before, c); c.Format > store.Format {
 			return nil, refuse("the cluster has format %d, and this smsgw reads up to %d; upgrade this node", c.Format, store.Format)
 		} else if err != nil {
@@ -126,7 +128,8 @@ func (n *Node) updateState(ctx context.Context, bucket jetstream.KeyValue, newes
 	if err != nil {
 		return nil, fmt.Errorf("writing the cluster's state: %w", err)
 	}
-	if *newest = written; news {
+	*newest = written
+	if news {
 		_ = n.peerJS.Conn().Publish(n.subject("news"), nil) // without it, the others see the change at their next renewal
 	}
 	return c, nil

@@ -71,7 +71,8 @@ func (sess *session) removeRetired(c *clusterState) {
 			}
 			r.mu.Lock()
 			defer r.mu.Unlock()
-			if r.busy = false; err == nil {
+			r.busy = false
+			if err == nil {
 				r.removed = append(r.removed, node)
 			}
 		})

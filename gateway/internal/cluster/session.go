@@ -80,7 +80,8 @@ func (sess *session) run(ctx context.Context) error {
 	if sess.Leased() {
 		sess.leave(context.WithoutCancel(ctx))
 	}
-	if sess.leaseEnd.Store(0); errors.Is(context.Cause(sess.ctx), context.Cause(ctx)) {
+	sess.leaseEnd.Store(0)
+	if errors.Is(context.Cause(sess.ctx), context.Cause(ctx)) {
 		return nil
 	}
 	return context.Cause(sess.ctx)
@@ -97,7 +98,8 @@ func (sess *session) renew(ctx context.Context) {
 	lapse := time.AfterFunc(sess.settings.Lease.Duration, func() { lose(errLapsed) })
 	defer lapse.Stop()
 	for ctx.Err() == nil {
-		began, wait := time.Now(), renewEvery
+		began := time.Now()
+		wait := renewEvery
 		c, err := sess.renewOnce(ctx, false)
 		switch {
 		case errors.Is(err, jetstream.ErrKeyExists): // another node wrote first

@@ -33,7 +33,8 @@ func (sess *session) localStatus(c *clusterState, leaving bool) *localStatus {
 	defer sess.mu.Unlock()
 	local.member.Digests = sess.digests
 	for _, carrier := range sess.config.Carriers {
-		if local.member.Carriers[carrier.Name] = carrier.Binds; time.Since(sess.targeted[carrier.Name]) < time.Second {
+		local.member.Carriers[carrier.Name] = carrier.Binds
+		if time.Since(sess.targeted[carrier.Name]) < time.Second {
 			local.member.Targeted = append(local.member.Targeted, carrier.Name)
 		}
 	}

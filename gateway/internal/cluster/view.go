@@ -83,7 +83,8 @@ func (c *clusterState) describe(node string) nodes.NodeView {
 
 // differs reports whether at least as many live nodes agree on another digest as on this node's.
 func (c *clusterState) differs(node string, digest func(config.Digests) string) bool {
-	votes, own := make(map[string]int), digest(c.Nodes[node].Digests)
+	votes := make(map[string]int)
+	own := digest(c.Nodes[node].Digests)
 	for _, m := range c.Nodes {
 		if m.Session != "" {
 			votes[digest(m.Digests)]++

@@ -44,7 +44,10 @@ func Start(t testing.TB) string {
 	cmd := exec.Command(home+"/bin/opensearch", "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1", "-Ehttp.port=0", "-Etransport.port=0",
 		"-Enode.portsfile=true", "-Epath.data="+dir+"/data", "-Epath.logs="+dir+"/logs", "-Ecluster.routing.allocation.disk.threshold_enabled=false")
 	cmd.Env = append(os.Environ(), "OPENSEARCH_JAVA_HOME="+prefix+"/lib/jvm", "OPENSEARCH_PATH_CONF="+dir+"/config", "OPENSEARCH_TMPDIR="+dir)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = dir, log, log, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir = dir
+	cmd.Stdout = log
+	cmd.Stderr = log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if os.Geteuid() == 0 {
 		must(t, exec.Command("chown", "-R", fmt.Sprint(nobody), dir).Run())
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}

@@ -157,13 +157,15 @@ func (c *conn) pass() {
 func (c *conn) send(peer string) {
 	defer func() {
 		close(c.ended)
-		_, _ = c.pipe.Close(), c.inbox.Unsubscribe() // the peer finds out either way
+		_ = c.pipe.Close()
+		_ = c.inbox.Unsubscribe() // the peer finds out either way
 	}()
 	chunk := make([]byte, 4<<10)
 	for {
 		_ = c.pipe.SetReadDeadline(time.Now().Add(testEvery)) // if it is closed, the read says so
 		n, err := c.pipe.Read(chunk[1:])
-		if chunk[0] = data; err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		chunk[0] = data
+		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			chunk[0] = end
 		}
 		for {

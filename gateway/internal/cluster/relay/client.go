@@ -97,7 +97,8 @@ func (cl *Client) update(b bindInfo) {
 	r := cl.binds[b.ID]
 	switch {
 	case b.Gone:
-		if delete(cl.binds, b.ID); r != nil && r.detach != nil {
+		delete(cl.binds, b.ID)
+		if r != nil && r.detach != nil {
 			r.detach()
 		}
 	case r != nil:

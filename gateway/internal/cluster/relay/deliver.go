@@ -158,7 +158,8 @@ func (d *delivery) collectClaims(decide func(best journalClaim, complete bool)) 
 			}
 			left--
 			last := left == 0
-			if mu.Unlock(); last {
+			mu.Unlock()
+			if last {
 				decide(best, complete)
 			}
 		})

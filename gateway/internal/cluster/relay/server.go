@@ -54,7 +54,8 @@ func NewServer(m Membership, c *config.Config) *Server {
 func (s *Server) Configure(c *config.Config) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.carriers, s.accounts = make(map[string]*config.Carrier), make(map[string]*config.Account)
+	s.carriers = make(map[string]*config.Carrier)
+	s.accounts = make(map[string]*config.Account)
 	for i := range c.Carriers {
 		s.carriers[c.Carriers[i].Name] = &c.Carriers[i]
 	}

@@ -70,7 +70,8 @@ func (b *sharedBind) sendWaiting() {
 			j := b.waiting[rank][0]
 			b.waiting[rank][0], b.waiting[rank] = job{}, b.waiting[rank][1:]
 			err := smpp.ErrClosed
-			if b.used++; !b.closed && j.client.channel.isOpen() && b.leased() {
+			b.used++
+			if !b.closed && j.client.channel.isOpen() && b.leased() {
 				err = b.send(j.sendRequest, func(r *result) { b.onResult(j, r) })
 			}
 			if err != nil {
@@ -81,7 +82,8 @@ func (b *sharedBind) sendWaiting() {
 }
 
 func (b *sharedBind) release(j job, r *result) {
-	if b.used--; j.client.local {
+	b.used--
+	if j.client.local {
 		b.own--
 	}
 	j.answer(r)

@@ -71,7 +71,8 @@ func (w *CreditWait) after(r *Request, refused *refusal.Refusal) *refusal.Refusa
 	case w.refused != nil:
 		return w.refused
 	default:
-		w.account, w.needed = r.Account, r.creditNeeded()
+		w.account = r.Account
+		w.needed = r.creditNeeded()
 		return ErrShort
 	}
 }

@@ -19,7 +19,8 @@ func (g *Gate) Reply(tx *db.Tx, a *settings.Account, o *request.Order) timeline.
 // Their question has reserved parts and credit, and neither a cap nor the balance keeps back those that it covers. They can need more
 // only if they quote a text that was replaced by a longer one, or a price has risen. A watch that began without a cap holds no parts, and no cap applies.
 func (g *Gate) FollowUp(tx *db.Tx, a *settings.Account, due []request.FollowUp, asked *timeline.Question) (groups []timeline.ID) {
-	left, credit := asked.Reserved, price.Amount(asked.ReservedCredit)
+	left := asked.Reserved
+	credit := price.Amount(asked.ReservedCredit)
 	for _, f := range due {
 		x := g.expand(f.Order, a, Gateway, tx.Clock())
 		if f.Refusal == nil {

@@ -37,7 +37,8 @@ func (g *Gate) expand(o *request.Order, a *settings.Account, origin Origin, cloc
 	x.request.firstToAccept = origin == Application && o.AsksFirstToAccept()
 	if len(o.To) > 0 {
 		x.question = newQuestion(request.NewReader(g.Settings.Load(), a, clock), a, o.Ask, x.request.Messages[0].Envelope, x.request.Messages)
-		x.request.FollowUpParts, x.request.FollowUpPrice = x.question.followUpParts(), x.question.followUpPrice()
+		x.request.FollowUpParts = x.question.followUpParts()
+		x.request.FollowUpPrice = x.question.followUpPrice()
 	}
 	for _, f := range o.FollowUps {
 		later := expandRecipients(f, a)
@@ -179,7 +180,8 @@ func (g *Gate) record(tx *db.Tx, x *order) Ticket {
 		} else {
 			tx.Record(records[i], timeline.Event{Kind: timeline.KindAccepted, Envelope: m.Envelope})
 		}
-		ticket.IDs[i], ticket.Logs[i] = m.ID, records[i].Log()
+		ticket.IDs[i] = m.ID
+		ticket.Logs[i] = records[i].Log()
 	}
 	return ticket
 }

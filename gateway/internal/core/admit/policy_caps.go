@@ -32,7 +32,8 @@ func (c *Caps) Check(tx *db.Tx, r *Request) *refusal.Refusal {
 		return nil
 	}
 	use := c.Total(tx, a)
-	parts, messages := r.Parts()+r.FollowUpParts, r.NewMessages()
+	parts := r.Parts() + r.FollowUpParts
+	messages := r.NewMessages()
 	exceeds := func(used, limit int) bool { return limit > 0 && parts > 0 && used+use.Reserved+parts > limit }
 	switch {
 	case exceeds(use.Today, a.DailyCap):

@@ -25,7 +25,8 @@ func (p pumpingGuard) Check(tx *db.Tx, r *Request) *refusal.Refusal {
 	if !a.HasGuard() || !r.bringsMessages() {
 		return nil
 	}
-	guard, several := p.guards.Of(a), len(r.Messages) > 1
+	guard := p.guards.Of(a)
+	several := len(r.Messages) > 1
 	if several { // a whole attack may come in one request
 		guard = guard.Trial()
 	}

@@ -73,7 +73,8 @@ type submit struct {
 
 func (s *submit) admitAll(tx *db.Tx, done func(error)) {
 	a := s.request.Account
-	s.group, s.question = s.continuedGroup(tx), nil
+	s.group = s.continuedGroup(tx)
+	s.question = nil
 	unpaid := s.checkCreditForAll(tx)
 	if unpaid == ErrShort {
 		return
@@ -147,7 +148,8 @@ func (s *submit) admit(tx *db.Tx, m *Message) *refusal.Refusal {
 	if refused := s.ask(tx, m, r == nil); refused != nil {
 		return refused
 	}
-	s.request.FollowUpParts, s.request.FollowUpPrice = s.question.followUpParts(), s.question.followUpPrice()
+	s.request.FollowUpParts = s.question.followUpParts()
+	s.request.FollowUpPrice = s.question.followUpPrice()
 	if refused := s.gate.admitOrWait(tx, &s.request, &s.wait); refused != nil || m.Refusal != nil {
 		closeRepeat(tx, r, m.Refusal)
 		return cmp.Or(m.Refusal, refused)

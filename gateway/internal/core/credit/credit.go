@@ -114,7 +114,8 @@ func (e *Escrow) account(_ *db.Tx, name string) *account {
 	if body := allFunds.Body(documents, name); !bytes.Equal(body, known.body) {
 		known.body = body
 		known.funds, _ = readFunds(documents, name) // without them there is nothing to spend, and the next edit reports why
-		known.share, known.pool = known.funds.Shares[e.journal], known.funds.pool(0)
+		known.share = known.funds.Shares[e.journal]
+		known.pool = known.funds.pool(0)
 	}
 	return known
 }

@@ -115,7 +115,8 @@ func (e *Escrow) survey(ctx context.Context, q Question, more []uint16) survey {
 	}
 	slices.Sort(journals)
 	journals = slices.Compact(journals)
-	answers, errs := make([]Uses, len(journals)), make([]error, len(journals))
+	answers := make([]Uses, len(journals))
+	errs := make([]error, len(journals))
 	var asking sync.WaitGroup
 	for i, journal := range journals {
 		asking.Go(func() { answers[i], errs[i] = e.ask(ctx, journal, q) })

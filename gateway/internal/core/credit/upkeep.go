@@ -79,7 +79,8 @@ func (e *Escrow) keepUp(ctx context.Context, a *settings.Account) error {
 		inUse := known.share.Granted > 0 || e.options.Peers == nil
 		outdated := left < 0 || returnedBy(tx, a.Name) > known.share.Returned
 		draws = outdated || (inUse && e.runsLow(left, known.pool+a.Overdraft))
-		mayBeLow, entries = known.mayBeLow(a, left), known.funds.Entries
+		mayBeLow = known.mayBeLow(a, left)
+		entries = known.funds.Entries
 	})
 	if draws {
 		if err := e.draw(ctx, a, 0); err != nil {

@@ -158,7 +158,8 @@ func (d *Dispatcher) passEmpty(q *db.Queue) bool {
 
 // choose returns the link for a queue's first message, or nil if it must wait. first is nil unless the rule chooses for each message.
 func (d *Dispatcher) choose(tx *db.Tx, next *contender, first *db.Record) *attached {
-	q, clock := next.queue, tx.Clock()
+	q := next.queue
+	clock := tx.Clock()
 	d.pick.message = 0
 	c, bind := d.Carriers.byName[q.Carrier], q.Bind
 	if c == nil || (c.health(clock, q.Node) >= route.Failing && clock.Sub(c.lastGood) > halfSentFailoverAfter) {

@@ -91,7 +91,8 @@ func fits(r *db.Record, rule *route.Rule, l *attached) bool {
 
 // plan begins an attempt at the link's carrier, unless the current one can go on. Each further segment may show that it cannot.
 func (d *Dispatcher) plan(tx *db.Tx, r *db.Record, rule *route.Rule, l *attached) error {
-	a, goesOn := r.Current(), fits(r, rule, l)
+	a := r.Current()
+	goesOn := fits(r, rule, l)
 	mayRecut := r.Segments != nil && join.MayRecut(tx)
 	goesOn = goesOn && !kindChanged(r, l, mayRecut)
 	if goesOn && (!mayRecut || a.Recut) {

@@ -150,7 +150,8 @@ func New(o Options, s *settings.Snapshot) *Engine {
 
 // Configure puts settings in force. Accounts and carriers that remain keep their state.
 func (e *Engine) Configure(s *settings.Snapshot) {
-	routes, added := route.New(s), addedSubjects(e.settings.Load(), s)
+	routes := route.New(s)
+	added := addedSubjects(e.settings.Load(), s)
 	p := e.db.Prefetch()
 	for _, subject := range added {
 		dispatch.FindHold(p, subject)

@@ -96,7 +96,9 @@ func (p *Protection) Incidents(account string) (all []pumping.Incident) {
 
 // report returns nil if there is no news.
 func (p *Protection) report() *ProtectionReport {
-	started, handsets, guarded := !p.hasReported, p.limits.Report(), p.guards.Report()
+	started := !p.hasReported
+	handsets := p.limits.Report()
+	guarded := p.guards.Report()
 	p.hasReported = true
 	if !started && handsets == nil && guarded == nil {
 		return nil

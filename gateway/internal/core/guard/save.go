@@ -114,7 +114,9 @@ func (g *Guards) saveOne(state *account, kind saveKind) error {
 	var body saved
 	g.options.DB.Do(func(tx *db.Tx) {
 		body = saved{Guard: state.guard.Save(), Incidents: state.cloneIncidents(), UpTo: tx.New().ID}
-		state.savedAt, state.unsaved, state.suspicious = tx.Now(), 0, false
+		state.savedAt = tx.Now()
+		state.unsaved = 0
+		state.suspicious = false
 	})
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(&body); err != nil {

@@ -93,7 +93,8 @@ func (b *Binds) serve(tx *db.Tx, q *db.Queue, a *settings.Account) {
 func (b *Binds) send(tx *db.Tx, r *db.Record, a *settings.Account, rx *receiver) {
 	notice, size := rx.Prepare(r.Message, &r.Notices[r.Telling()], a)
 	rx.used += size
-	message, position := b.underWay.begin(tx, r), r.Notified
+	message := b.underWay.begin(tx, r)
+	position := r.Notified
 	tx.AfterSync(func() {
 		notice.Send(func(result link.Result) {
 			b.db.Do(func(tx *db.Tx) {

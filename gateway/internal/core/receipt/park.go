@@ -34,7 +34,8 @@ const (
 )
 
 func (m *Matcher) park(tx *db.Tx, a *arrival, miss correlate.Miss) {
-	r, c := tx.New(), a.carrier
+	r := tx.New()
+	c := a.carrier
 	tx.Record(r, timeline.Event{
 		Kind: timeline.KindParked, Envelope: a.Raw.Envelope(), Carrier: c.Name, CarrierID: a.Receipt.TLVID, TextID: a.Receipt.TextID,
 		State: a.Receipt.State, Error: a.Receipt.Error, Raw: a.Raw.Text, RawTLVs: a.Raw.TLVs, Reason: string(miss), Due: tx.Now().Add(time.Second),

@@ -213,7 +213,8 @@ func (m *Matcher) mayHaveOvertaken(a *arrival) bool {
 
 // apply puts a receipt on the timeline of the message that was found.
 func (m *Matcher) apply(tx *db.Tx, c *carrier, d *link.Delivery, l *lookup) {
-	r, receipt := l.record(), &d.Receipt
+	r := l.record()
+	receipt := &d.Receipt
 	event := timeline.Event{
 		Kind: timeline.KindReceipt, Attempt: l.found.Attempt, Part: l.found.Part,
 		State: receipt.State, Error: receipt.Error, Raw: d.Raw.Text, RawTLVs: d.Raw.TLVs,

@@ -148,11 +148,13 @@ func (s *pathState) judgeTraffic(b *batch, clock time.Time) {
 		s.learned = min(s.learned+1, usualOver)
 		s.usual += (float64(b.delivered)/batchSize - s.usual) / float64(s.learned)
 	}
-	if change = max(change, -s.shortfall); change != 0 {
+	change = max(change, -s.shortfall)
+	if change != 0 {
 		s.addShortfall(change, clock)
 		news := s.pendingNews()
 		news.Shortfall += change
-		news.PassedOver, news.Recovered = s.passedOver(), false
+		news.PassedOver = s.passedOver()
+		news.Recovered = false
 	}
 }
 

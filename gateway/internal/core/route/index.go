@@ -41,7 +41,8 @@ func newIndex(routes []settings.Route) index {
 
 func (c *condition) add(value string, isPrefix bool, position int32) {
 	if c.exact == nil {
-		c.exact, c.prefixes = make(map[string][]int32), make(map[string][]int32)
+		c.exact = make(map[string][]int32)
+		c.prefixes = make(map[string][]int32)
 	}
 	if !isPrefix {
 		c.exact[value] = append(c.exact[value], position)

@@ -87,7 +87,8 @@ func (v *Verifier) Configure(c *config.Config) {
 func (v *Verifier) Load(d *shared.Documents) (keysChanged bool, err error) {
 	v.configuring.Lock()
 	defer v.configuring.Unlock()
-	if keysChanged = apikey.Collection.Changed(v.documents, d); keysChanged {
+	keysChanged = apikey.Collection.Changed(v.documents, d)
+	if keysChanged {
 		var keys *keyring
 		keys, err = v.keys.Load().next(d)
 		if known := v.users.Load(); !known.clustered { // no other node can have an owner that this one lacks
@@ -118,7 +119,8 @@ func (v *Verifier) Check(ctx context.Context, l Login) (User, error) {
 	if err != nil {
 		return User{}, err
 	}
-	if err = ErrPassword; u != nil {
+	err = ErrPassword
+	if u != nil {
 		err = u.Admits(l)
 	}
 	if err == nil && u.mustHash(l.Password) {

@@ -98,7 +98,8 @@ func (p *penalties) note(c caller, success bool) {
 		maps.DeleteFunc(p.callers, func(_ caller, s penalty) bool { return s.failures < freeFailures || len(p.callers) > maxCallers/2 })
 	}
 	state := p.of(c, now)
-	if state.failures++; state.next.Before(now) {
+	state.failures++
+	if state.next.Before(now) {
 		state.next = now
 	}
 	p.callers[c] = state

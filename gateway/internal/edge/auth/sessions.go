@@ -68,7 +68,8 @@ func sign(token, text string) string {
 // of an error, but only on this node and until it stops, as every session does under format 1.
 func (v *Verifier) Begin(ctx context.Context, u User) (token string, notStored error) {
 	token = rand.Text()
-	id, now := sessionID(token), time.Now().UTC()
+	id := sessionID(token)
+	now := time.Now().UTC()
 	begun := storedSession{User: u.Owner(), Seal: sign(token, u.identity()), Began: now, Used: now}
 	if u.Key != nil {
 		begun.Key = u.Key.ID

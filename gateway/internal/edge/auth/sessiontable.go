@@ -109,7 +109,8 @@ func (t *sessions) load(d *shared.Documents) (err error) {
 		}
 	}
 	for id := range storedSessions.Names(d) {
-		s, body := t.open[id], storedSessions.Body(d, id)
+		s := t.open[id]
+		body := storedSessions.Body(d, id)
 		if s != nil && bytes.Equal(s.body, body) {
 			continue
 		}

@@ -72,7 +72,8 @@ func (b *Bind) Tap(pdus []byte, sent bool) {
 		return
 	}
 	// The monotonic clock keeps the order when the time of day is set.
-	at, hide := time.Since(b.opened), b.hidesText()
+	at := time.Since(b.opened)
+	hide := b.hidesText()
 	for len(pdus) > 0 {
 		frame := pdus[:binary.BigEndian.Uint32(pdus)]
 		pdus, b.pdus = pdus[len(frame):], b.pdus+1
@@ -98,17 +99,20 @@ func (b *Bind) hidesText() bool {
 
 // login keeps a bind, an outbind or a bind's response, and learns from it how the connection stands.
 func (b *Bind) login(at time.Duration, sent bool, frame []byte) {
-	command, status := commandOf(frame), smpp.Status(binary.BigEndian.Uint32(frame[8:]))
+	command := commandOf(frame)
+	status := smpp.Status(binary.BigEndian.Uint32(frame[8:]))
 	opening := !b.bound
 	switch {
 	case !command.IsResponse():
 		// A name that no account has is often a password in the wrong field.
 		name, _, _ := bytes.Cut(frame[headerLength:], []byte{0})
 		_, isAccount := b.store.policy.Load().accounts[string(name)]
-		if isAccount = isAccount && b.side == &b.store.applications; isAccount && !b.admitted {
+		isAccount = isAccount && b.side == &b.store.applications
+		if isAccount && !b.admitted {
 			b.name = string(name)
 		}
-		if frame = withoutPassword(frame, sent || isAccount); opening && command != smpp.CmdOutbind {
+		frame = withoutPassword(frame, sent || isAccount)
+		if opening && command != smpp.CmdOutbind {
 			b.mode = strings.TrimPrefix(command.String(), "bind_")
 		}
 	case !opening || sent != (b.side == &b.store.applications): // only the server's word counts
@@ -129,7 +133,10 @@ func (b *Bind) close(cause error) {
 	if errors.Is(cause, io.EOF) {
 		reason = "the peer closed the connection"
 	}
-	b.session, b.closed, b.reason, b.size = nil, time.Now(), cmp.Or(b.reason, reason), b.log.size()
+	b.session = nil
+	b.closed = time.Now()
+	b.reason = cmp.Or(b.reason, reason)
+	b.size = b.log.size()
 	b.side.borrowed.Add(-b.log.borrowed)
 }
 
@@ -164,9 +171,13 @@ func (b *Bind) Describe() Connection {
 	case b.session != nil:
 		c.State = "binding"
 	case b.bound:
-		c.State, c.ClosedAt, c.Reason = "closed", b.closed.UTC(), b.reason
+		c.State = "closed"
+		c.ClosedAt = b.closed.UTC()
+		c.Reason = b.reason
 	default:
-		c.State, c.ClosedAt, c.Reason = "refused", b.closed.UTC(), b.reason
+		c.State = "refused"
+		c.ClosedAt = b.closed.UTC()
+		c.Reason = b.reason
 	}
 	return c
 }

@@ -46,12 +46,14 @@ func (b *Bind) PDUs(limit int, hideText bool) []PDU {
 	if b.OverHTTP() {
 		return b.exchangePDUs(limit, hideText)
 	}
-	policy, name := b.store.policy.Load(), b.Describe().Name
+	policy := b.store.policy.Load()
+	name := b.Describe().Name
 	alphabet := policy.carriers[name]
 	if b.side == &b.store.applications {
 		alphabet = policy.accounts[name]
 	}
-	records, shown := b.records(hideText), []PDU{}
+	records := b.records(hideText)
+	shown := []PDU{}
 	for _, r := range records[max(len(records)-limit, 0):] {
 		p, err := r.decode()
 		f := fields{list: []Field{}, zero: alphabet, hidden: r.is(flagHidden)}

@@ -58,7 +58,10 @@ func (f HTTPFields) withoutText() HTTPFields {
 	return f
 }
 
-func (x *Exchange) hideText() { x.Request, x.Answer = x.Request.withoutText(), x.Answer.withoutText() }
+func (x *Exchange) hideText() {
+	x.Request = x.Request.withoutText()
+	x.Answer = x.Answer.withoutText()
+}
 
 // exchanges are the capture of one supplier at this node, whatever connections they took.
 type exchanges struct {
@@ -96,7 +99,10 @@ func (b *Bind) NoteReach(err error) {
 
 // describeHTTP counts a supplier as bound unless it cannot be reached. The caller holds the lock.
 func (b *Bind) describeHTTP(c *Connection) {
-	c.OverHTTP, c.Peer, c.State, c.Reason = true, b.http.host, "bound", b.reason
+	c.OverHTTP = true
+	c.Peer = b.http.host
+	c.State = "bound"
+	c.Reason = b.reason
 	if b.reason != "" {
 		c.State = "binding"
 	}
@@ -110,7 +116,8 @@ func (b *Bind) Keep(x Exchange) {
 		x.hideText()
 	}
 	b.pdus += 2
-	x.number, x.ended = uint32(b.pdus/2), time.Now()
+	x.number = uint32(b.pdus / 2)
+	x.ended = time.Now()
 	list, most := &b.http.proved, maxExchanges
 	if x.Unproved {
 		list, most = &b.http.unproved, maxUnproved
@@ -160,7 +167,8 @@ func (b *Bind) exchangePDUs(limit int, hideText bool) []PDU {
 		if hideText {
 			x.hideText()
 		}
-		request, answer := x.Request.pdu(x.At, x.number, !x.Incoming), x.Answer.pdu(x.ended, x.number, x.Incoming)
+		request := x.Request.pdu(x.At, x.number, !x.Incoming)
+		answer := x.Answer.pdu(x.ended, x.number, x.Incoming)
 		request.Command = x.Method + " " + x.Path
 		if len(x.Path) > maxShownPath {
 			request.Command = x.Method + " …/" + path.Base(x.Path)

@@ -90,7 +90,9 @@ func (c *cursor) skip(fields string) {
 
 // maskText overwrites whatever in a PDU may be a message's text, and reports whether there was any.
 func maskText(frame []byte) (masked bool) {
-	c, esm, short := cursor{rest: frame[headerLength:]}, byte(0), []byte(nil)
+	c := cursor{rest: frame[headerLength:]}
+	esm := byte(0)
+	short := []byte(nil)
 	command := commandOf(frame)
 	switch command {
 	case smpp.CmdSubmitSM, smpp.CmdDeliverSM, smpp.CmdSubmitMulti:
@@ -117,7 +119,8 @@ func maskText(frame []byte) (masked bool) {
 	masked = maskUserData(short, esm)
 	for len(c.rest) > 0 {
 		if head := c.take(4); !c.lost {
-			tag, value := smpp.Tag(binary.BigEndian.Uint16(head)), c.take(int(binary.BigEndian.Uint16(head[2:])))
+			tag := smpp.Tag(binary.BigEndian.Uint16(head))
+			value := c.take(int(binary.BigEndian.Uint16(head[2:])))
 			masked = (tag == smpp.TagMessagePayload && maskUserData(value, esm)) || (tag >= firstVendorTag && blot(value)) || masked
 		}
 	}

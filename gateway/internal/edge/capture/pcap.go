@@ -43,7 +43,8 @@ func (b *Bind) WritePcap(w io.Writer, hideText bool) error {
 		}
 		// A PDU that was cut is a packet that was cut, which Wireshark understands.
 		length := min(r.length(), maxSegment)
-		head, at := headers(from, to, r.frame(), length), b.opened.Add(r.at())
+		head := headers(from, to, r.frame(), length)
+		at := b.opened.Add(r.at())
 		file = words(file, uint32(at.Unix()), uint32(at.Nanosecond()/1000), uint32(len(head)+len(r.frame())), uint32(len(head)+length))
 		file = append(append(file, head...), r.frame()...)
 		from.next += uint32(r.length())
@@ -63,7 +64,8 @@ func headers(from, to *end, payload []byte, length int) []byte {
 		ip = append(words(nil, 0x4500<<16|(20+size), 0, hops<<24|protocolTCP<<16), addresses...)
 		binary.BigEndian.PutUint16(ip[10:], checksum(ip))
 	} else {
-		source, dest := from.Addr().As16(), to.Addr().As16()
+		source := from.Addr().As16()
+		dest := to.Addr().As16()
 		addresses = slices.Concat(source[:], dest[:])
 		ip = append(words(nil, 6<<28, size<<16|protocolTCP<<8|hops), addresses...)
 	}

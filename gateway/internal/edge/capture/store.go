@@ -65,7 +65,8 @@ func (s *Store) Configure(c *config.Config) {
 	p := &policy{make(map[string]text.Alphabet), make(map[string]text.Alphabet), make(map[string]bool)}
 	for i := range c.Accounts {
 		a := &c.Accounts[i]
-		if p.accounts[a.Name] = a.Alphabet; a.DropText {
+		p.accounts[a.Name] = a.Alphabet
+		if a.DropText {
 			p.dropsText[a.Name] = true
 		}
 	}
@@ -166,7 +167,8 @@ func (s *Store) end(session *smpp.Session, b *Bind) {
 	}
 	size := 0
 	for i, kept := range slices.Backward(*ended) {
-		if size += kept.size; size > maxEndedBytes || len(*ended)-i > maxEnded {
+		size += kept.size
+		if size > maxEndedBytes || len(*ended)-i > maxEnded {
 			*ended = slices.Delete(*ended, 0, i+1)
 			break
 		}

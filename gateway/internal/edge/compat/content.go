@@ -42,13 +42,16 @@ func checkUDH(udh string) rejection {
 }
 
 func (f fields) readContent(m *timeline.Envelope) rejection {
-	udh, coding := f["udh"], f.number("coding")
+	udh := f["udh"]
+	coding := f.number("coding")
 	if coding == unset {
-		if coding = codingText; udh != "" {
+		coding = codingText
+		if udh != "" {
 			coding = CodingBinary
 		}
 	}
-	c, ok := text.Content{Alphabet: text.Binary, Data: []byte(f["text"])}, true
+	c := text.Content{Alphabet: text.Binary, Data: []byte(f["text"])}
+	ok := true
 	var words string
 	switch {
 	case coding == CodingBinary:
@@ -60,14 +63,16 @@ func (f fields) readContent(m *timeline.Envelope) rejection {
 		c.Data, _ = text.Encode(text.UCS2, words)
 	default:
 		words, ok = toUTF8(f["text"], f["charset"])
-		if c = text.New(words); c.Alphabet == text.UCS2 {
+		c = text.New(words)
+		if c.Alphabet == text.UCS2 {
 			coding = CodingUCS2 // where Kannel would send question marks
 		}
 	}
 	if !ok {
 		return badBody
 	}
-	if c.Coding = f.dataCoding(coding, len(c.Data) == 0); f.number("compress") == 1 {
+	c.Coding = f.dataCoding(coding, len(c.Data) == 0)
+	if f.number("compress") == 1 {
 		c.Alphabet = text.Binary
 	}
 	if udh != "" {
@@ -85,7 +90,8 @@ func (f fields) readContent(m *timeline.Envelope) rejection {
 
 // toUTF8 takes bytes that should be UTF-8 but are not for Latin-1, which was once Kannel's default.
 func toUTF8(data, charset string) (string, bool) {
-	switch charset = strings.ToLower(strings.TrimSpace(charset)); charset {
+	charset = strings.ToLower(strings.TrimSpace(charset))
+	switch charset {
 	case "", "utf-8", "utf8":
 		return timeline.Readable(data), true
 	case "ucs-2be", "utf16be", "utf16-be":
@@ -101,7 +107,9 @@ func toUTF8(data, charset string) (string, bool) {
 
 // dataCoding picks among the groups of 3GPP TS 23.038 §4 as Kannel does.
 func (f fields) dataCoding(coding int, empty bool) byte {
-	class, indication, compressed := f.number("mclass"), f.number("mwi"), f.number("compress") == 1
+	class := f.number("mclass")
+	indication := f.number("mwi")
+	compressed := f.number("compress") == 1
 	switch {
 	case indication >= 4: // switch it off
 		return byte(0xC0 | indication&3)

@@ -23,7 +23,8 @@ const unset = -1
 func (f fields) readQuery(query string) fields {
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(pair, "=")
-		if name = unescape(name); name != "" && !f.has(name) {
+		name = unescape(name)
+		if name != "" && !f.has(name) {
 			f[name] = unescape(value)
 		}
 	}
@@ -130,7 +131,9 @@ func xmlFields(body []byte) (fields, error) {
 	for name, value := range f {
 		f[name] = strings.TrimSpace(value)
 	}
-	if f["udh"], f["text"] = unescape(f["udh"]), unescape(f["text"]); s.To != nil {
+	f["udh"] = unescape(f["udh"])
+	f["text"] = unescape(f["text"])
+	if s.To != nil {
 		f["to"] = strings.Join(s.To, " ")
 	}
 	return f, nil

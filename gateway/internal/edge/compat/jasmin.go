@@ -162,11 +162,15 @@ func (f fields) checkArguments() error {
 func (f fields) jasminOrder(r request.Reader) (*request.Order, error) {
 	o := new(request.Order)
 	m := &o.Message
-	m.Account, m.ClientReference, m.Priority = r.Account.Name, f["tags"], byte(max(f.number("priority"), 0))
+	m.Account = r.Account.Name
+	m.ClientReference = f["tags"]
+	m.Priority = byte(max(f.number("priority"), 0))
 	if refused := o.ReadAddresses(r.Account, cmp.Or(f["from"], r.Account.Sender), []string{f["to"]}); refused != nil {
 		return nil, f.invalid(strings.TrimSuffix(refused.Field, "[0]"))
 	}
-	coding, source, data := byte(max(f.number("coding"), 0)), "content", []byte(f["content"])
+	coding := byte(max(f.number("coding"), 0))
+	source := "content"
+	data := []byte(f["content"])
 	if f.has("hex-content") {
 		source = "hex-content"
 		data, _ = hex.DecodeString(f[source]) // its form was checked
@@ -175,7 +179,8 @@ func (f fields) jasminOrder(r request.Reader) (*request.Order, error) {
 	if coding == 0 && source == "content" {
 		c = text.New(timeline.Readable(f[source]))
 	}
-	if m.Content = content.Stored(c); (c.Alphabet == text.UCS2 && len(c.Data)%2 != 0) || content.CountParts(m) != nil {
+	m.Content = content.Stored(c)
+	if (c.Alphabet == text.UCS2 && len(c.Data)%2 != 0) || content.CountParts(m) != nil {
 		return nil, f.invalid(source)
 	}
 	sendAt, err := smpp.ParseTime(f["sdt"], r.Now)

@@ -77,7 +77,8 @@ func (e *Edge) jasminRate(r *http.Request, body []byte) answer {
 	default:
 		return billingError(http.StatusBadRequest, notAuthorized(f["username"], fault.Reason))
 	}
-	rate, listed := price.Amount(0), true
+	rate := price.Amount(0)
+	listed := true
 	if a := e.Engine.Settings().Account(reader.Account.Name); a != nil && a.Prices != nil {
 		rate, listed = admit.PriceOf(a, o.To[0], 1, reader.Now)
 	}

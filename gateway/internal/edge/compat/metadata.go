@@ -31,7 +31,8 @@ func (o *order) readMetaData(metaData string, named []config.NamedTLV) rejection
 	for _, t := range named {
 		if value, given := values[t.Name]; given {
 			tlv, ok := t.Encode(value)
-			if tlvs = append(tlvs, tlv); !ok {
+			tlvs = append(tlvs, tlv)
+			if !ok {
 				return misformed("Meta-Data")
 			}
 		}

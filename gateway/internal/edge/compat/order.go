@@ -50,7 +50,8 @@ type order struct {
 
 // order reads Kannel's parameters for an account or one of its services.
 func (f fields) order(r request.Reader, name string) (*order, rejection) {
-	f["dlr-mask"], f["dlr-url"] = cmp.Or(f["dlr-mask"], f["dlrmask"]), cmp.Or(f["dlr-url"], f["dlrurl"])
+	f["dlr-mask"] = cmp.Or(f["dlr-mask"], f["dlrmask"])
+	f["dlr-url"] = cmp.Or(f["dlr-url"], f["dlrurl"])
 	o := &order{detail: Detail{Name: name, From: f["from"], BInfo: f["binfo"], MetaData: f["meta-data"]}}
 	o.Carrier = r.Account.CarrierFor(f["smsc"])
 	m := &o.Message
@@ -58,7 +59,8 @@ func (f fields) order(r request.Reader, name string) (*order, rejection) {
 	if rejected := cmp.Or(checkUDH(f["udh"]), o.readAddresses(f, r.Account), f.checkRanges()); rejected != "" {
 		return nil, rejected
 	}
-	m.ProtocolID, m.Priority = byte(max(f.number("pid"), 0)), byte(max(f.number("priority"), 0))
+	m.ProtocolID = byte(max(f.number("pid"), 0))
+	m.Priority = byte(max(f.number("priority"), 0))
 	if f.number("rpi") > 0 {
 		m.ESMClass = smpp.ESMReplyPath
 	}
@@ -147,7 +149,8 @@ func after(now time.Time, minutes int) time.Time {
 }
 
 func (o *order) readCallback(f fields, a *config.Account) rejection {
-	m, mask := &o.Message, max(f.number("dlr-mask"), 0)
+	m := &o.Message
+	mask := max(f.number("dlr-mask"), 0)
 	// Whoever asks for failures is also told of a refusal, as by Kannel.
 	for bit, wishes := range [...]timeline.Wishes{
 		timeline.WantSuccess, timeline.WantFailure | timeline.WantRefusal, timeline.WantIntermediate, timeline.WantSent, timeline.WantRefusal,
@@ -174,7 +177,9 @@ func (o *order) readCallback(f fields, a *config.Account) rejection {
 
 // useWebhook leaves a message that has no callback of its own to the account's webhook, if it has one.
 func useWebhook(m *timeline.Envelope, a *config.Account) {
-	if m.Hook, m.Wishes = settings.Webhook(a, config.StatusEvents), 0; m.Hook != nil {
+	m.Hook = settings.Webhook(a, config.StatusEvents)
+	m.Wishes = 0
+	if m.Hook != nil {
 		m.Wishes = timeline.WantSuccess | timeline.WantFailure
 	}
 }

@@ -35,7 +35,8 @@ func (c Conversation) Reply(header http.Header, body []byte) (*request.Order, er
 	case f == nil:
 		f = make(fields)
 	case !c.Service.AcceptHeaders:
-		if f = (fields{"text": f["text"], "charset": f["charset"]}); kind == "application/octet-stream" {
+		f = (fields{"text": f["text"], "charset": f["charset"]})
+		if kind == "application/octet-stream" {
 			f["coding"] = "1"
 		}
 	}
@@ -44,7 +45,8 @@ func (c Conversation) Reply(header http.Header, body []byte) (*request.Order, er
 		if !ok {
 			return nil, errors.New("its charset is unknown, or not that of its body")
 		}
-		f["text"], f["charset"] = visible(page), "utf-8"
+		f["text"] = visible(page)
+		f["charset"] = "utf-8"
 	}
 	if f["text"] == "" && f["udh"] == "" && f.number("mwi") == unset {
 		if c.Service.EmptyReply == "" {
@@ -57,7 +59,8 @@ func (c Conversation) Reply(header http.Header, body []byte) (*request.Order, er
 
 // address makes the order. An address that the service left open is the inbound message's, with its type of number.
 func (c Conversation) address(f fields) (*request.Order, error) {
-	from, to := cmp.Or(f["from"], c.Service.Sender), f["to"]
+	from := cmp.Or(f["from"], c.Service.Sender)
+	to := f["to"]
 	f["from"] = cmp.Or(from, number.Typed(c.Own))
 	f["to"] = cmp.Or(to, number.Typed(c.Handset))
 	f["smsc"] = cmp.Or(f["smsc"], c.Carrier)

@@ -18,7 +18,8 @@ const temporalFailure = "Temporal failure, try again later."
 
 func (e *Edge) sendsms(r *http.Request, body []byte) answer {
 	posted := len(body) > 0 || (r.Method == http.MethodPost && r.Header.Get("X-Kannel-Username") != "")
-	f, kind := make(fields), ""
+	f := make(fields)
+	kind := ""
 	if posted {
 		f, kind = bodyFields(r.Header, body)
 	} else {
@@ -82,7 +83,8 @@ func bodyFields(header http.Header, body []byte) (fields, string) {
 	f := headerFields(header)
 	f["text"], f["charset"] = string(body), parameters["charset"]
 	if f.number("coding") == unset {
-		if f["coding"] = "0"; kind == "application/octet-stream" {
+		f["coding"] = "0"
+		if kind == "application/octet-stream" {
 			f["coding"] = "1"
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 // accountPages returns the pages about one account. Each has an address for operators, and one for the account itself.
 func accountPages() map[string]page {
-	accounts, operators := keyOwners("accounts"), keyOwners("operators")
+	accounts := keyOwners("accounts")
+	operators := keyOwners("operators")
 	all := map[string]page{
 		"GET /account":                       ownAccount(accountOverview),
 		"GET /accounts/{name}/overview":      accountOverview,

@@ -80,8 +80,11 @@ func (v *visit) action() (action, error) {
 	if !ok || name == "" {
 		return a, &refusal{http.StatusNotFound, "there is no such action"}
 	}
-	a.route, a.done, a.Question = fmt.Sprintf(a.route, url.PathEscape(name)), fmt.Sprintf(a.done, name), fmt.Sprintf(a.Question, name)
-	if a.Fields = v.params("name"); a.Back != "/" {
+	a.route = fmt.Sprintf(a.route, url.PathEscape(name))
+	a.done = fmt.Sprintf(a.done, name)
+	a.Question = fmt.Sprintf(a.Question, name)
+	a.Fields = v.params("name")
+	if a.Back != "/" {
 		a.Back = fmt.Sprintf(a.Back, url.PathEscape(name))
 	}
 	return a, nil

@@ -92,7 +92,8 @@ func (r *reply) WriteHeader(status int) {
 	if r.status != 0 {
 		return
 	}
-	if r.status = status; status != http.StatusOK {
+	r.status = status
+	if status != http.StatusOK {
 		r.through = nil
 	}
 	if r.through != nil {
@@ -103,7 +104,8 @@ func (r *reply) WriteHeader(status int) {
 }
 
 func (r *reply) Write(p []byte) (int, error) {
-	if r.WriteHeader(http.StatusOK); r.through != nil {
+	r.WriteHeader(http.StatusOK)
+	if r.through != nil {
 		return r.through.Write(p)
 	}
 	return r.body.Write(p)

@@ -82,7 +82,8 @@ func charts(t traffic.Chart, lines []series, zone *time.Location) (all []chart) 
 
 func (m measure) draw(t traffic.Chart, lines []series, zone *time.Location) chart {
 	// The time before the counts began is unknown, not zero, and most of it is left out.
-	step, points := time.Duration(t.StepSeconds)*time.Second, t.All.Points
+	step := time.Duration(t.StepSeconds) * time.Second
+	points := t.All.Points
 	known := max(slices.IndexFunc(points, func(p traffic.Point) bool { return p.At.Add(step).After(t.Since) }), 0)
 	first, last := max(min(known, len(points)-minPoints), 0), len(points)-1
 	width, top := 100/float64(max(last-first, 1)), m.least

@@ -36,7 +36,8 @@ func ping(v *visit) error {
 	var held, bound int
 	for _, c := range p.Carriers {
 		for _, b := range c.Binds {
-			if held++; b.Bound {
+			held++
+			if b.Bound {
 				bound++
 			}
 		}

@@ -24,7 +24,8 @@ func loginForm(v *visit) error {
 
 func login(v *visit) error {
 	l := v.caller()
-	l.Name, l.Password = strings.TrimSpace(v.r.PostFormValue("name")), v.r.PostFormValue("password")
+	l.Name = strings.TrimSpace(v.r.PostFormValue("name"))
+	l.Password = v.r.PostFormValue("password")
 	l.Need = apikey.Read
 	user, err := v.verifier.Check(v.r.Context(), l)
 	if errors.Is(err, auth.ErrTooMany) {

@@ -100,7 +100,8 @@ func stages(m index.Message) []stage {
 		if at.IsZero() {
 			all = append(all, stage{Name: name, Tone: "plain"})
 		} else {
-			all, before = append(all, stage{name, tone, true, at.Sub(before)}), at
+			all = append(all, stage{name, tone, true, at.Sub(before)})
+			before = at
 		}
 	}
 	if !sent.IsZero() || m.FinalAt.IsZero() {

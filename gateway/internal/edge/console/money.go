@@ -50,7 +50,8 @@ func money(v *visit) error {
 	if status, p.Fault, err = mistyped(err); err != nil {
 		return err
 	}
-	p.Total, p.Currency = p.Usage.Total(), balances.Currency
+	p.Total = p.Usage.Total()
+	p.Currency = balances.Currency
 	for _, row := range moneyRows(balances.Balances, p.Usage.Rows) {
 		switch {
 		case !strings.Contains(strings.ToLower(row.Account), strings.ToLower(v.Param("q"))):

@@ -68,10 +68,13 @@ func overview(v *visit) error {
 	})
 	ledger, err := get[accounting.Ledger](v, "/v1/ledger", nil)
 	p.NoLedger, err = unavailable(err)
-	if p.Ledger, err = ledger, cmp.Or(asking.Wait(), err); err != nil {
+	p.Ledger = ledger
+	err = cmp.Or(asking.Wait(), err)
+	if err != nil {
 		return err
 	}
-	p.Series, p.Silent = coloured(p.Traffic.Lines), silences(p.Status, recent)
+	p.Series = coloured(p.Traffic.Lines)
+	p.Silent = silences(p.Status, recent)
 	p.Charts = charts(p.Traffic, p.Series, v.zone)
 	return render(v, "overview", p)
 }

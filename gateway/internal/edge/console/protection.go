@@ -52,7 +52,8 @@ func drawIncident(of protect.IncidentChart, zone *time.Location) chart {
 	step := time.Duration(of.StepSeconds * float64(time.Second))
 	steps := max(len(of.Messages), minPoints)
 	clock := func(i int) string { return of.From.Add(time.Duration(i) * step).In(zone).Format("Jan 2 15:04:05") }
-	top, width := roundUp(float64(slices.Max(append([]int{2}, of.Messages...)))), 100/float64(steps)
+	top := roundUp(float64(slices.Max(append([]int{2}, of.Messages...))))
+	width := 100 / float64(steps)
 	c := chart{
 		Title: "Suspect messages in each " + story.Span(step),
 		Scale: []string{grouped(int64(top)), grouped(int64(top / 2)), "0"}, Times: []string{clock(0), clock(steps)},
@@ -72,10 +73,13 @@ func decideRange(v *visit) error {
 	if v.Param("owner") == "" || v.Param("range") == "" {
 		return showProtection(v, http.StatusUnprocessableEntity, "choose an account, and give a range")
 	}
-	account, action := v.Param("owner"), v.Param("decision")
-	method, route := http.MethodDelete, "/v1/accounts/"+url.PathEscape(account)+"/ranges/"+url.PathEscape(v.Param("range"))
+	account := v.Param("owner")
+	action := v.Param("decision")
+	method := http.MethodDelete
+	route := "/v1/accounts/" + url.PathEscape(account) + "/ranges/" + url.PathEscape(v.Param("range"))
 	if action != "clear" {
-		method, route = http.MethodPost, route+"/"+url.PathEscape(action)
+		method = http.MethodPost
+		route = route + "/" + url.PathEscape(action)
 	}
 	rule, err := ask[pumping.RangeRule](v, method, route, nil)
 	status, fault, err := mistyped(err)

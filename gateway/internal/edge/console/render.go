@@ -27,7 +27,8 @@ type site struct {
 
 // loadSite reads only what is in the binary, so an error is a fault of the build.
 func loadSite() *site {
-	s, sum := &site{pages: make(map[string]*template.Template), assets: make(map[string][]byte)}, sha256.New()
+	s := &site{pages: make(map[string]*template.Template), assets: make(map[string][]byte)}
+	sum := sha256.New()
 	shared := template.Must(template.New("").Funcs(functions()).ParseFS(files, "pages/shared/*.html"))
 	for _, name := range must(fs.Glob(files, "pages/*.html")) {
 		s.pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))

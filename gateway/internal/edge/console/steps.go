@@ -37,13 +37,15 @@ func steps(events []index.Event, m index.Message, g *sending.Group, zone *time.L
 	var attempts int
 	var day string
 	for _, e := range events {
-		e.At, e.RetryAt = e.At.In(zone), e.RetryAt.In(zone)
+		e.At = e.At.In(zone)
+		e.RetryAt = e.RetryAt.In(zone)
 		s := step{Event: e, After: e.At.Sub(events[0].At), NewDay: e.At.Format(time.DateOnly) != day}
 		day = e.At.Format(time.DateOnly)
 		s.Title, s.Tone = headline(e, m)
 		switch e.Event {
 		case "assigned":
-			if attempts++; attempts > 1 {
+			attempts++
+			if attempts > 1 {
 				s.Title += fmt.Sprintf(", attempt %d", attempts)
 			}
 		case "replied":

@@ -45,7 +45,8 @@ func (v *visit) Dimensions() []string {
 }
 
 func usage(v *visit) (err error) {
-	p, query := usagePage{By: v.Params("by")}, v.params("from", "to", "account")
+	p := usagePage{By: v.Params("by")}
+	query := v.params("from", "to", "account")
 	if len(p.By) == 0 {
 		p.By = slices.DeleteFunc(v.Dimensions(), func(by string) bool { return by == "country" })
 	}

@@ -69,7 +69,8 @@ func (s *supplier) call(ctx context.Context, r request) (*answer, error) {
 	if err != nil {
 		kept.Fault = err.Error()
 	} else {
-		kept.Status, kept.Answer = a.status, s.evidence.fields(a.field)
+		kept.Status = a.status
+		kept.Answer = s.evidence.fields(a.field)
 	}
 	s.capture.Keep(kept)
 	return a, err
@@ -91,7 +92,8 @@ func (s *supplier) roundTrip(ctx context.Context, r request) (*answer, error) {
 	maps.Copy(out.Header, r.header)
 	if r.method == http.MethodGet || out.Header.Get("Idempotency-Key")+out.Header.Get("X-Idempotency-Key") != "" {
 		// The transport would repeat such a request by itself if its connection broke, unless it has a body that cannot be had again.
-		out.Body, out.GetBody = io.NopCloser(strings.NewReader(r.body)), nil
+		out.Body = io.NopCloser(strings.NewReader(r.body))
+		out.GetBody = nil
 	}
 	response, err := s.transport.RoundTrip(out)
 	if err != nil {

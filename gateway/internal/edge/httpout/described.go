@@ -31,8 +31,11 @@ func newDescribedKind(c *config.Connection) describedKind {
 		}
 		return regexp.MustCompile(pattern) // it has passed its check
 	}
-	k.id, k.accepted, k.rejected = compile(k.form.IDPattern), compile(k.form.Accepted), compile(k.form.Rejected)
-	k.temporary, k.account = compile(k.form.Temporary), compile(k.form.Account)
+	k.id = compile(k.form.IDPattern)
+	k.accepted = compile(k.form.Accepted)
+	k.rejected = compile(k.form.Rejected)
+	k.temporary = compile(k.form.Temporary)
+	k.account = compile(k.form.Account)
 	return k
 }
 
@@ -198,7 +201,8 @@ func (k describedKind) read(f field) (told notices) {
 	if in != nil {
 		for _, entry := range f.all(in.List) {
 			if c == nil || c.List != in.List || !entry.has(c.Status) {
-				from, to := timeline.Address{Addr: entry.get(in.From)}, timeline.Address{Addr: entry.get(in.To)}
+				from := timeline.Address{Addr: entry.get(in.From)}
+				to := timeline.Address{Addr: entry.get(in.To)}
 				told.messages = append(told.messages, inbound{id: entry.get(in.ID), from: from, to: to, content: text.New(entry.text(in.Text))})
 			}
 		}

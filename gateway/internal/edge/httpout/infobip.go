@@ -138,7 +138,8 @@ func (infobipKind) read(f field) (told notices) {
 		id := result.get("messageId")
 		switch {
 		case !result.has("status"):
-			from, to := international(result.get("from")), international(result.get("to"))
+			from := international(result.get("from"))
+			to := international(result.get("to"))
 			told.messages = append(told.messages, inbound{id: id, from: from, to: to, content: text.New(result.text("text"))})
 		case result.get("status.id") != infobipDuplicate: // that is about a repeat, and not about the message
 			told.statuses = append(told.statuses, infobipStatus(id, result))

@@ -127,6 +127,7 @@ func kannelStatus(f field) status {
 	default:
 		s.state = timeline.Enroute
 	}
-	s.word, s.code = s.state.String(), receipt.Error
+	s.word = s.state.String()
+	s.code = receipt.Error
 	return s
 }

@@ -48,7 +48,8 @@ func (l *supplierLink) Plan(m *timeline.Message, c *settings.Carrier, _ bool) (t
 }
 
 func (l *supplierLink) Prepare(p link.Part) (link.Outgoing, error) {
-	m, a := p.Message, p.Message.Current()
+	m := p.Message
+	a := p.Message.Current()
 	out := &Message{
 		Reference: referenceOf(m, p.Index), From: addressOf(m.From, a.From), To: addressOf(m.To, a.To),
 		ProtocolID: m.ProtocolID, DropText: m.DropText,
@@ -80,9 +81,12 @@ func (l *supplierLink) takePart(out *Message, p link.Part) error {
 		data := sm.UserData()
 		out.Header = slices.Clone(data[:1+int(data[0])])
 	}
-	out.Text, out.Unicode, out.Coding = c.String(), c.Alphabet == text.UCS2, c.Coding
+	out.Text = c.String()
+	out.Unicode = c.Alphabet == text.UCS2
+	out.Coding = c.Coding
 	if c.Alphabet == text.Binary {
-		out.Binary, out.Data = true, slices.Clone(c.Data)
+		out.Binary = true
+		out.Data = slices.Clone(c.Data)
 	}
 	if out.Header != nil && !out.Binary && !l.can.TextHeader { // the carrier was of another kind when the first part left
 		return link.ErrCannotCarry

@@ -133,7 +133,8 @@ func (s *supplier) deliver(ctx context.Context, n notices) bool {
 	for _, m := range n.messages {
 		s.edge.core.Deliver(ctx, s.name, m.pdu(), done)
 	}
-	timeout, stored := time.After(storeWithin), true
+	timeout := time.After(storeWithin)
+	stored := true
 	for range n.count() {
 		select {
 		case c := <-claims:

@@ -76,7 +76,9 @@ func (vonageKind) judge(_ *Message, a *answer) (v verdict) {
 		case code == "0" || code == "":
 			v.fault = unclear
 		default:
-			v.fault, v.code, v.words = vonageFault(code), code, part.get("error-text")
+			v.fault = vonageFault(code)
+			v.code = code
+			v.words = part.get("error-text")
 		}
 	}
 	return v

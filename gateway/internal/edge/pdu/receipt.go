@@ -36,7 +36,8 @@ func MessageState(s timeline.State) smpp.MessageState {
 // about returns the header of a PDU that reports on m, and the id that the
 // application knows it by: for a submit_multi that is the id of the whole request.
 func about(m *timeline.Message, n *timeline.Notice, peer Peer) (*smpp.DeliverSM, string) {
-	id, sent := cmp.Or(m.Group, m.ID).Segment(n.Seq), m.TLVs
+	id := cmp.Or(m.Group, m.ID).Segment(n.Seq)
+	sent := m.TLVs
 	sm := &smpp.DeliverSM{ServiceType: m.ServiceType, Source: smpp.Address(m.To), Dest: smpp.Address(m.From)}
 	if n.Seq > 0 {
 		sent = m.Segments[n.Seq-1].TLVs
@@ -54,11 +55,13 @@ func about(m *timeline.Message, n *timeline.Notice, peer Peer) (*smpp.DeliverSM,
 // would only spread the message's text into applications' logs.
 func receipt(m *timeline.Message, n *timeline.Notice, peer Peer) *smpp.DeliverSM {
 	sm, id := about(m, n, peer)
-	state, delivered := MessageState(n.State), "000"
+	state := MessageState(n.State)
+	delivered := "000"
 	if n.State == timeline.Delivered {
 		delivered = "001"
 	}
-	if sm.ESMClass = smpp.ESMReceipt; !n.State.Final() {
+	sm.ESMClass = smpp.ESMReceipt
+	if !n.State.Final() {
 		sm.ESMClass = smpp.ESMIntermediate
 	}
 	b := append(append(make([]byte, 0, 128), "id:"...), id...)
@@ -102,7 +105,8 @@ func errorField(code string) string {
 // under our id. Text that holds the carrier's id was left out when it was stored.
 func acknowledgement(m *timeline.Message, n *timeline.Notice, peer Peer) *smpp.DeliverSM {
 	sm, id := about(m, n, peer)
-	if sm.ESMClass = smpp.ESMUserAck; n.Wish == timeline.WantDeliveryAck {
+	sm.ESMClass = smpp.ESMUserAck
+	if n.Wish == timeline.WantDeliveryAck {
 		sm.ESMClass = smpp.ESMDeliveryAck
 	}
 	if code, ok := smpp.DecodeTLVs(n.Ack.TLVs).Get(smpp.TagUserResponseCode); ok && peer.TLVs {

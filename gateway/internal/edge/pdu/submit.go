@@ -26,7 +26,9 @@ const MaxTLVs = 16 << 10
 // ReadSubmit reads an application's message. Even with a refusal it returns as much as it could read.
 func ReadSubmit(m *smpp.SubmitSM, alphabets Alphabets, now time.Time) (*timeline.Envelope, *refusal.Refusal) {
 	e, c, err := read(m, alphabets)
-	e.Priority, e.Wishes, e.ReplaceIfPresent = m.PriorityFlag, readWishes(m.RegisteredDelivery), m.ReplaceIfPresent == 1
+	e.Priority = m.PriorityFlag
+	e.Wishes = readWishes(m.RegisteredDelivery)
+	e.ReplaceIfPresent = m.ReplaceIfPresent == 1
 	_, hasPayload := m.TLVs.Get(smpp.TagMessagePayload)
 	switch {
 	case err != nil:
@@ -103,7 +105,8 @@ func ReadReplace(e *timeline.Envelope, m *smpp.ReplaceSM, alphabets Alphabets, n
 	if err != nil {
 		return refusal.New(refusal.NotReplaceable, "the original has a header, but "+err.Error())
 	}
-	e.Content, e.Wishes = content.Stored(c), readWishes(m.RegisteredDelivery)
+	e.Content = content.Stored(c)
+	e.Wishes = readWishes(m.RegisteredDelivery)
 	if refused := content.CountParts(e); refused != nil {
 		return refused
 	}

@@ -141,7 +141,8 @@ func (q inquiry) cancel(ctx context.Context, c *smpp.CancelSM, done func(Answer)
 // a submit_multi, or those from a sender to a recipient (§4.9.1).
 func (q inquiry) cancellable(ctx context.Context, c *smpp.CancelSM) ([]timeline.ID, smpp.Status) {
 	numbers := q.numbers()
-	from, to := numbers.Sender(timeline.Address(c.Source)), numbers.Recipient(timeline.Address(c.Dest))
+	from := numbers.Sender(timeline.Address(c.Source))
+	to := numbers.Recipient(timeline.Address(c.Dest))
 	match := index.Query{Account: q.Account, From: from.Addr, To: to.Addr, Limit: index.MaxLimit}
 	if c.MessageID != "" {
 		m, _, ok := q.find(c.MessageID, c.Source)
@@ -171,7 +172,8 @@ func (q inquiry) cancellable(ctx context.Context, c *smpp.CancelSM) ([]timeline.
 					ids = append(ids, m.ID)
 				}
 			}
-			if match.Cursor = page.Cursor; match.Cursor == 0 {
+			match.Cursor = page.Cursor
+			if match.Cursor == 0 {
 				break
 			}
 		}

@@ -96,7 +96,8 @@ func (b *bind) submitMulti(r *smpp.Request, m *smpp.SubmitMulti) {
 		r.Refuse(smpp.StatusInvalidDestCount)
 		return
 	}
-	request, common := make([]admit.Message, len(m.Dests)), b.read(&m.Message)
+	request := make([]admit.Message, len(m.Dests))
+	common := b.read(&m.Message)
 	if size := len(common.Content.Header) + len(common.Content.Data) + len(common.TLVs); size*len(m.Dests) > maxMulti && common.Refusal == nil {
 		common.Refusal = refusal.New(refusal.InvalidRecipients, "its size times its destinations is over 2 MiB; name fewer at a time")
 	}

@@ -96,7 +96,8 @@ func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) 
 	if err != nil {
 		return 0, err
 	}
-	began, detach := time.Now(), func() {}
+	began := time.Now()
+	detach := func() {}
 	b.Note(address, nil)
 	b.log.Info("carrier bound", "address", address)
 	if b.mode != smpp.Receiver {
@@ -106,7 +107,8 @@ func (b *bind) hold(ctx context.Context, address string) (time.Duration, error) 
 	case <-session.Context().Done():
 	case <-ctx.Done():
 	}
-	if detach(); !b.edge.leased() {
+	detach()
+	if !b.edge.leased() {
 		session.Close() // another node is about to take this bind
 	}
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), pool.DrainFor)

@@ -55,7 +55,8 @@ func NewMessage(accountSID, sid string) Message {
 func (m *Message) SetStatus(status Status, code Code) {
 	m.Status = status
 	if code != 0 {
-		m.ErrorCode, m.ErrorMessage = &code, new(code.Text())
+		m.ErrorCode = &code
+		m.ErrorMessage = new(code.Text())
 	}
 }
 

@@ -45,7 +45,8 @@ func (e *Edge) ServePeer(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *Edge) create(w http.ResponseWriter, r *http.Request, a *config.Account) *twilio.Error {
-	ctx, key := r.Context(), r.Header.Get(keyHeader)
+	ctx := r.Context()
+	key := r.Header.Get(keyHeader)
 	form, failure := readForm(w, r)
 	if failure != nil {
 		return failure
@@ -103,7 +104,8 @@ func readOrder(r request.Reader, c twilio.Create, key string) (*request.Order, *
 	o, refused := r.Read(&d)
 	if key != "" {
 		d.CallbackURL = c.StatusCallback
-		o.Message.RequestKey, o.Message.RequestDigest = key, d.Digest()
+		o.Message.RequestKey = key
+		o.Message.RequestDigest = d.Digest()
 	}
 	switch {
 	case refused != nil:

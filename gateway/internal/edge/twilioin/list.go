@@ -57,7 +57,8 @@ func (e *Edge) findPage(r *http.Request, l listing) (find.Results, *twilio.Error
 	}
 	for skip > 0 {
 		passed, failure := e.search(r, l.search, cursor, min(skip, index.MaxLimit))
-		if cursor = cursorOf(passed); failure != nil || cursor == 0 {
+		cursor = cursorOf(passed)
+		if failure != nil || cursor == 0 {
 			return find.Results{}, failure
 		}
 		skip -= len(passed.Messages)

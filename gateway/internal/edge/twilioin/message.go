@@ -56,7 +56,8 @@ func (e *Edge) describe(a *config.Account, m *index.Message) twilio.Message {
 func describe(accountSID, currency string, m *index.Message) twilio.Message {
 	id, _, _ := timeline.ParseID(m.ID)
 	d := twilio.NewMessage(accountSID, id.SID())
-	d.To, d.Body = twilio.Address(m.To), m.Text
+	d.To = twilio.Address(m.To)
+	d.Body = m.Text
 	d.NumSegments = strconv.Itoa(max(len(m.Parts), 1))
 	if m.Text != "" {
 		d.NumSegments = segments(m.Text)
@@ -73,7 +74,8 @@ func describe(accountSID, currency string, m *index.Message) twilio.Message {
 	if m.Price != "" {
 		d.Price = new(debit(m.Price))
 	}
-	d.DateCreated, d.DateUpdated = twilio.Date(m.AcceptedAt), twilio.Date(m.AcceptedAt)
+	d.DateCreated = twilio.Date(m.AcceptedAt)
+	d.DateUpdated = twilio.Date(m.AcceptedAt)
 	if m.Direction == timeline.Inbound.String() {
 		d.Direction, d.Status, d.DateSent = twilio.Inbound, twilio.Received, d.DateCreated
 		return d

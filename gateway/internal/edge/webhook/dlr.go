@@ -42,7 +42,8 @@ func (n *notice) carrierID() string {
 }
 
 func dlrRequest(ctx context.Context, n *notice) (*http.Request, error) {
-	m, d := n.message, compat.ParseDetail(n.message.Hook.Detail)
+	m := n.message
+	d := compat.ParseDetail(n.message.Hook.Detail)
 	c := codes{
 		handset: d.Lead + m.To.Addr, own: d.From, id: compat.UUID(m.ID, n.index+1), carrier: m.Carrier(), carrierID: n.carrierID(), name: d.Name,
 		account: m.ClientReference, binfo: d.BInfo, metaData: d.MetaData, dlrURL: m.Hook.URL,
@@ -58,9 +59,11 @@ func dlrRequest(ctx context.Context, n *notice) (*http.Request, error) {
 	case n.State == timeline.Sent:
 		c.event, c.text = eventTaken, "ACK/"
 	case n.neverTaken() && n.cause.Status != 0:
-		c.event, c.text = eventRefused, fmt.Sprintf("NACK/0x%08x/%s", n.cause.Status, smpp.Status(n.cause.Status).Meaning())
+		c.event = eventRefused
+		c.text = fmt.Sprintf("NACK/0x%08x/%s", n.cause.Status, smpp.Status(n.cause.Status).Meaning())
 	case n.neverTaken():
-		c.event, c.text = eventRefused, "NACK/"+cmp.Or(n.cause.Reason, n.State.String())
+		c.event = eventRefused
+		c.text = "NACK/" + cmp.Or(n.cause.Reason, n.State.String())
 	default:
 		c.readReceipt(n)
 	}

@@ -40,7 +40,8 @@ func jasminReceiptRequest(ctx context.Context, n *notice) (*http.Request, error)
 		head := receiptText.Split(string(n.cause.Raw), 2)
 		head = append(head, "", "")
 		for name, field := range receiptFields {
-			if form.Set(name, "ND"); field.MatchString(head[0]) {
+			form.Set(name, "ND")
+			if field.MatchString(head[0]) {
 				form.Set(name, field.FindStringSubmatch(head[0])[1])
 			}
 		}

@@ -36,7 +36,8 @@ func serviceStyle(n *notice) (style, error) {
 		return style{}, errors.New("the account no longer has a service for this message")
 	}
 	s := &service{Service: &n.account.Services[i]}
-	switch s.read(n, words, binary); {
+	s.read(n, words, binary)
+	switch {
 	case s.JasminURL != "":
 		return style{s.jasminRequest, judgeJasmin}, nil
 	case s.GetURL != "" || s.PostURL != "":
@@ -47,7 +48,8 @@ func serviceStyle(n *notice) (style, error) {
 }
 
 func (s *service) read(n *notice, words string, binary []byte) {
-	m, first := n.message, n.message.Contents()[0]
+	m := n.message
+	first := n.message.Contents()[0]
 	s.codes = codes{
 		handset: number.Typed(m.From), own: cmp.Or(s.Sender, number.Typed(m.To)), text: words, id: compat.UUID(m.ID, 0), carrier: m.Carrier(), name: s.Name,
 		account: n.account.Sendsms.SystemIDs[m.Carrier()], binfo: m.ServiceType, metaData: metaData("", m.TLVs, n.account.Sendsms.TLVs),
@@ -73,7 +75,8 @@ func (s *service) read(n *notice, words string, binary []byte) {
 }
 
 func (s *service) request(ctx context.Context, n *notice) (request *http.Request, err error) {
-	c, headers := &s.codes, make(map[string]string)
+	c := &s.codes
+	headers := make(map[string]string)
 	if s.SendSender {
 		headers["From"] = c.handset
 	}
@@ -81,8 +84,13 @@ func (s *service) request(ctx context.Context, n *notice) (request *http.Request
 		request, err = c.request(ctx, http.MethodGet, string(s.GetURL), nil)
 	} else if request, err = c.request(ctx, http.MethodPost, string(s.PostURL), strings.NewReader(s.body())); err == nil {
 		request.Header.Set("Content-Type", [...]string{`text/plain; charset="UTF-8"`, "application/octet-stream", `text/plain; charset="UTF-16BE"`}[c.coding])
-		headers["To"], headers["Time"], headers["SMSC"], headers["Service"] = c.own, c.at.Format(time.DateTime), c.carrier, c.name
-		headers["UDH"], headers["BInfo"], headers["Meta-Data"] = escape(c.udh), c.binfo, c.metaData
+		headers["To"] = c.own
+		headers["Time"] = c.at.Format(time.DateTime)
+		headers["SMSC"] = c.carrier
+		headers["Service"] = c.name
+		headers["UDH"] = escape(c.udh)
+		headers["BInfo"] = c.binfo
+		headers["Meta-Data"] = c.metaData
 		for name, value := range s.numbers(n) {
 			if value != unset {
 				headers[name] = strconv.Itoa(value)
@@ -155,7 +163,8 @@ func (s *service) judge(n *notice, status int, header http.Header, body []byte) 
 	if len(body) < maxAnswer || !s.Reply {
 		talk := compat.Conversation{Account: n.account, Service: s.Service, Handset: n.message.From, Own: n.message.To, Carrier: s.codes.carrier}
 		var reply *request.Order
-		if reply, err = talk.Reply(header, body); reply != nil {
+		reply, err = talk.Reply(header, body)
+		if reply != nil {
 			result.Replies = []*request.Order{reply}
 		}
 	}

@@ -52,7 +52,8 @@ func twilioInboundRequest(ctx context.Context, n *notice) (*http.Request, error)
 
 func twilioRequest(ctx context.Context, n *notice, method, target string, form url.Values) (*http.Request, error) {
 	if method == http.MethodGet {
-		target, form = twilio.WithQuery(target, form), nil
+		target = twilio.WithQuery(target, form)
+		form = nil
 	}
 	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(form.Encode()))
 	if err != nil {

@@ -114,11 +114,16 @@ func (n *notice) body() ([]byte, error) {
 		return json.Marshal(payload[lowBalance]{"account.low_balance", n.At.UTC(), b})
 	case timeline.InboundNotice:
 		words, binary := m.Text(content.Decode)
-		data.Text, data.Data, data.ReplyTo = words, hex.EncodeToString(binary), m.ReplyTo.OrNone()
+		data.Text = words
+		data.Data = hex.EncodeToString(binary)
+		data.ReplyTo = m.ReplyTo.OrNone()
 		data.MissingParts = m.MissingSegments()
 		return json.Marshal(payload[message]{"message.received", n.At.UTC(), data})
 	default:
-		data.Group, data.State, data.Error, data.Parts = cmp.Or(m.Group, m.ID).String(), n.State.String(), timeline.Readable(n.Error), m.Units
+		data.Group = cmp.Or(m.Group, m.ID).String()
+		data.State = n.State.String()
+		data.Error = timeline.Readable(n.Error)
+		data.Parts = m.Units
 		return json.Marshal(payload[message]{"message.status", n.At.UTC(), data})
 	}
 }
@@ -133,7 +138,8 @@ func webhookRequest(ctx context.Context, n *notice) (*http.Request, error) {
 		return nil, err
 	}
 	// The id is the same on every try, so that the application can tell a repeat.
-	id, now := fmt.Sprintf("msg_%v_%d", n.message.ID, n.index), time.Now()
+	id := fmt.Sprintf("msg_%v_%d", n.message.ID, n.index)
+	now := time.Now()
 	signature, err := sign(n.account, id, now, body)
 	if err != nil {
 		return nil, err

@@ -49,7 +49,9 @@ func (s *Set) placeRoutes() (places []routePlace) {
 	if order == nil {
 		order = new([]string)
 	}
-	file, names, taken := s.File.Config.Routes, s.fileNames(config.RouteKind), 0
+	file := s.File.Config.Routes
+	names := s.fileNames(config.RouteKind)
+	taken := 0
 	anchors := make(map[string]int)
 	for i := len(file) - 1; i >= 0 && len(*order) > 0; i-- {
 		anchors[anchor(&file[i])] = i
@@ -132,7 +134,9 @@ func (s *Set) positionFor(r *config.Route) int {
 
 // placeRoute adds the order of the routes to an outcome, if that changes.
 func (s *Set) placeRoute(o *Outcome, c Change, keys config.Keys) error {
-	was, position, last := s.position(c.Name), c.Position, len(s.orderedRoutes())
+	was := s.position(c.Name)
+	position := c.Position
+	last := len(s.orderedRoutes())
 	if o.Created {
 		last++
 	}

@@ -33,7 +33,8 @@ func (e ConflictError) Error() string { return string(e) }
 
 // MayChange checks all of a change but its keys.
 func (s *Set) MayChange(c Change) error {
-	o, live := s.stored[c.ID], s.live(c.ID)
+	o := s.stored[c.ID]
+	live := s.live(c.ID)
 	handsOver := c.Remove && c.ToFile && o != nil && !o.ToFile && c.Kind == config.AccountKind
 	switch {
 	case live == nil && !handsOver && slices.Contains(s.fileNames(c.Kind), c.Name):

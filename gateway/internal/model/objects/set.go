@@ -76,7 +76,8 @@ func (s *Set) With(file File, d *shared.Documents) *Set {
 	}
 	next := &Set{File: file, Config: file.Config, documents: d, stored: make(map[ID]*stored, len(s.stored)+1)}
 	for name := range latest.Names(d) {
-		id, body := idOf(name), latest.Body(d, name)
+		id := idOf(name)
+		body := latest.Body(d, name)
 		if old := s.stored[id]; old != nil && bytes.Equal(old.body, body) {
 			next.stored[id] = old
 		} else {
@@ -104,7 +105,8 @@ func (s *Set) merge() {
 	for i, o := range all {
 		objects[i] = o.object
 	}
-	fileRoutesBefore, passed := make(map[string]int), 0
+	fileRoutesBefore := make(map[string]int)
+	passed := 0
 	for _, r := range s.routes {
 		if r.stored == nil {
 			passed++

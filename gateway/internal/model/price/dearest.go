@@ -12,7 +12,8 @@ import (
 // indexDearest works out each country's dearest network ahead of time, so that a lookup need not go through them all.
 // A country that shares an MCC, as Jersey does the United Kingdom's, takes all its networks unless the list names that country.
 func (l *List) indexDearest() {
-	own, shared := make(map[string][]Entry), make(map[string][]Entry)
+	own := make(map[string][]Entry)
+	shared := make(map[string][]Entry)
 	for h := range Histories(l.entries) {
 		mcc, _, isNetwork := h[0].Destination.Network()
 		if !isNetwork {

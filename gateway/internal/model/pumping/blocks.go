@@ -70,7 +70,8 @@ func (bs *blocks) put(b block, h *history) {
 	if i < 0 {
 		i = set.giveUpLightest()
 	}
-	set.blocks[i], set.weights[i] = b, float32(h.weight())
+	set.blocks[i] = b
+	set.weights[i] = float32(h.weight())
 	bs.histories[position*setSize+i] = *h
 }
 

@@ -74,7 +74,8 @@ func (g *Guard) IsLearning(at timeline.Time) bool {
 func (g *Guard) Judge(d number.Destination, at timeline.Time) *timeline.Suspicion {
 	now := secondsOf(at)
 	blocks, countries := &g.account.Blocks, &g.account.Countries
-	blocksSpent, countriesSpent := blocks.hasRunOut(now, g.account.News), countries.hasRunOut(now, g.account.News)
+	blocksSpent := blocks.hasRunOut(now, g.account.News)
+	countriesSpent := countries.hasRunOut(now, g.account.News)
 	if (!blocksSpent && !countriesSpent) || len(d.Digits) < minDigits || g.hasServed(fingerprintOf(d.Digits)) {
 		return nil
 	}

@@ -86,7 +86,8 @@ func (h *history) advance(now seconds, span, shared float64) {
 func (h *history) restartIfCalm(now seconds, countryHandsets, accountHandsets float64) {
 	if h.Excess < calm {
 		h.Onset, h.Arrivals, h.Passed = now, 0, 0
-		h.CountryHandsets, h.AccountHandsets = float32(countryHandsets), float32(accountHandsets)
+		h.CountryHandsets = float32(countryHandsets)
+		h.AccountHandsets = float32(accountHandsets)
 	}
 }
 

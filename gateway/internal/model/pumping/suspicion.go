@@ -30,7 +30,8 @@ func ParseRange(typed string) (Range, error) {
 		return Range(word), nil
 	}
 	digits, ok := timeline.Dialable(strings.TrimRight(word, "X* "))
-	if digits = strings.TrimPrefix(digits, "00"); !ok || digits == "" {
+	digits = strings.TrimPrefix(digits, "00")
+	if !ok || digits == "" {
 		return "", fmt.Errorf("%.40q is no range; give a country's two letters, such as GB, or the digits that its numbers begin with, such as +447700", typed)
 	}
 	return Range("+" + digits), nil

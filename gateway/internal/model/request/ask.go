@@ -156,7 +156,8 @@ func (d *Draft) inherited(followUps []Draft) []Draft {
 	followUps = slices.Clone(followUps)
 	for i := range followUps {
 		f := &followUps[i]
-		f.From, f.CallbackURL = cmp.Or(f.From, d.From), cmp.Or(f.CallbackURL, d.CallbackURL)
+		f.From = cmp.Or(f.From, d.From)
+		f.CallbackURL = cmp.Or(f.CallbackURL, d.CallbackURL)
 	}
 	return followUps
 }
@@ -173,10 +174,13 @@ func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, lef
 				return invalid(field, fmt.Sprintf("follow-ups go at most %d deep", config.MaxEscalationDepth))
 			}
 			o, refused := r.read(&f, true)
-			if o.Path = fmt.Sprintf("%s[%d].", field, i); refused != nil {
+			o.Path = fmt.Sprintf("%s[%d].", field, i)
+			if refused != nil {
 				return refused.In(o.Path + refused.Field)
 			}
-			if left.messages, left.volume = left.messages-len(o.To), left.volume-o.volume(); left.messages < 0 || left.volume < 0 {
+			left.messages = left.messages - len(o.To)
+			left.volume = left.volume - o.volume()
+			if left.messages < 0 || left.volume < 0 {
 				return invalid(field, fmt.Sprintf("all follow-ups together may be %d messages and 16 MiB", config.MaxFollowUps))
 			}
 			root.FollowUps = append(root.FollowUps, o)
@@ -190,7 +194,8 @@ func (r Reader) readFollowUps(root *Order, d *Draft, path string, depth int, lef
 
 // Policy returns what a named policy asks or, without a name, the account's own. It may be nil.
 func (r Reader) Policy(name string, sendAt timeline.Time) (*Ask, *refusal.Refusal) {
-	if name = cmp.Or(name, r.Account.Escalation, config.NoPolicy); name == config.NoPolicy {
+	name = cmp.Or(name, r.Account.Escalation, config.NoPolicy)
+	if name == config.NoPolicy {
 		return nil, nil
 	}
 	e := r.Config.Policy(name)
@@ -213,10 +218,13 @@ func (r Reader) drafts(followUps []config.FollowUp) (drafts []Draft) {
 			d.TLVs = append(d.TLVs, TLV{Tag: Tag(t.Tag), Text: t.Text, Hex: hex.EncodeToString(t.Hex.Bytes)})
 		}
 		if next := r.Config.Policy(f.Escalation); next != nil {
-			d.RespondBy, d.Accept, d.Decline = next.RespondBy.String(), next.Accept, next.Decline
+			d.RespondBy = next.RespondBy.String()
+			d.Accept = next.Accept
+			d.Decline = next.Decline
 			d.FirstToAccept = next.FirstToAccept
 			d.TextToOthers = next.TextToOthers
-			d.OnNoResponse, d.OnPartialResponse = r.drafts(next.OnNoResponse), r.drafts(next.OnPartialResponse)
+			d.OnNoResponse = r.drafts(next.OnNoResponse)
+			d.OnPartialResponse = r.drafts(next.OnPartialResponse)
 		}
 		drafts = append(drafts, d)
 	}

@@ -93,7 +93,8 @@ func Parse[Body any](body []byte) (*Body, *refusal.Refusal) {
 	if objects(body) > 1+config.MaxFollowUps { // each would take far more memory than its two brackets
 		return nil, invalid("", fmt.Sprintf("it has more than %d follow-ups and TLVs", config.MaxFollowUps))
 	}
-	parsed, decoder := new(Body), json.NewDecoder(bytes.NewReader(body))
+	parsed := new(Body)
+	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(parsed)
 	if err == nil {

@@ -51,7 +51,8 @@ func (o *Order) Coded() bool { return o.coded != "" }
 
 // SetCode puts a reply code of four digits into one of the order's messages.
 func (o *Order) SetCode(m *timeline.Envelope, code string) {
-	m.Code, m.Content.Data = code, text.New(strings.ReplaceAll(o.coded, codePlaceholder, code)).Data
+	m.Code = code
+	m.Content.Data = text.New(strings.ReplaceAll(o.coded, codePlaceholder, code)).Data
 }
 
 // volume returns about how many bytes the order takes to store.
@@ -138,7 +139,8 @@ func (o *Order) readText(d *Draft) *refusal.Refusal {
 		if !strings.Contains(words, codePlaceholder) {
 			return invalid("text", "with reply_code, the text must have {code} where the code goes")
 		}
-		o.coded, words = words, strings.ReplaceAll(words, codePlaceholder, "0000")
+		o.coded = words
+		words = strings.ReplaceAll(words, codePlaceholder, "0000")
 	}
 	return setText(&o.Message, words, d.Flash)
 }
@@ -168,7 +170,9 @@ func (r Reader) readTerms(o *Order, d *Draft) *refusal.Refusal {
 		return invalid("callback_url", "the account has no webhook_secret to sign the calls with; ask the operator for one")
 	}
 	m := &o.Message
-	m.Priority, m.ClientReference, m.Hook = byte(d.Priority), d.Reference, settings.Webhook(r.Account, config.StatusEvents)
+	m.Priority = byte(d.Priority)
+	m.ClientReference = d.Reference
+	m.Hook = settings.Webhook(r.Account, config.StatusEvents)
 	m.Node = cmp.Or(d.Node, r.Pin)
 	var refused *refusal.Refusal
 	if d.CallbackURL != "" {

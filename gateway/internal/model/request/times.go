@@ -60,7 +60,8 @@ func SetTimes(e *timeline.Envelope, sendAt, expires, now time.Time) *refusal.Ref
 		}
 	}
 	if !expires.IsZero() {
-		e.Expires, e.OwnValidity = timeline.At(expires), true
+		e.Expires = timeline.At(expires)
+		e.OwnValidity = true
 	}
 	switch horizon := timeline.At(now).Add(maxHorizon); {
 	case e.SendAt > horizon:

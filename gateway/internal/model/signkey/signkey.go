@@ -53,7 +53,8 @@ func restore(key string) (inner, outer hash.Hash, ok bool) {
 		return nil, nil, false
 	}
 	states, err := base64.RawURLEncoding.DecodeString(encoded)
-	inner, outer = sha1.New(), sha1.New()
+	inner = sha1.New()
+	outer = sha1.New()
 	ok = err == nil &&
 		inner.(encoding.BinaryUnmarshaler).UnmarshalBinary(states[:len(states)/2]) == nil &&
 		outer.(encoding.BinaryUnmarshaler).UnmarshalBinary(states[len(states)/2:]) == nil

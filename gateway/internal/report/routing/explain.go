@@ -63,9 +63,11 @@ func Explain(s *settings.Snapshot, live map[string]Standing, account, from, to s
 	}
 	from = cmp.Or(from, a.Config.Sender)
 	numbers := number.ReaderFor(a.Config)
-	source, dest := numbers.Sender(timeline.Address{Addr: from}), numbers.Recipient(timeline.Address{Addr: to})
+	source := numbers.Sender(timeline.Address{Addr: from})
+	dest := numbers.Recipient(timeline.Address{Addr: to})
 	x := Explanation{Account: a.Name, From: from, To: dest.Key(), Carriers: []Candidate{}}
-	table, sender := route.New(s), source.Key()
+	table := route.New(s)
+	sender := source.Key()
 	rule := table.Match(x.Account, sender, x.To)
 	x.Verdicts = table.Explain(x.Account, sender, x.To)
 	if refused := admit.CheckAddresses(a, source, dest, rule); refused != nil {
@@ -73,7 +75,8 @@ func Explain(s *settings.Snapshot, live map[string]Standing, account, from, to s
 		return x, nil
 	}
 	newFrom, newTo := rule.Rewrite(x.To)
-	x.From, x.To = cmp.Or(newFrom, x.From), cmp.Or(newTo, x.To)
+	x.From = cmp.Or(newFrom, x.From)
+	x.To = cmp.Or(newTo, x.To)
 
 	for _, t := range rule.Carriers {
 		x.Carriers = append(x.Carriers, Candidate{Name: t.Name, Tier: t.Tier, Weight: t.Weight, Health: live[t.Name].Health})
@@ -90,7 +93,8 @@ func share(candidates []Candidate) {
 	total := 0
 	for i := range candidates {
 		if c := &candidates[i]; c.Health != route.Down.String() && c.Health != route.Failing.String() && (working == nil || working[0].Tier == c.Tier) {
-			working, total = append(working, c), total+c.Weight
+			working = append(working, c)
+			total = total + c.Weight
 		}
 	}
 	for _, c := range working {

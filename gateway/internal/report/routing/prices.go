@@ -34,11 +34,13 @@ func (s Standing) health() route.Health {
 
 // addPrices adds the price and the costs to x, whose carriers are by tier. Where the rule chooses by them, it also gives the shares.
 func (x *Explanation) addPrices(s *settings.Snapshot, live map[string]Standing, rule *route.Rule, to timeline.Address) {
-	a, now := s.Account(x.Account), time.Now()
+	a := s.Account(x.Account)
+	now := time.Now()
 	subject := route.Subject{To: to}
 	if q, found := a.Prices.Lookup(number.International(to, ""), now); found {
 		subject.Price, subject.Priced = q.Price, true
-		x.Price, x.PriceBasis = q.Price.String(), q.Basis()
+		x.Price = q.Price.String()
+		x.PriceBasis = q.Basis()
 	} else if a.Prices != nil && x.knows(a.Prices) {
 		x.Refusal = "the account's price list has no price for this number"
 	}
@@ -51,7 +53,8 @@ func (x *Explanation) addPrices(s *settings.Snapshot, live map[string]Standing, 
 		o.PassedOver = rule.WatchDelivery && slices.ContainsFunc(standing.PassedOver, func(p route.PassedOver) bool { return p.Country == o.Country })
 		c.PassedOver, c.AtLoss = o.PassedOver, o.AtLoss
 		if o.HasCost {
-			c.Cost, c.CostBasis = o.Cost.Price.String(), o.Cost.Basis()
+			c.Cost = o.Cost.Price.String()
+			c.CostBasis = o.Cost.Basis()
 		}
 		if carrier := s.Carrier(o.Name); carrier != nil && carrier.Prices != nil && !x.knows(carrier.Prices) {
 			allKnown = false
@@ -86,6 +89,7 @@ func (x *Explanation) addChoice(rule *route.Rule, options []route.Option) {
 		x.Carriers[i].Percent = 100 * share
 	}
 	if choice.Carrier != "" && x.Refusal == "" {
-		x.Chosen, x.Choice = choice.Carrier, rule.Why(options, choice)
+		x.Chosen = choice.Carrier
+		x.Choice = rule.Why(options, choice)
 	}
 }

@@ -76,7 +76,8 @@ func (x *Exporter) describe(ids []timeline.ID) (bulk []index.Message, rest []tim
 			shown.DropText() // its files would keep a text long after the document had lost it
 		}
 		if m.Direction.IsTraffic() {
-			bulk, size = append(bulk, shown), size+len(log)
+			bulk = append(bulk, shown)
+			size = size + len(log)
 		}
 	}
 	return bulk, ids, nil

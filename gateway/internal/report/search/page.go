@@ -18,14 +18,16 @@ type Page[Item any] struct {
 func Merge[Item any](pages []Page[Item], size int, position func(Item) uint64) Page[Item] {
 	all := Page[Item]{Items: []Item{}}
 	for _, p := range pages {
-		all.Items, all.Cursor = append(all.Items, p.Items...), max(all.Cursor, p.Cursor)
+		all.Items = append(all.Items, p.Items...)
+		all.Cursor = max(all.Cursor, p.Cursor)
 	}
 	// Below the highest cursor, one of them has not been asked yet.
 	all.Items = slices.DeleteFunc(all.Items, func(item Item) bool { return position(item) < all.Cursor })
 	slices.SortStableFunc(all.Items, func(x, y Item) int { return cmp.Compare(position(y), position(x)) })
 	all.Items = slices.CompactFunc(all.Items, func(x, y Item) bool { return position(x) == position(y) })
 	if len(all.Items) > size {
-		all.Items, all.Cursor = all.Items[:size], position(all.Items[size-1])
+		all.Items = all.Items[:size]
+		all.Cursor = position(all.Items[size-1])
 	}
 	return all
 }

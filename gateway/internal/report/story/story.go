@@ -121,7 +121,8 @@ func since(m *index.Message, t time.Time) string { return Span(t.Sub(m.AcceptedA
 // Span writes a length of time in its one or two largest units.
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	case d < time.Minute:

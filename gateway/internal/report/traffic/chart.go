@@ -76,7 +76,10 @@ func (s *sum) point(at timeline.Time) Point {
 	if ended := p.Delivered + p.Failed; ended > 0 {
 		p.DeliveryRate = new(float64(p.Delivered) / float64(ended))
 	}
-	p.At, p.DelayP50, p.DelayP95, p.DelayP99 = at.UTC(), s.delays.quantile(0.5), s.delays.quantile(0.95), s.delays.quantile(0.99)
+	p.At = at.UTC()
+	p.DelayP50 = s.delays.quantile(0.5)
+	p.DelayP95 = s.delays.quantile(0.95)
+	p.DelayP99 = s.delays.quantile(0.99)
 	return p
 }
 
@@ -88,19 +91,23 @@ func Draw(q Query, now time.Time, tallies ...Tally) Chart {
 	start, step, points := q.axis(now)
 	var all []*Row
 	var since timeline.Time
-	named, weight := make(map[string][]*Row), make(map[string]uint64)
+	named := make(map[string][]*Row)
+	weight := make(map[string]uint64)
 	for _, t := range tallies {
 		if t.Since != 0 && (since == 0 || t.Since < since) {
 			since = t.Since
 		}
 		for _, r := range t.Rows {
-			if all = append(all, r); q.By != "" && (q.By != "carrier" || r.Name != "") {
-				named[r.Name], weight[r.Name] = append(named[r.Name], r), weight[r.Name]+r.Accepted+r.Offered
+			all = append(all, r)
+			if q.By != "" && (q.By != "carrier" || r.Name != "") {
+				named[r.Name] = append(named[r.Name], r)
+				weight[r.Name] = weight[r.Name] + r.Accepted + r.Offered
 			}
 		}
 	}
 	draw := func(name string, rows []*Row, ofCarrier bool) Line {
-		sums, total := make([]sum, points), sum{}
+		sums := make([]sum, points)
+		total := sum{}
 		for _, r := range rows {
 			sums[r.Point].add(r, ofCarrier)
 			total.add(r, ofCarrier)

@@ -29,7 +29,8 @@ func (h *Histogram) Count() (n uint64) {
 
 // Cumulative returns how many there are up to each bound, in seconds.
 func (h *Histogram) Cumulative() map[float64]uint64 {
-	counts, n := make(map[float64]uint64), uint64(0)
+	counts := make(map[float64]uint64)
+	n := uint64(0)
 	for i, bound := range bounds {
 		n += h[i]
 		counts[float64(bound)/1000] = n
@@ -39,7 +40,8 @@ func (h *Histogram) Cumulative() map[float64]uint64 {
 
 // quantile returns seconds, taking a bucket's delays to be spread evenly, or nil if there are none.
 func (h *Histogram) quantile(q float64) *float64 {
-	rank, low := q*float64(h.Count()), 0.0
+	rank := q * float64(h.Count())
+	low := 0.0
 	if rank == 0 {
 		return nil
 	}

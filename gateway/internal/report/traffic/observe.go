@@ -20,7 +20,8 @@ func (s *Series) Observe(m *timeline.Message, e *timeline.Event, change db.Chang
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.began == 0 {
-		s.began, s.totals = e.At, make(map[string]*Totals)
+		s.began = e.At
+		s.totals = make(map[string]*Totals)
 	}
 	if m.Direction == timeline.Stray {
 		s.totalsOf(m.Carrier()).Unmatched++
@@ -28,7 +29,8 @@ func (s *Series) Observe(m *timeline.Message, e *timeline.Event, change db.Chang
 	}
 	k := key{account: m.Account, country: number.Country(m.To, number.SentAs(m))}
 	s.step(m, e, change, k)
-	if k.carrier = m.Carrier(); ended && m.State != timeline.Cancelled && m.State != timeline.Refused {
+	k.carrier = m.Carrier()
+	if ended && m.State != timeline.Cancelled && m.State != timeline.Refused {
 		if c := s.cell(e.At, k); m.State == timeline.Delivered {
 			c.delivered, c.totals.Delivered = c.delivered+1, c.totals.Delivered+1
 		} else {
@@ -43,7 +45,8 @@ func (s *Series) step(m *timeline.Message, e *timeline.Event, change db.Change, 
 	case e.Kind == timeline.KindAccepted:
 		s.cell(e.At, k).accepted++
 	case e.Kind == timeline.KindAssigned:
-		if k.carrier = m.Attempts[len(m.Attempts)-2].Carrier; k.carrier != e.Carrier && timeline.Avoids(m.Avoid, k.carrier) {
+		k.carrier = m.Attempts[len(m.Attempts)-2].Carrier
+		if k.carrier != e.Carrier && timeline.Avoids(m.Avoid, k.carrier) {
 			c := s.cell(e.At, k)
 			c.rerouted, c.totals.Rerouted = c.rerouted+1, c.totals.Rerouted+1
 		}
@@ -63,7 +66,8 @@ func (s *Series) step(m *timeline.Message, e *timeline.Event, change db.Change, 
 }
 
 func (s *Series) receipt(k key, sent, now timeline.Time) {
-	c, delay := s.cell(now, k), max(now-sent, 0)
+	c := s.cell(now, k)
+	delay := max(now-sent, 0)
 	bucket := bucketOf(delay)
 	c.delays[bucket]++
 	c.totals.Delays[bucket]++

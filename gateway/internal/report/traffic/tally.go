@@ -32,7 +32,8 @@ func (r *Row) add(c *cell) {
 }
 
 func (q Query) axis(now time.Time) (start, step timeline.Time, points int) {
-	step, points = timeline.Time(q.Step.Milliseconds()), int((q.Last+q.Step-1)/q.Step)
+	step = timeline.Time(q.Step.Milliseconds())
+	points = int((q.Last + q.Step - 1) / q.Step)
 	return (timeline.At(now)/step + 1 - timeline.Time(points)) * step, step, points
 }
 
@@ -75,7 +76,8 @@ func (k key) name(by string) string {
 // holds the lock for a minute's cells at a time, because the engine waits for it.
 func (s *Series) scan(start, end timeline.Time, visit func(timeline.Time, key, *cell)) timeline.Time {
 	s.mu.Lock()
-	minutes, since := slices.Clone(s.minutes), max(s.began, s.droppedUntil)
+	minutes := slices.Clone(s.minutes)
+	since := max(s.began, s.droppedUntil)
 	s.mu.Unlock()
 	for _, m := range minutes {
 		if m.start >= start && m.start < end {

@@ -113,8 +113,9 @@ func (h History) byHandset(c *config.Carrier, receipt *correlate.Receipt) (lost 
 					return Diagnosis{"id_form", fmt.Sprintf("Its id is only a piece of the response's, %q.", p.CarrierID),
 						"Ask the carrier to send the whole id in receipted_message_id.", m.ID.String()}, true
 				case !ok && h.InDoubt(m.ID):
-					lost, ok = Diagnosis{"response_lost", "The response to a message for this handset never came, so the id that it gave is not known.",
-						"If that happens often, raise response_timeout or lower window.", m.ID.String()}, true
+					lost = Diagnosis{"response_lost", "The response to a message for this handset never came, so the id that it gave is not known.",
+						"If that happens often, raise response_timeout or lower window.", m.ID.String()}
+					ok = true
 				}
 			}
 		}

@@ -90,7 +90,8 @@ func (a *reader) messages(visit func(m *timeline.Message, log []byte) error, vis
 		} else if len(chunk) <= 8 {
 			return s, damaged(errors.New("a record is impossibly short"))
 		}
-		m, log := &timeline.Message{ID: timeline.ID(binary.BigEndian.Uint64(chunk))}, chunk[8:]
+		m := &timeline.Message{ID: timeline.ID(binary.BigEndian.Uint64(chunk))}
+		log := chunk[8:]
 		if m.ID == 0 {
 			var row usageRow
 			if err := json.Unmarshal(log, &row); err != nil {
@@ -105,7 +106,8 @@ func (a *reader) messages(visit func(m *timeline.Message, log []byte) error, vis
 		} else if err := m.Fold(log); err != nil {
 			return s, damaged(err)
 		}
-		if last = m.ID; m.Direction.IsTraffic() {
+		last = m.ID
+		if m.Direction.IsTraffic() {
 			s.Messages++
 		}
 		if m.Backlogged() {

@@ -108,10 +108,12 @@ func (a *reader) build(ctx context.Context, dir string, folder *disk.Folder, log
 		return s, err
 	}
 	grow := func(by int) error {
-		if size += by; size <= batchBytes {
+		size += by
+		if size <= batchBytes {
 			return nil
 		}
-		if size = 0; folder.Free() < headroom {
+		size = 0
+		if folder.Free() < headroom {
 			return fmt.Errorf("the disk of %s is too full for this backup; make room, or set another data_dir", folder.Path)
 		}
 		return errors.Join(db.Commit(batch), ctx.Err())

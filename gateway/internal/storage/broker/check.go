@@ -100,7 +100,8 @@ func (b *Broker) visit(f *findings) (kept *nats.Conn, jetStream bool, err error)
 			f.checkSize(1, b.cluster.Replicas)
 		}
 		has, _ := conn.ConnectedServerJetStream()
-		if jetStream = jetStream || has; kept != nil {
+		jetStream = jetStream || has
+		if kept != nil {
 			kept.Close()
 		}
 		kept = conn

@@ -68,7 +68,8 @@ func (b *Broker) addCluster(o *server.Options) error {
 
 	// NATS starts its routes only once it has a port for clients. It gets one on loopback at which no user is admitted.
 	o.DontListen, o.Host, o.Port = false, "127.0.0.1", server.RANDOM_PORT
-	system, inProcess := server.NewAccount(server.DEFAULT_SYSTEM_ACCOUNT), map[string]struct{}{"IN_PROCESS": {}}
+	system := server.NewAccount(server.DEFAULT_SYSTEM_ACCOUNT)
+	inProcess := map[string]struct{}{"IN_PROCESS": {}}
 	o.Accounts, o.SystemAccount = []*server.Account{system}, system.Name
 	o.Users = []*server.User{
 		{Username: gatewayUser, Password: b.key, AllowedConnectionTypes: inProcess},

@@ -54,12 +54,14 @@ func (b *Broker) checkServers(ctx context.Context, f *findings) {
 			reports = append(reports, r)
 		}
 	}
-	seen, servers := make(map[string]bool), 0
+	seen := make(map[string]bool)
+	servers := 0
 	for _, r := range reports {
 		if r.JetStream.Config == nil { // it stores nothing
 			continue
 		}
-		seen[r.Name], servers = true, max(servers, r.servers())
+		seen[r.Name] = true
+		servers = max(servers, r.servers())
 		f.checkServer(r.Name, r.Version, r.MaxPayload)
 		f.checkMemory(fmt.Sprintf("the NATS server %q", r.Name), "max_memory_store", r.JetStream.Config.MaxMemory, 1)
 		if !r.JetStream.Config.SyncAlways {
@@ -70,14 +72,16 @@ func (b *Broker) checkServers(ctx context.Context, f *findings) {
 	if servers > 0 {
 		f.checkSize(servers, c.Replicas)
 	}
-	if servers = max(servers, c.Replicas); len(seen) < servers {
+	servers = max(servers, c.Replicas)
+	if len(seen) < servers {
 		f.warnings = append(f.warnings, fmt.Sprintf("sync_interval: always was verified on only %d of %d NATS servers; "+
 			"the others are down, or missing from monitors in [cluster]", len(seen), servers))
 	}
 }
 
 func (b *Broker) askSystem(ctx context.Context, f *findings) (reports []report) {
-	c, urls := b.cluster, strings.Join(b.cluster.NATS, ",")
+	c := b.cluster
+	urls := strings.Join(b.cluster.NATS, ",")
 	const keys = "system_user and system_password, or system_credentials_file"
 	conn, err := b.dialExternal(urls, user{name: c.SystemUser, password: c.SystemPassword, file: c.SystemCredentialsFile}, once)
 	if err != nil {
@@ -101,7 +105,8 @@ func (b *Broker) askSystem(ctx context.Context, f *findings) (reports []report) 
 			break
 		}
 		if json.Unmarshal(m.Data, &reply) == nil && reply.Data.JetStream.Config != nil {
-			reports, servers = append(reports, reply.Data), max(servers, reply.Data.servers())
+			reports = append(reports, reply.Data)
+			servers = max(servers, reply.Data.servers())
 		}
 	}
 	return reports

@@ -43,8 +43,10 @@ func (d *DB) newBatch() *batch {
 }
 
 func (d *DB) recycle(b *batch) {
-	b.answers, b.effects = emptied(b.answers), emptied(b.effects)
-	b.written, b.places = emptied(b.written), emptied(b.places)
+	b.answers = emptied(b.answers)
+	b.effects = emptied(b.effects)
+	b.written = emptied(b.written)
+	b.places = emptied(b.places)
 	b.before, b.onCommit, b.snapshots = nil, nil, nil
 	b.hasChanges = false
 	b.frame.Reset()

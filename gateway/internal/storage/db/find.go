@@ -71,7 +71,8 @@ func sentTo(from Reader, ids iter.Seq2[timeline.ID, error], handset string, limi
 			if r != nil && r.Direction == timeline.Outbound && r.To.Key() == handset && !yield(r) {
 				return
 			}
-			if limit--; limit == 0 {
+			limit--
+			if limit == 0 {
 				return
 			}
 		}

@@ -129,7 +129,8 @@ func (m *memory) changed(r *Record, e *timeline.Event, added int, frame uint64) 
 		}
 	}
 	if e.Kind == timeline.KindRouted && r.Direction == timeline.Inbound {
-		s.account, s.group = m.shortHash(r.Account), shortID(r.ReplyTo)
+		s.account = m.shortHash(r.Account)
+		s.group = shortID(r.ReplyTo)
 	}
 	if r.Events == 1 {
 		for handle := range r.Handles {

@@ -20,7 +20,8 @@ func (d *DB) addToSum(sum store.Sum, account string, n int64) {
 // countCharge counts what an event has changed of a message's charge, in the row of the event's own time.
 // So a statement for a period that is over never changes.
 func (d *DB) countCharge(m *timeline.Message, row *store.Usage, old, now bill) {
-	amount, parts := now.charge-old.charge, int64(now.billable()-old.billable())
+	amount := now.charge - old.charge
+	parts := int64(now.billable() - old.billable())
 	d.addToSum(store.Spent, m.Account, amount)
 	if amount > 0 {
 		row[store.Charged] += amount

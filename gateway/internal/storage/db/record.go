@@ -103,8 +103,11 @@ func (d *DB) apply(r *Record, e *timeline.Event) (kind timeline.Kind, encoded []
 	if r.Redacted {
 		e = e.Redacted()
 	}
-	oldDues, oldLane, polled := r.Dues(), r.Lane(timeline.Send), r.PollsNext()
-	oldContribution, oldBill := store.ContributionOf(r.Message), d.billOf(r.Message)
+	oldDues := r.Dues()
+	oldLane := r.Lane(timeline.Send)
+	polled := r.PollsNext()
+	oldContribution := store.ContributionOf(r.Message)
+	oldBill := d.billOf(r.Message)
 	if kind, err = r.Apply(e); err != nil {
 		return 0, nil, err
 	}

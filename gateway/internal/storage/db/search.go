@@ -9,8 +9,10 @@ import (
 func (d *DB) Recent(q *index.Query) (ids []timeline.ID) {
 	m := d.memory
 	low, high := q.Range()
-	to, from := m.shortHash(timeline.AddressKey(q.To)), m.shortHash(timeline.AddressKey(q.From))
-	account, reference := m.shortHash(q.Account), m.shortHash(q.Reference)
+	to := m.shortHash(timeline.AddressKey(q.To))
+	from := m.shortHash(timeline.AddressKey(q.From))
+	account := m.shortHash(q.Account)
+	reference := m.shortHash(q.Reference)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if q.CarrierID != "" {

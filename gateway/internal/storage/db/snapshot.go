@@ -29,7 +29,8 @@ type Snapshot struct {
 
 // Snapshot returns once the frame that it ends with is on the disk.
 func (d *DB) Snapshot(ctx context.Context) (*Snapshot, error) {
-	s, synced := new(Snapshot), make(chan struct{})
+	s := new(Snapshot)
+	synced := make(chan struct{})
 	d.mu.Lock()
 	if !d.writable() {
 		d.mu.Unlock()

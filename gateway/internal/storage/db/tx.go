@@ -111,7 +111,9 @@ func (tx *Tx) Record(r *Record, event timeline.Event) {
 	*e = event
 	e.At = cmp.Or(e.At, tx.now)
 
-	position, wasFinal, wasTaken := r.Events, r.State.Final(), isReceiptForTakenPart(r.Message, e)
+	position := r.Events
+	wasFinal := r.State.Final()
+	wasTaken := isReceiptForTakenPart(r.Message, e)
 	kind, encoded, err := d.apply(r, e)
 	if err != nil {
 		d.fail(err)

@@ -27,7 +27,8 @@ func (d *DB) billOf(m *timeline.Message) bill {
 	if m.Direction != timeline.Outbound || !m.Accepted() {
 		return b
 	}
-	b.carrier, b.sentAs = m.FirstCarrier, number.SentAs(m)
+	b.carrier = m.FirstCarrier
+	b.sentAs = number.SentAs(m)
 	if m.State != timeline.Refused {
 		b.parts = m.Units
 	}

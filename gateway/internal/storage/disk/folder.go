@@ -144,7 +144,8 @@ func (f *Folder) reservePath() string { return filepath.Join(f.Path, "reserve") 
 func (f *Folder) measure() int64 {
 	if time.Since(f.measured) >= freshFor {
 		var stat unix.Statfs_t
-		f.free, f.measured = 0, time.Now()
+		f.free = 0
+		f.measured = time.Now()
 		if unix.Fstatfs(int(f.lock.Fd()), &stat) == nil {
 			f.free = int64(stat.Bavail) * stat.Bsize
 		}

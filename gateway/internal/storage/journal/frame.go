@@ -62,7 +62,8 @@ func (f *Frame) Entries() ([]Entry, error) {
 
 // Reset empties the frame and keeps its memory, unless that is unusually much.
 func (f *Frame) Reset() {
-	if f.bytes = f.bytes[:0]; cap(f.bytes) >= blockSize {
+	f.bytes = f.bytes[:0]
+	if cap(f.bytes) >= blockSize {
 		f.bytes = nil
 	}
 }
@@ -104,15 +105,18 @@ func (j *joiner) add(sequence uint64, message []byte) ([]Entry, error) {
 		return nil, fmt.Errorf("it has format %d, and this smsgw reads up to %d; run the version that wrote it", version, formatVersion)
 	}
 	if message[0]&notFirst == 0 {
-		j.first, j.pending = sequence, slices.Clip(message[headerLength:])
+		j.first = sequence
+		j.pending = slices.Clip(message[headerLength:])
 	} else if j.pending != nil { // otherwise the reader began after the frame's first piece, because it has that frame
 		j.pending = append(j.pending, message[headerLength:]...)
 	}
-	if j.complete = message[0]&notLast == 0; !j.complete {
+	j.complete = message[0]&notLast == 0
+	if !j.complete {
 		return nil, nil
 	}
 	entries := j.pending
-	if j.pending = nil; entries == nil {
+	j.pending = nil
+	if entries == nil {
 		j.first = sequence
 	}
 	return parse(entries)

@@ -107,12 +107,14 @@ func (j *Journal) publish(ctx context.Context, message []byte) error {
 	repeated := make(chan bool, 1)
 	repeat := time.AfterFunc(repeatAfter, func() {
 		stored := j.try(ctx, message) == nil
-		if repeated <- stored; stored {
+		repeated <- stored
+		if stored {
 			cancel()
 		}
 	})
 	err := j.try(ctx, message)
-	if cancel(); !repeat.Stop() && <-repeated {
+	cancel()
+	if !repeat.Stop() && <-repeated {
 		return nil
 	}
 	return err

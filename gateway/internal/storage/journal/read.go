@@ -37,7 +37,8 @@ func (j *Journal) Read(ctx context.Context, from uint64, visit Visitor) (next ui
 		// A server that was cut off answers from its own copy until it learns of the new leader.
 		return from, fmt.Errorf("the store needs frame %d, and the server that answered has the journal only up to %d", from, state.LastSeq)
 	}
-	if j.last = state.LastSeq; from < max(state.FirstSeq, 1) || from > j.Next() {
+	j.last = state.LastSeq
+	if from < max(state.FirstSeq, 1) || from > j.Next() {
 		return from, fmt.Errorf("%w: the store needs frame %d, and the journal holds %d to %d", ErrGap, from, state.FirstSeq, j.last)
 	}
 	var frame joiner
@@ -49,7 +50,8 @@ func (j *Journal) Read(ctx context.Context, from uint64, visit Visitor) (next ui
 				err = visit(frame.first, entries)
 			}
 			if err == nil {
-				if sequence++; frame.complete {
+				sequence++
+				if frame.complete {
 					from = sequence
 				}
 			}
@@ -94,7 +96,8 @@ func (j *Journal) Replay(ctx context.Context, from uint64, visit Visitor) (err e
 		j.epoch = j.Next()<<20 | rand.Uint64N(1<<20) // two that begin at once must not write the same frame
 		try, cancel := context.WithTimeout(ctx, 5*readTimeout)
 		err = j.Append(try, new(Frame))
-		if cancel(); !errors.Is(err, ErrFenced) {
+		cancel()
+		if !errors.Is(err, ErrFenced) {
 			return err
 		}
 	}

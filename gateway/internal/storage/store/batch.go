@@ -121,7 +121,8 @@ func (s *Store) Commit(b *Batch) error {
 	}
 	b.add([]byte(markKey), mark, false)
 
-	batch, families := s.db.NewBatch(), b.families()
+	batch := s.db.NewBatch()
+	families := b.families()
 	if err := errors.Join(b.writeTo(batch, families), s.endMarkers.addTo(batch, families)); err != nil {
 		return err
 	}

@@ -68,7 +68,8 @@ func (s *Store) ExportAll(ctx context.Context, export string) error {
 	for serial, from := uint64(1), timeline.ID(0); ctx.Err() == nil; serial++ {
 		var ids []timeline.ID
 		err := s.Records(from, math.MaxUint64, func(id timeline.ID, _ []byte) bool {
-			ids, from = append(ids, id), id+1
+			ids = append(ids, id)
+			from = id + 1
 			return len(ids) < 1000
 		})
 		if err == nil && len(ids) == 0 {
@@ -92,7 +93,8 @@ func (s *Store) ChangesAfter(taken Changes, limit int) (c Changes, err error) {
 	}
 	err = s.scanReadable(changeKey(from), changeKey(math.MaxUint64), func(key, value []byte) bool {
 		serial := uint64(idOf(key))
-		c.serials, c.UpTo = append(c.serials, serial), time.UnixMicro(int64(serial))
+		c.serials = append(c.serials, serial)
+		c.UpTo = time.UnixMicro(int64(serial))
 		c.counts = append(c.counts, len(value)/8)
 		for ; len(value) >= 8; value = value[8:] {
 			c.IDs = append(c.IDs, timeline.ID(binary.BigEndian.Uint64(value)))

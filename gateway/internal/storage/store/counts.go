@@ -52,7 +52,10 @@ func ContributionOf(m *timeline.Message) (t Contribution) {
 		t.State = m.State
 	}
 	if m.Direction == timeline.Outbound && m.State != timeline.Refused {
-		t.Account, t.Day, t.Parts, t.Backlogged = m.Account, DayOf(m.AcceptedAt), m.Units, m.Backlogged()
+		t.Account = m.Account
+		t.Day = DayOf(m.AcceptedAt)
+		t.Parts = m.Units
+		t.Backlogged = m.Backlogged()
 	}
 	if m.State == timeline.Awaiting {
 		t.Account, t.Reserved, t.Credit = m.Account, m.Question.Reserved, m.Question.ReservedCredit

@@ -87,7 +87,8 @@ func (s *Store) QueueFronts() (map[timeline.Lane]Place, error) {
 		found, ok := false, true
 		err := s.scanReadable(from, []byte{lanePrefix + 1}, func(key, _ []byte) bool {
 			if lane, ok = laneOf(key); ok {
-				lanes[lane], found = placeOf(key), true
+				lanes[lane] = placeOf(key)
+				found = true
 			}
 			return false
 		})

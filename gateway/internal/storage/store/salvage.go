@@ -108,7 +108,8 @@ func (v *salvage) survey(dataDir string, pace func() error) ([]*tablefile.Survey
 			newest = path
 		}
 		if !slices.Contains(paths, path) {
-			paths, complete = append(paths, path), false
+			paths = append(paths, path)
+			complete = false
 		}
 	}
 	var tables []*tablefile.Survey

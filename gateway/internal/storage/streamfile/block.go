@@ -142,14 +142,16 @@ func (p parser) nextRecord(block []byte, from int) int {
 // looksLikeHeader spares a checksum at nearly every offset, so that a search takes linear time.
 func looksLikeHeader(b []byte) bool {
 	const year2006, year2116 = 1 << 60, 1 << 62
-	sequence, nanoseconds := binary.LittleEndian.Uint64(b[4:]), binary.LittleEndian.Uint64(b[12:])
+	sequence := binary.LittleEndian.Uint64(b[4:])
+	nanoseconds := binary.LittleEndian.Uint64(b[12:])
 	number := sequence &^ (erasedBit | tombstoneBit)
 	return number < 1<<48 && (number != sequence || (nanoseconds > year2006 && nanoseconds < year2116))
 }
 
 // corrected returns the record that a span was, if it differs from that by one bit.
 func (p parser) corrected(s span) span {
-	raw, fixed := slices.Clone(s.raw), span{}
+	raw := slices.Clone(s.raw)
+	fixed := span{}
 	holds := func() bool {
 		fixed = p.parseRecord(raw)
 		return fixed.sound && len(fixed.raw) == len(raw)

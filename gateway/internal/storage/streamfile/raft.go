@@ -69,7 +69,9 @@ func readSnapshot(group Stream) (snapshot, error) {
 		_, _ = fmt.Sscanf(entry.Name(), snapshotName, &term, &index) // the next line finds out
 		named := entry.Name() == fmt.Sprintf(snapshotName, term, index)
 		if named && (term > latestTerm || (term == latestTerm && index > latestIndex)) {
-			latest, latestTerm, latestIndex = entry.Name(), term, index
+			latest = entry.Name()
+			latestTerm = term
+			latestIndex = index
 		}
 	}
 	if err != nil || latest == "" {

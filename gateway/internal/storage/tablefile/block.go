@@ -40,7 +40,8 @@ func decode(raw []byte) (entries []Entry) {
 			entries = nil
 		}
 	}()
-	content, compression := raw[:len(raw)-trailerLength], block.CompressionIndicator(raw[len(raw)-trailerLength])
+	content := raw[:len(raw)-trailerLength]
+	compression := block.CompressionIndicator(raw[len(raw)-trailerLength])
 	if compression != block.NoCompressionIndicator {
 		length, err := block.DecompressedLen(compression, content)
 		if err != nil || length > maxBlock {
@@ -94,7 +95,8 @@ func entryOf(key, value []byte) Entry {
 // run of bytes that is followed by its checksum, and so ends at the first one that is bad.
 func (t *table) findBlocks() ([]block.Handle, error) {
 	var found []block.Handle
-	r, crcs := bufio.NewReader(damage.Tolerant(t.file)), crcTable()
+	r := bufio.NewReader(damage.Tolerant(t.file))
+	crcs := crcTable()
 	var start, length uint64
 	var crc uint32
 	for {

@@ -89,7 +89,8 @@ func chunkLength(manifest []byte, offset int) int {
 		return 0
 	}
 	chunk := manifest[offset:pageEnd]
-	length, kind := chunkHeaderLength+int(binary.LittleEndian.Uint16(chunk[4:])), chunk[6]
+	length := chunkHeaderLength + int(binary.LittleEndian.Uint16(chunk[4:]))
+	kind := chunk[6]
 	if kind < firstKind || kind > lastKind || length > len(chunk) {
 		return 0
 	}

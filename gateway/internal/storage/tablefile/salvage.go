@@ -94,7 +94,8 @@ func (s *Survey) followLayout(t *table, layout *sstable.Layout, correct bool) er
 		}
 		if len(entries) == 0 {
 			if !inHole && h.Length > emptyBlockLength {
-				s.Holes, inHole = append(s.Holes, Hole{After: last}), true
+				s.Holes = append(s.Holes, Hole{After: last})
+				inHole = true
 			}
 			continue
 		}

@@ -35,7 +35,8 @@ func (r *Rig) BindAs(bind smpp.Bind) *Application {
 // Dial is BindAs for a bind that may fail, or that needs TLS.
 func (r *Rig) Dial(address string, client smpp.Client) (a *Application, err error) {
 	a = &Application{Deliveries: make(chan *smpp.Request, 1<<14), t: r.T}
-	client.Bind.Password, client.Window = cmp.Or(client.Bind.Password, Password), 1000
+	client.Bind.Password = cmp.Or(client.Bind.Password, Password)
+	client.Window = 1000
 	if client.Handler == nil {
 		client.Handler = func(request *smpp.Request) { a.Deliveries <- request }
 	}

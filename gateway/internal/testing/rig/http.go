@@ -24,7 +24,8 @@ func (r *Rig) Do(user, method, path, body string, header ...string) Answer {
 	r.T.Helper()
 	request, err := http.NewRequestWithContext(r.T.Context(), method, "http://"+r.HTTP+path, strings.NewReader(body))
 	Must(r.T, err)
-	if request.Header.Set("Content-Type", "application/json"); user != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if user != "" {
 		request.SetBasicAuth(user, Password)
 	}
 	for pair := range slices.Chunk(header, 2) {

@@ -37,7 +37,8 @@ func ExpectCaught(t *testing.T, test string, symptom *regexp.Regexp, mutations .
 // overlay writes the mutated files, and returns the file that names them for the -overlay flag of go build.
 func overlay(t *testing.T, mutations []Mutation) string {
 	t.Helper()
-	root, dir := filepath.Dir(goEnv(t, "GOMOD")), t.TempDir()
+	root := filepath.Dir(goEnv(t, "GOMOD"))
+	dir := t.TempDir()
 	copies := make(map[string]string)
 	for i, m := range mutations {
 		original := filepath.Join(root, m.File)

@@ -54,7 +54,8 @@ func (r *Rig) TryStart() bool {
 	r.T.Helper()
 	before := len(r.Log())
 	p := &process{exec.Command(r.binary(), "serve", "--config", r.Config), make(chan error, 1)}
-	p.cmd.Stderr, p.cmd.Env = &r.log, append(os.Environ(), "JOURNAL_STREAM=", "NOTIFY_SOCKET=")
+	p.cmd.Stderr = &r.log
+	p.cmd.Env = append(os.Environ(), "JOURNAL_STREAM=", "NOTIFY_SOCKET=")
 	Must(r.T, p.cmd.Start())
 	go func() { p.ended <- p.cmd.Wait() }()
 	r.process = p

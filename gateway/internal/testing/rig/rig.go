@@ -120,7 +120,8 @@ func New(t testing.TB, s Setup) *Rig {
 func (r *Rig) prepare(s Setup) *Rig {
 	r.T.Helper()
 	r.Dir = r.T.TempDir()
-	r.Config, r.DataDir = filepath.Join(r.Dir, "smsgw.toml"), cmp.Or(s.DataDir, filepath.Join(r.Dir, "data"))
+	r.Config = filepath.Join(r.Dir, "smsgw.toml")
+	r.DataDir = cmp.Or(s.DataDir, filepath.Join(r.Dir, "data"))
 	r.Configure(s)
 	r.T.Cleanup(r.finish)
 	return r
@@ -132,7 +133,9 @@ func (r *Rig) Configure(s Setup) {
 	var text strings.Builder
 	smpp, http, cluster := "127.0.0.1:0", "127.0.0.1:0", ""
 	if r.member != nil {
-		smpp, http, cluster = r.SMPP, r.HTTP, r.member.table(r.Node, s)
+		smpp = r.SMPP
+		http = r.HTTP
+		cluster = r.member.table(r.Node, s)
 	}
 	if s.Public {
 		if r.HTTP == "" {

@@ -106,7 +106,8 @@ func (s *Spender) send(address string, cancels bool) (status int) {
 	body := fmt.Sprintf(`{"from": "Shop", "to": "447700900999", "text": "x", "send_at": %q}`, time.Now().Add(24*time.Hour).Format(time.RFC3339))
 	status, id := s.post(address, Thrifty, "/v1/messages", "", body)
 	cancelled := 0
-	if cancels = cancels && id != ""; cancels {
+	cancels = cancels && id != ""
+	if cancels {
 		cancelled, _ = s.post(address, Thrifty, "/v1/messages/"+id+"/cancel", "", "")
 	}
 	s.mu.Lock()

@@ -140,7 +140,9 @@ func (k kannel) status(m *Message, _ int, state State) (callback, bool) {
 func (k kannel) inbound(address string, m *Message) []callback {
 	codes := map[byte]string{'p': m.From, 'P': m.To, 'a': strings.Join(strings.Fields(m.Text), " "), 'b': m.Text, 'c': "0", 'C': "UTF-8", 'u': ""}
 	if m.Unicode {
-		codes['b'], codes['c'], codes['C'] = string(text.New(m.Text).Data), "2", "UTF-16BE"
+		codes['b'] = string(text.New(m.Text).Data)
+		codes['c'] = "2"
+		codes['C'] = "UTF-16BE"
 	}
 	return []callback{k.callback(address, codes)}
 }
@@ -148,8 +150,10 @@ func (k kannel) inbound(address string, m *Message) []callback {
 // callback fills a template's escape codes. As in Kannel, one that is not known stays as it is.
 func (k kannel) callback(template string, codes map[byte]string) callback {
 	now := time.Now().UTC()
-	codes['I'], codes['i'] = k.newUUID(), "sim"
-	codes['t'], codes['T'] = now.Format(time.DateTime), strconv.FormatInt(now.Unix(), 10)
+	codes['I'] = k.newUUID()
+	codes['i'] = "sim"
+	codes['t'] = now.Format(time.DateTime)
+	codes['T'] = strconv.FormatInt(now.Unix(), 10)
 	var address strings.Builder
 	for {
 		before, rest, _ := strings.Cut(template, "%")

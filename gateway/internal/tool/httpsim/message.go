@@ -56,9 +56,11 @@ func (m *Message) state() outcome {
 func (m *Message) setText(s string) { m.setContent(text.New(s)) }
 
 func (m *Message) setContent(c text.Content) {
-	m.Text, m.Unicode = c.String(), c.Alphabet == text.UCS2
+	m.Text = c.String()
+	m.Unicode = c.Alphabet == text.UCS2
 	parts, err := c.Split(text.UDH8)
-	if m.Parts = len(parts); err != nil {
+	m.Parts = len(parts)
+	if err != nil {
 		m.Parts = text.MaxParts + 1
 	}
 }

@@ -66,7 +66,8 @@ func (t twilioAPI) create(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, e.Status, e)
 		return
 	}
-	created.DateCreated, created.DateUpdated = twilio.Date(m.takenAt), twilio.Date(m.takenAt)
+	created.DateCreated = twilio.Date(m.takenAt)
+	created.DateUpdated = twilio.Date(m.takenAt)
 	writeJSON(w, http.StatusCreated, created)
 }
 
@@ -134,7 +135,9 @@ func (t twilioAPI) fetch(w http.ResponseWriter, r *http.Request) {
 	now := m.state()
 	status, code := twilioStatus(now.state)
 	found := describeTwilio(m, status, code)
-	found.DateCreated, found.DateSent, found.DateUpdated = twilio.Date(m.takenAt), twilio.Date(m.takenAt), twilio.Date(now.at)
+	found.DateCreated = twilio.Date(m.takenAt)
+	found.DateSent = twilio.Date(m.takenAt)
+	found.DateUpdated = twilio.Date(now.at)
 	if price := twilioPrice * m.Parts; now.state != Pending {
 		found.Price = new(fmt.Sprintf("-%d.%05d", price/100_000, price%100_000))
 	}
@@ -143,8 +146,11 @@ func (t twilioAPI) fetch(w http.ResponseWriter, r *http.Request) {
 
 func describeTwilio(m *Message, status twilio.Status, code twilio.Code) twilio.Message {
 	d := twilio.NewMessage(m.user, m.IDs[0])
-	d.Direction, d.To, d.Body = twilio.OutboundAPI, twilio.Address(m.To), m.Text
-	d.NumSegments, d.PriceUnit = strconv.Itoa(m.Parts), new("USD")
+	d.Direction = twilio.OutboundAPI
+	d.To = twilio.Address(m.To)
+	d.Body = m.Text
+	d.NumSegments = strconv.Itoa(m.Parts)
+	d.PriceUnit = new("USD")
 	if m.From != "" {
 		d.From = new(twilio.Address(m.From))
 	}

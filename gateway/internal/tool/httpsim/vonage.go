@@ -110,7 +110,8 @@ func (v vonage) read(r *http.Request) (*Message, *vonageEntry) {
 	}
 	key, secret, isBasic := r.BasicAuth()
 	if !isBasic {
-		key, secret = f.Get("api_key"), f.Get("api_secret")
+		key = f.Get("api_key")
+		secret = f.Get("api_secret")
 	}
 	m := &Message{From: f.Get("from"), To: f.Get("to"), Reference: f.Get("client-ref"), CallbackURL: f.Get("callback"), user: key}
 	class := f.Get("message-class")
@@ -149,7 +150,8 @@ func (v vonage) read(r *http.Request) (*Message, *vonageEntry) {
 }
 
 func readVonageContent(m *Message, f url.Values) *vonageEntry {
-	kind, words := cmp.Or(f.Get("type"), "text"), f.Get("text")
+	kind := cmp.Or(f.Get("type"), "text")
+	words := f.Get("text")
 	switch {
 	case kind == "binary":
 		return readVonageBinary(m, f)

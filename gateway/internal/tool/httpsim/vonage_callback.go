@@ -72,13 +72,15 @@ func (v vonage) callback(address string, m *Message, fields url.Values) callback
 	c := callback{url: address, acknowledges: func(status int) bool { return status == http.StatusOK || status == http.StatusNoContent }}
 	switch v.options.CallbackFormat {
 	case "form":
-		c.contentType, c.body = formType, fields.Encode()
+		c.contentType = formType
+		c.body = fields.Encode()
 	case "json":
 		object := make(map[string]string, len(fields))
 		for name := range fields {
 			object[name] = fields.Get(name)
 		}
-		c.contentType, c.body = jsonType, toJSON(object)
+		c.contentType = jsonType
+		c.body = toJSON(object)
 	default:
 		c.url = twilio.WithQuery(address, fields)
 	}

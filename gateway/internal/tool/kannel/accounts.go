@@ -26,7 +26,8 @@ func (im *importer) addUsers() {
 	if path == "/cgi-bin/sendsms" {
 		path = ""
 	}
-	sender, immediate := im.smsbox.text("global-sender"), im.smsbox.flag("immediate-sendsms-reply", false)
+	sender := im.smsbox.text("global-sender")
+	immediate := im.smsbox.flag("immediate-sendsms-reply", false)
 	for _, g := range im.all("sendsms-user") {
 		forced := g.text("forced-smsc")
 		a := &account{
@@ -147,14 +148,16 @@ func (im *importer) addLogins() {
 		return
 	}
 	im.out.SMPP.Listen = fmt.Sprint(":", box.numberOr("opensmppbox-port", math.MaxUint16, 2345))
-	smsc, byName := box.text("route-to-smsc"), box.flag("use-systemid-as-smsboxid", false)
+	smsc := box.text("route-to-smsc")
+	byName := box.flag("use-systemid-as-smsboxid", false)
 	path := locate(box.text("smpp-logins"), filepath.Dir(box.file))
 	lines, err := im.lines(path)
 	if err != nil {
 		box.leave("smpp-logins", "the file cannot be read, so no SMPP login is carried over")
 	}
 	for i, line := range lines {
-		at, words := place{path, i + 1}, strings.Fields(line)
+		at := place{path, i + 1}
+		words := strings.Fields(line)
 		if len(words) == 0 || words[0][0] == '#' {
 			continue
 		}
@@ -184,7 +187,8 @@ func (im *importer) addLogin(at place, a *account) {
 	case same.Password != a.Password:
 		im.warn(at, "this login is left out, because %q has another password already; give it an account of another name", a.Name)
 	default:
-		if same.boxID = a.boxID; !slices.Equal(same.AllowFrom, a.AllowFrom) || same.smsc != a.smsc {
+		same.boxID = a.boxID
+		if !slices.Equal(same.AllowFrom, a.AllowFrom) || same.smsc != a.smsc {
 			im.warn(at, "%q is one account for SMPP and HTTP, with the routes of the first and the addresses of both; check its allow_from", a.Name)
 		}
 		if same.AllowFrom == nil || a.AllowFrom == nil {

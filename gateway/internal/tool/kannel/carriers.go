@@ -32,7 +32,8 @@ func (im *importer) addCarriers() {
 			l.carrier = &carrier{Name: im.carrierName(l), login: l.login}
 			im.out.Carriers = append(im.out.Carriers, l.carrier)
 		}
-		im.links, l.carrier.links = append(im.links, l), append(l.carrier.links, l)
+		im.links = append(im.links, l)
+		l.carrier.links = append(l.carrier.links, l)
 	}
 	for _, c := range im.out.Carriers {
 		im.connect(c)
@@ -80,7 +81,8 @@ func (im *importer) connect(c *carrier) {
 		c.Mode = "transmitter"
 	}
 	first, unlimited := senders[0], false
-	if c.manner, c.TLS = first.manner, first.tls; c.Mode == "transceiver" {
+	c.manner, c.TLS = first.manner, first.tls
+	if c.Mode == "transceiver" {
 		c.Version = ""
 	}
 	for _, l := range senders {

@@ -49,7 +49,8 @@ func (p *parser) lines(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.files, p.bytes = p.files+1, p.bytes+len(source); p.files > maxFiles || p.bytes > maxBytes {
+	p.files, p.bytes = p.files+1, p.bytes+len(source)
+	if p.files > maxFiles || p.bytes > maxBytes {
 		return nil, fmt.Errorf("with %s there are over %d files or 16 MiB", path, maxFiles)
 	}
 	if source, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), source); err != nil || slices.Contains(source, 0) {
@@ -95,7 +96,8 @@ func (p *parser) file(path string) error {
 // line never quotes a value in an error, since it may be a password.
 func (p *parser) line(at place, line string) error {
 	key, value, isSetting := strings.Cut(line, "=")
-	key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+	key = strings.ToLower(strings.TrimSpace(key))
+	value = strings.TrimSpace(value)
 	switch {
 	case line == "":
 		return p.endGroup()
@@ -141,7 +143,8 @@ func (p *parser) endGroup() error {
 	i := slices.IndexFunc(settings, isGroup)
 	if i >= 0 {
 		g := &group{place: settings[i].place, settings: settings}
-		g.kind, p.groups = g.word("group"), append(p.groups, g)
+		g.kind = g.word("group")
+		p.groups = append(p.groups, g)
 	} else if len(settings) > 0 {
 		return fmt.Errorf("%v: %s is in no group; an empty line ends a group, so remove the one above or add group = …", settings[0].place, settings[0].key)
 	}

@@ -64,7 +64,8 @@ func (g *group) text(key string) string {
 
 func (g *group) list(key string) (items []string) {
 	for item := range strings.SplitSeq(g.text(key), ";") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -50,7 +50,9 @@ func (im *importer) run(files []string, dataDir string) (*Result, error) {
 			return nil, err
 		}
 	}
-	im.out.DataDir, im.core, im.smsbox = dataDir, im.first("core"), im.first("smsbox")
+	im.out.DataDir = dataDir
+	im.core = im.first("core")
+	im.smsbox = im.first("smsbox")
 	im.out.Rewrites = im.core.rewrites()
 	im.addCarriers()
 	im.addTLVs()

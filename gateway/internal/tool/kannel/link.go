@@ -44,7 +44,8 @@ func (im *importer) readLink(g *group) *link {
 		group: g, id: cmp.Or(g.text("smsc-id"), host), transmit: address("port"), instances: max(g.numberOr("instances", 255, 1), 1),
 		login: login{cmp.Or(g.text("smsc-username"), g.text("system-id")), g.text("smsc-password"), g.text("system-type")},
 	}
-	if l.transceiver = g.flag("transceiver-mode", false) && l.transmit != ""; !l.transceiver {
+	l.transceiver = g.flag("transceiver-mode", false) && l.transmit != ""
+	if !l.transceiver {
 		l.receive = address("receive-port")
 	} else if g.numberOr("receive-port", math.MaxUint16, 0) > 0 {
 		g.leaveAs(information, "receive-port", "a transceiver needs no second port")
@@ -98,7 +99,8 @@ func (l *link) readManner() {
 	}
 	alphabets := map[string]string{"gsm": "gsm", "iso88591": "latin1", "latin1": "latin1", "ascii": "ascii", "usascii": "ascii", "ucs2be": "ucs2", "utf16be": "ucs2"}
 	plain := strings.NewReplacer("-", "", "_", "")
-	if l.Alphabet = alphabets[plain.Replace(l.word("alt-charset"))]; l.Alphabet == "" && l.text("alt-charset") != "" {
+	l.Alphabet = alphabets[plain.Replace(l.word("alt-charset"))]
+	if l.Alphabet == "" && l.text("alt-charset") != "" {
 		l.leave("alt-charset", "text goes in the GSM alphabet; a carrier's alphabet may also be latin1, ascii or ucs2")
 	}
 	if alphabet := alphabets[plain.Replace(l.word("alt-addr-charset"))]; alphabet == "gsm" || alphabet == "latin1" {
@@ -110,7 +112,9 @@ func (l *link) readManner() {
 
 func (l *link) readAddressing() {
 	pair := func(side string) (ton, npi *int) {
-		if ton, npi = l.number(side+"-addr-ton", 255), l.number(side+"-addr-npi", 255); ton != nil && npi != nil {
+		ton = l.number(side+"-addr-ton", 255)
+		npi = l.number(side+"-addr-npi", 255)
+		if ton != nil && npi != nil {
 			return ton, npi
 		}
 		for _, key := range [...]string{"-addr-ton", "-addr-npi"} {

@@ -122,7 +122,8 @@ func (im *importer) addRoutes() {
 			l.carrier.Name, l.prefixes("allowed-prefix"), l.prefixes("denied-prefix"), l.prefixes("preferred-prefix"),
 			l.list("allowed-smsc-id"), l.list("denied-smsc-id"), l.list("preferred-smsc-id"),
 		}
-		if ids = slices.Concat(ids, []string{l.id}, f.allowedIDs, f.deniedIDs, f.preferredIDs); l.transmit != "" {
+		ids = slices.Concat(ids, []string{l.id}, f.allowedIDs, f.deniedIDs, f.preferredIDs)
+		if l.transmit != "" {
 			fs = append(fs, f)
 		}
 	}
@@ -148,7 +149,8 @@ func (im *importer) addRoutes() {
 		}
 		named, needed := im.nameCarriers(fs, ids, own)
 		for _, a := range choosers {
-			if a.ChooseCarrier = needed; needed {
+			a.ChooseCarrier = needed
+			if needed {
 				a.Sendsms.SMSCs = named
 			}
 		}
@@ -158,7 +160,8 @@ func (im *importer) addRoutes() {
 // nameCarriers maps each value of the smsc parameter to one carrier, for accounts whose messages
 // otherwise have the id own. It reports whether any value makes a difference in Kannel.
 func (im *importer) nameCarriers(fs filters, ids []string, own string) (named map[string]string, needed bool) {
-	named, usual := make(map[string]string), fs.routes(own, nil)
+	named = make(map[string]string)
+	usual := fs.routes(own, nil)
 	for _, id := range ids {
 		routes := fs.routes(id, nil)
 		name := "" // an id that steers nothing follows the routes

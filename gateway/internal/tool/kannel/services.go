@@ -21,7 +21,8 @@ var locked = "$2a$10$" + strings.Repeat(".", 53)
 func (im *importer) routeInbound() (allTaken bool) {
 	taken := make(map[string]bool)
 	for _, g := range im.all("smsbox-route") {
-		id, numbers := g.text("smsbox-id"), g.list("shortcode")
+		id := g.text("smsbox-id")
+		numbers := g.list("shortcode")
 		everyCarrier := len(im.carriersOf(g.list("smsc-id"))) == len(im.out.Carriers)
 		i := slices.IndexFunc(im.out.Accounts, func(a *account) bool { return a.boxID == id && id != "" })
 		switch {
@@ -40,7 +41,8 @@ func (im *importer) routeInbound() (allTaken bool) {
 			if key := timeline.AddressKey(number); taken[key] {
 				im.warn(g.place, "an earlier smsbox-route has the number %q", number)
 			} else {
-				taken[key], im.out.Accounts[i].Numbers = true, append(im.out.Accounts[i].Numbers, number)
+				taken[key] = true
+				im.out.Accounts[i].Numbers = append(im.out.Accounts[i].Numbers, number)
 			}
 		}
 	}
@@ -60,11 +62,16 @@ func (im *importer) addServices(allTaken bool) {
 	limits := make(map[*group]int)
 	for _, g := range im.all("sms-service") {
 		s := shared
-		if g.skipped = cmp.Or(s.readTarget(g), s.readKeywords(g), im.readScope(&s, g)); g.skipped != "" {
+		g.skipped = cmp.Or(s.readTarget(g), s.readKeywords(g), im.readScope(&s, g))
+		if g.skipped != "" {
 			continue
 		}
-		s.Name, s.Sender, s.Reply = g.text("name"), cmp.Or(g.text("faked-sender"), s.Sender), g.numberOr("max-messages", math.MaxInt32, 1) > 0
-		s.StripKeyword, s.SendSender, s.AcceptHeaders = g.flag("strip-keyword", false), g.flag("send-sender", false), g.flag("accept-x-kannel-headers", false)
+		s.Name = g.text("name")
+		s.Sender = cmp.Or(g.text("faked-sender"), s.Sender)
+		s.Reply = g.numberOr("max-messages", math.MaxInt32, 1) > 0
+		s.StripKeyword = g.flag("strip-keyword", false)
+		s.SendSender = g.flag("send-sender", false)
+		s.AcceptHeaders = g.flag("accept-x-kannel-headers", false)
 		if g.flag("omit-empty", false) || !s.Reply {
 			s.EmptyReply = ""
 		}
@@ -126,8 +133,10 @@ func (s *service) readTarget(g *group) string {
 }
 
 func (s *service) readKeywords(g *group) string {
-	keyword, catchAll := g.text("keyword"), g.flag("catch-all", false)
-	switch s.Pattern = g.text("keyword-regex"); {
+	keyword := g.text("keyword")
+	catchAll := g.flag("catch-all", false)
+	s.Pattern = g.text("keyword-regex")
+	switch {
 	case keyword == "default":
 		return ""
 	case keyword == "" && s.Pattern == "":

@@ -69,8 +69,11 @@ func (im *importer) readSupplier(g *group) *link {
 	}
 	l.id = cmp.Or(g.text("smsc-id"), host.Hostname())
 	l.readRate()
-	l.Window, l.RebindDelay = g.numberOr("max-pending-submits", 100_000, 0), g.seconds("reconnect-delay")
-	l.Validity, l.Receipts.IDs, l.Rewrites = "relative", "same", g.rewrites()
+	l.Window = g.numberOr("max-pending-submits", 100_000, 0)
+	l.RebindDelay = g.seconds("reconnect-delay")
+	l.Validity = "relative"
+	l.Receipts.IDs = "same"
+	l.Rewrites = g.rewrites()
 	for _, key := range [...]string{"port", "use-ssl", "dlr-url", "generic-status-sent", "generic-status-error"} {
 		g.leaveAs(information, key, "callbacks come to public_url, and are answered with 200 once they are stored")
 	}

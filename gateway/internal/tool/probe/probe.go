@@ -151,8 +151,10 @@ func (p *probe) bind(ctx context.Context, mode string) error {
 		return fmt.Errorf("a %s alone cannot both send a message and get its receipt; use mode = \"transceiver\" or \"pair\"", mode)
 	}
 	for _, m := range modes {
-		client, address := smppout.Client(&p.carrier.Connection, m), p.carrier.Hosts()[0]
-		if client.Handler = p.handle; m == smpp.Receiver {
+		client := smppout.Client(&p.carrier.Connection, m)
+		address := p.carrier.Hosts()[0]
+		client.Handler = p.handle
+		if m == smpp.Receiver {
 			address = cmp.Or(p.carrier.ReceiverAddress, address)
 		}
 		session, err := client.Dial(ctx, address)

@@ -88,7 +88,8 @@ func (p *probe) mayBeOurs(r correlate.Receipt) bool {
 
 // take answers a delivery. The first final receipt decides the advice.
 func (p *probe) take(request *smpp.Request) {
-	m, dialect := deliverOf(request), p.dialect()
+	m := deliverOf(request)
+	dialect := p.dialect()
 	r, isReceipt := dialect.Read(m)
 	if isReceipt && r.TextID == "" && (r.TLVID == "" || r.State == 0) {
 		if pattern := p.pattern(string(m.UserData()), r); pattern != nil {
@@ -96,7 +97,8 @@ func (p *probe) take(request *smpp.Request) {
 			r, _ = dialect.Read(m)
 		}
 	}
-	inText, inTLV := p.forms(r.TextID, r), p.forms(r.TLVID, r)
+	inText := p.forms(r.TextID, r)
+	inTLV := p.forms(r.TLVID, r)
 	if !isReceipt || (inText == nil && inTLV == nil) {
 		if isReceipt && timeline.AddressKey(r.From) == p.message.To.Key() {
 			p.suspect = m
@@ -158,7 +160,8 @@ func (p *probe) advise(m *smpp.DeliverSM, r correlate.Receipt, d *correlate.Dial
 		p.note("Flag", "only its text makes it a receipt")
 		p.Receipts = append(p.Receipts, "unflagged = true")
 	}
-	switch p.State = r.State.String(); {
+	p.State = r.State.String()
+	switch {
 	case r.State != 0:
 		p.note("State", "%v, with error code %q", r.State, r.Error)
 	case stat != nil:
@@ -176,7 +179,9 @@ func tomlString(s string) string {
 
 // pattern describes a receipt of the carrier's own design by where our id and a state stand in it, or is nil.
 func (p *probe) pattern(line string, r correlate.Receipt) *regexp.Regexp {
-	words, id, stat := word.FindAllStringIndex(line, 32), -1, -1
+	words := word.FindAllStringIndex(line, 32)
+	id := -1
+	stat := -1
 	for i, w := range words {
 		found := line[w[0]:w[1]]
 		read, _ := new(correlate.Dialect).Read(&smpp.DeliverSM{ESMClass: smpp.ESMReceipt, ShortMessage: []byte("stat:" + found)})

@@ -114,7 +114,9 @@ func (s *supplierProbe) send(l link.Link) error {
 		return err
 	}
 	a := &s.message.Attempts[0]
-	a.Whole, a.Style, a.Parts = plan.Whole, plan.Style, make([]timeline.Part, plan.Parts)
+	a.Whole = plan.Whole
+	a.Style = plan.Style
+	a.Parts = make([]timeline.Part, plan.Parts)
 	s.sent = time.Now()
 	for part := 0; part < plan.Parts && (part == 0 || !plan.Whole); part++ {
 		outgoing, err := l.Prepare(link.Part{Message: s.message, Index: part, Carrier: carrier, Now: time.Now()})

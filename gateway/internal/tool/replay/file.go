@@ -88,7 +88,11 @@ func (f *file) eachRow(visit func(row int, cells []string) error) error {
 
 // messages returns the rows to judge. The gateway's own export also has those of inbound messages, and of refused ones that had no number.
 func (f *file) messages(country string) (all []message, err error) {
-	at, to, account, direction, state := f.column("accepted_at"), f.column("to"), f.column("account"), f.column("direction"), f.column("state")
+	at := f.column("accepted_at")
+	to := f.column("to")
+	account := f.column("account")
+	direction := f.column("direction")
+	state := f.column("state")
 	reader := number.Reader{Home: plan.For(country)}
 	var noRewrites *number.Handsets
 	err = f.eachRow(func(row int, cells []string) (err error) {

@@ -59,7 +59,8 @@ func Run(in io.Reader, out io.Writer, o Options) (Summary, error) {
 // judge gives each account a guard, and returns the rows that are blocked.
 func judge(messages []message, learning time.Duration) (blocked map[int]bool, s Summary) {
 	type place struct{ account, inRange string }
-	guards, latest := make(map[string]*pumping.Guard), make(map[place]int)
+	guards := make(map[string]*pumping.Guard)
+	latest := make(map[place]int)
 	blocked = make(map[int]bool)
 	for _, m := range messages {
 		g := guards[m.account]

@@ -42,7 +42,8 @@ func (in *PeriodParameters) read() (*period, error) {
 	if err != nil || first.After(last) {
 		return nil, problem.Invalid("query.from", "write a day that is not after the last, as 2027-01-05")
 	}
-	p.earliest, p.latest = first.AddDate(0, 0, -1), last.AddDate(0, 0, 2)
+	p.earliest = first.AddDate(0, 0, -1)
+	p.latest = last.AddDate(0, 0, 2)
 	return p, nil
 }
 
@@ -50,7 +51,8 @@ func (p *period) dayAt(t time.Time) string { return t.In(p.zone).Format(time.Dat
 
 func (p *period) dayOf(slot store.Slot) string {
 	if slot != p.slot {
-		p.slot, p.day = slot, p.dayAt(slot.Time())
+		p.slot = slot
+		p.day = p.dayAt(slot.Time())
 	}
 	return p.day
 }

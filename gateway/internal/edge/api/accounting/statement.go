@@ -161,7 +161,8 @@ func (rt *Routes) spendingHere(ctx context.Context, account string, p *period) (
 }
 
 func (s *Statement) addSpending(journals []spending) {
-	charges, refunds := make(countryAmounts), make(countryAmounts)
+	charges := make(countryAmounts)
+	refunds := make(countryAmounts)
 	for _, j := range journals {
 		s.OpeningBalance -= j.Before
 		for _, line := range j.Charges {

@@ -10,7 +10,8 @@ import (
 
 // addMoney gives a row its amounts, if it has any or the gateway has prices. An account is never given a cost or a margin.
 func (r *UsageRow) addMoney(ctx context.Context, u *store.Usage, priced bool) {
-	revenue, cost := price.Amount(u[store.Revenue]), price.Amount(u[store.Cost])
+	revenue := price.Amount(u[store.Revenue])
+	cost := price.Amount(u[store.Cost])
 	operator := access.User(ctx).Operator != nil
 	if priced || revenue != 0 || (operator && cost != 0) {
 		r.Revenue = &revenue

@@ -69,7 +69,8 @@ func Words(action string) (summary, parameters string) {
 }
 
 func fit(route, request string) (names []string, fits bool) {
-	wanted, got := strings.Split(route, "/"), strings.Split(request, "/")
+	wanted := strings.Split(route, "/")
+	got := strings.Split(request, "/")
 	if len(wanted) != len(got) {
 		return nil, false
 	}

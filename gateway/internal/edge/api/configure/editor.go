@@ -86,7 +86,8 @@ func (e *Editor) prepare(ctx context.Context, c *objects.Change) (err error) {
 	case c.Remove || c.Restore != 0:
 		return nil
 	}
-	set, given := e.inForce(), c.Keys
+	set := e.inForce()
+	given := c.Keys
 	if c.Keys, err = set.HashPasswords(c.ID, given); err != nil {
 		return cmp.Or(set.MayChange(*c), err)
 	}

@@ -148,7 +148,8 @@ func (rt ownerRoutes) list(ctx context.Context, in *OwnerParameter) (*endpoint.O
 }
 
 func (rt ownerRoutes) create(ctx context.Context, in *createInput) (*endpoint.Output[NewKey], error) {
-	owner, caller := rt.owner(in.OwnerParameter), access.User(ctx)
+	owner := rt.owner(in.OwnerParameter)
+	caller := access.User(ctx)
 	if err := access.RequireOwnerOrAdmin(ctx, owner); err != nil {
 		return nil, err
 	}

@@ -61,7 +61,8 @@ func readRequest(body []byte, now, latest time.Time) (apikey.Key, error) {
 
 // expiry also returns where in the request it was given, or "" if it was not.
 func (r *KeyRequest) expiry(now time.Time) (expiry time.Time, location string, err error) {
-	at, in := strings.TrimSpace(r.ExpiresAt), strings.TrimSpace(r.ExpiresIn)
+	at := strings.TrimSpace(r.ExpiresAt)
+	in := strings.TrimSpace(r.ExpiresIn)
 	switch {
 	case at != "" && in != "":
 		return expiry, "", problem.Invalid("body.expires_in", "give either expires_at or expires_in")

@@ -83,7 +83,8 @@ func matches(h price.History, query, digits string) bool {
 func pricedHistories(entries []price.Entry, now time.Time) iter.Seq[price.History] {
 	return func(yield func(price.History) bool) {
 		for h := range price.Histories(entries) {
-			if h = h.Since(now.Unix()); len(h) > 0 && !yield(h) {
+			h = h.Since(now.Unix())
+			if len(h) > 0 && !yield(h) {
 				return
 			}
 		}
@@ -121,10 +122,13 @@ func writeSheet(write func(cells ...string) error, list *price.List, currency st
 		if digits, isPrefix := h[0].Destination.Prefix(); isPrefix {
 			countries, prefix = []string{""}, digits
 		} else if mcc, mnc, isNetwork := h[0].Destination.Network(); isNetwork {
-			countries, network = strings.Split(h[0].Countries, " "), mcc+mnc
+			countries = strings.Split(h[0].Countries, " ")
+			network = mcc + mnc
 		}
 		for _, e := range h {
-			amount, from, status := e.Price.String(), "", ""
+			amount := e.Price.String()
+			from := ""
+			status := ""
 			if e.Withdrawn {
 				amount, status = "", "removed"
 			}

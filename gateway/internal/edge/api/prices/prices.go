@@ -133,7 +133,10 @@ func describe(s *settings.Snapshot, name string, u users) PriceList {
 	case s.Config.HasPriceFile(name):
 		d.Source = FromFile
 	case stored != nil:
-		d.Source, d.ETag, d.ChangedAt, d.ChangedBy = FromAPI, etag(stored.Version), stored.ChangedAt, stored.ChangedBy
+		d.Source = FromAPI
+		d.ETag = etag(stored.Version)
+		d.ChangedAt = stored.ChangedAt
+		d.ChangedBy = stored.ChangedBy
 		if stored.Fault != nil {
 			d.Fault = stored.Fault.Error()
 		}

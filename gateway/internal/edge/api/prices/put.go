@@ -124,7 +124,8 @@ func (rt *Routes) apply(ctx context.Context, in *putInput, u price.Update) (*put
 	if err := rt.Engine.Shared.CatchUp(ctx); err != nil {
 		return nil, problem.Unavailable("the latest price lists cannot be read at present; try again shortly")
 	}
-	s, now := rt.Engine.Settings(), time.Now()
+	s := rt.Engine.Settings()
+	now := time.Now()
 	old := s.StoredLists.Get(rt.Engine.Shared.Documents(), in.Name)
 	out := &putOutput{Status: http.StatusOK, Body: PriceListUpdate{Name: in.Name, Currency: s.Currency, DryRun: in.DryRun}}
 	if old == nil {
@@ -171,7 +172,8 @@ func (rt *Routes) remove(ctx context.Context, in *struct {
 	}
 	err := rt.Engine.Shared.Edit(ctx, func(d *shared.Documents) ([]shared.Document, error) {
 		s := rt.Engine.Settings()
-		stored, inFile := s.StoredLists.Get(d, in.Name), s.Config.HasPriceFile(in.Name)
+		stored := s.StoredLists.Get(d, in.Name)
+		inFile := s.Config.HasPriceFile(in.Name)
 		switch {
 		case stored == nil && inFile:
 			return nil, errInFile()

@@ -89,7 +89,8 @@ func (rt *Routes) listIncidents(ctx context.Context, in *incidentsInput) (*endpo
 		if err != nil {
 			return nil, err
 		}
-		found, list.Incomplete = slices.Concat(shares.Answers...), peer.NotAnswering(shares.Unreachable...)
+		found = slices.Concat(shares.Answers...)
+		list.Incomplete = peer.NotAnswering(shares.Unreachable...)
 	}
 	// A journal may have heard of an incident whose messages are all on one that is away.
 	all := slices.DeleteFunc(pumping.Merge(found), func(in pumping.Incident) bool { return in.Blocked+in.Marked == 0 })
@@ -107,7 +108,9 @@ func describe(in *pumping.Incident, s *settings.Snapshot) PumpingIncident {
 		Chart: IncidentChart{From: in.ChartBegins().UTC(), StepSeconds: in.Step.Seconds(), Messages: in.Counts},
 	}
 	if in.Priced {
-		shown.Saved, shown.Spent, shown.Currency = amountOf(in.Blocked, in.Saved), amountOf(in.Marked, in.Spent), s.Currency
+		shown.Saved = amountOf(in.Blocked, in.Saved)
+		shown.Spent = amountOf(in.Marked, in.Spent)
+		shown.Currency = s.Currency
 	}
 	if a := s.Account(in.Account); a != nil {
 		shown.Decision = a.Ranges.Of(pumping.Range(in.Range)).Action

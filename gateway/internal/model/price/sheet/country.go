@@ -104,7 +104,8 @@ func countryOfCode(code string) string {
 func placeWithNetwork(text string) place {
 	for _, separator := range [...]string{" - ", "(", ":"} {
 		name, rest, found := strings.Cut(text, separator)
-		country, other := countries()[nameKey(name)], countries()[nameKey(rest)]
+		country := countries()[nameKey(name)]
+		other := countries()[nameKey(rest)]
 		switch {
 		case !found || country == "":
 		case other == country:

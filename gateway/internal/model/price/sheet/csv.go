@@ -47,7 +47,8 @@ func chooseSeparator(text string, finder headerFinder) (best rune) {
 	for _, separator := range separators {
 		rows, _ := splitRows(text[:min(len(text), 1<<18)], separator, maxTitles+2) // a fault is reported when the whole is read
 		if t := finder.find(rows); t != nil && t.header.known() > mostKnown {
-			best, mostKnown = separator, t.header.known()
+			best = separator
+			mostKnown = t.header.known()
 		}
 	}
 	return best

@@ -183,7 +183,8 @@ func (d *dateColumn) parse(c cell) (at time.Time, wholeDay bool, err error) {
 		return at, false, errNoDate
 	}
 	text := strings.ToUpper(c.text)
-	zone, sinceMidnight := d.zone, time.Duration(0)
+	zone := d.zone
+	sinceMidnight := time.Duration(0)
 	clock := patterns().clock.FindStringSubmatch(text)
 	if clock != nil {
 		text = strings.TrimSuffix(text, clock[0])

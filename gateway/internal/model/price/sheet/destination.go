@@ -249,7 +249,8 @@ func (t *target) checkCallingCodes() error {
 	}
 	for _, digits := range slices.Concat(t.callingCodes, t.prefixes) {
 		if code == "" {
-			code, from = callingCode(digits), "+"+digits
+			code = callingCode(digits)
+			from = "+" + digits
 		}
 		if !strings.HasPrefix(digits, code) {
 			return fmt.Errorf("+%s does not belong with %s; begin each prefix with its country's calling code", digits, from)

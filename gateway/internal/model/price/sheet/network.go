@@ -99,7 +99,8 @@ func looksJoined(text string) bool {
 // splitList cuts a cell at any of some separators, and drops empty items.
 func splitList(text, separators string) (items []string) {
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -36,7 +36,8 @@ func readPrefix(text string) (string, error) {
 	bare = strings.TrimRight(bare, "*xX%")
 	digits := strings.Map(dropSpacing, bare)
 	start, rest, hasDash := strings.Cut(bare, "-")
-	start, rest = strings.TrimSpace(start), strings.TrimSpace(rest)
+	start = strings.TrimSpace(start)
+	rest = strings.TrimSpace(rest)
 	switch {
 	case !isDigits(digits) || len(digits) > price.MaxPrefix:
 		return "", fmt.Errorf("%.40q is not a prefix; give up to 15 digits, beginning with the calling code", text)

@@ -56,7 +56,8 @@ func (r *reader) read() (*Sheet, error) {
 		return nil, err
 	}
 	if r.old != nil { // "Old" beside "New price (cents)" is in cents too
-		r.old.cents, r.old.perPower = r.old.cents || r.price.cents, cmp.Or(r.old.perPower, r.price.perPower)
+		r.old.cents = r.old.cents || r.price.cents
+		r.old.perPower = cmp.Or(r.old.perPower, r.price.perPower)
 	}
 	r.offers = make([]offer, 0, min(len(rows), MaxEntries))
 	for _, row := range rows {
@@ -188,7 +189,8 @@ func (r *reader) checkShape(row *row) error {
 	if next.index < width {
 		next = r.header.columns[next.index]
 	}
-	whole, fraction := strings.TrimLeft(row.at(r.price.column).text, "€$£ "), strings.TrimRight(row.at(next).text, "€$£ ")
+	whole := strings.TrimLeft(row.at(r.price.column).text, "€$£ ")
+	fraction := strings.TrimRight(row.at(next).text, "€$£ ")
 	if r.separator == ',' && isDigits(whole) && isDigits(fraction) && (len(row.cells) > width || (whole == "0" && fraction != "0")) {
 		return fmt.Errorf("%s,%s may be one price with a decimal comma; put it in quotes, or use a decimal point", whole, fraction)
 	}

@@ -51,13 +51,16 @@ func Start(t testing.TB, configs ...string) *Servers {
 		routes = append(routes, "nats://"+rig.OwnAddress(t))
 	}
 	for i, text := range configs {
-		listen, monitor := rig.OwnAddress(t), rig.OwnAddress(t)
+		listen := rig.OwnAddress(t)
+		monitor := rig.OwnAddress(t)
 		text = strings.Replace(text, "/var/lib/nats", fmt.Sprintf("%q", t.TempDir()), 1)
 		text += fmt.Sprintf("\nserver_name: n%d\nlisten: %q\nhttp: %q\n", i+1, listen, monitor)
 		if len(configs) > 1 {
 			text += fmt.Sprintf("cluster { name: rig, listen: %q, routes: %s }\n", strings.TrimPrefix(routes[i], "nats://"), rig.List(routes))
 		}
-		n.URLs, n.Monitors, n.configs = append(n.URLs, "nats://"+listen), append(n.Monitors, "http://"+monitor), append(n.configs, text)
+		n.URLs = append(n.URLs, "nats://"+listen)
+		n.Monitors = append(n.Monitors, "http://"+monitor)
+		n.configs = append(n.configs, text)
 		n.Start(i)
 		t.Cleanup(func() { n.Stop(i) })
 	}
@@ -77,7 +80,8 @@ func (n *Servers) Start(i int) {
 	s, err := server.NewServer(options)
 	rig.Must(n.t, err)
 	s.Start()
-	if n.servers[i] = s; !s.ReadyForConnections(rig.Patience) {
+	n.servers[i] = s
+	if !s.ReadyForConnections(rig.Patience) {
 		n.t.Fatal("a NATS server did not start")
 	}
 }
