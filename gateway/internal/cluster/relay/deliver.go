@@ -40,6 +40,10 @@ type journalClaim struct {
 // otherwise to the best claim. The carrier is answered once that journal has stored it.
 func (s *Server) Deliver(ctx context.Context, carrier string, pdu *smpp.DeliverSM, done func(link.Claim)) {
 	d := &delivery{server: s, carrier: carrier, pdu: pdu, done: done, began: time.Now(), leaving: ctx.Done()}
+	if pdu.ESMClass&smpp.ESMTypeMask == 0 && !d.isReceipt() { // no journal takes a handset's message before all have been asked
+		d.routeInbound()
+		return
+	}
 	_, home := s.membership.Journals()
 	d.offer(home, link.Terms{AtLeast: link.Certain, Table: true}, func(c link.Claim) {
 		switch {
