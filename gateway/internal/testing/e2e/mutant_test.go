@@ -21,13 +21,13 @@ func TestMutantThatDoesNotSyncLosesMessagesInPowerCuts(t *testing.T) {
 		rig.Mutation{File: "gateway/internal/storage/broker/broker.go", Old: "SyncAlways: true", New: "SyncAlways: false"},
 		// The journal itself must be there after the cut, or the gateway refuses to start and the ledger has no say.
 		rig.Mutation{File: writer, Old: `"sync"`, New: `"sync"; "syscall"`},
-		rig.Mutation{File: writer, Old: "alarm := time.NewTimer(0)", New: "syscall.Sync(); alarm := time.NewTimer(0)"})
+		rig.Mutation{File: writer, Old: "var helpers sync.WaitGroup", New: "syscall.Sync(); var helpers sync.WaitGroup"})
 }
 
 // A kill leaves what was written but not synced, so here the answers must go out before the write.
 func TestMutantThatAnswersBeforeItWritesLosesMessagesInKills(t *testing.T) {
 	t.Parallel()
-	const write = "err = d.write(ctx, &b.frame)"
+	const write = "err = d.write(ctx, b)"
 	rig.ExpectCaught(t, "TestKillsUnderLoadLoseNothing", ledgerLoss,
 		rig.Mutation{File: writer, Old: write, New: `
 			answerAll(b.answers, nil)

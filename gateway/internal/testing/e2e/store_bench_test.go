@@ -73,6 +73,13 @@ func BenchmarkFullStore(b *testing.B) {
 	r, h := rig.New(b, rig.Setup{DataDir: b.TempDir(), Carrier: "window = 1000"}), history{timeline.At(time.Now().AddDate(0, 0, -8))}
 	h.write(b, r.DataDir)
 	r.Start()
+	r.Kill()
+	began := time.Now()
+	r.Start()
+	start := time.Since(began)
+	if start > 5*time.Second {
+		b.Errorf("a start after a kill takes %v", start)
+	}
 	login := r.Do("", http.MethodPost, "/login", "name="+rig.Operator+"&password="+rig.Password, "Content-Type", "application/x-www-form-urlencoded")
 	session, _, _ := strings.Cut(login.Header.Get("Set-Cookie"), ";")
 	for b.Loop() {
@@ -98,6 +105,7 @@ func BenchmarkFullStore(b *testing.B) {
 		p99("box-carrier-id", quick, 5000, func(i int) (string, string) { return "/v1/messages?q=" + h.carrierID(i), h.id(i).String() })
 		p99("overview", 200*time.Millisecond, 200, func(int) (string, string) { return "/", "balanced" })
 		p99("scan", 5*time.Second, 5, func(int) (string, string) { return "/v1/messages?q=absent", `"stopped_early":true` })
+		b.ReportMetric(start.Seconds(), "s-start")
 		b.ReportMetric(float64(sizeOf(b, r.DataDir))/float64(*storedMessages), "B/message")
 	}
 }

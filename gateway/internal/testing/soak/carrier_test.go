@@ -40,12 +40,18 @@ var (
 // A serial numbers a message. Each has a handset of its own, so that anything kept for a handset would grow.
 type serial int
 
-func (n serial) handset() string { return fmt.Sprintf("4470%08d", n) }
-func (n serial) deputy() string  { return fmt.Sprintf("4471%08d", n) } // who gets its follow-up
-func (n serial) kind() kind      { return mix[int(n)%len(mix)] }
+func (n serial) handset() string {
+	if n.kind() == supplied {
+		return fmt.Sprintf("%s%08d", suppliedPrefix, n)
+	}
+	return fmt.Sprintf("4470%08d", n)
+}
+
+func (n serial) deputy() string { return fmt.Sprintf("4471%08d", n) } // who gets its follow-up
+func (n serial) kind() kind     { return mix[int(n)%len(mix)] }
 
 func (n serial) fate() fate {
-	if n.kind() == answered || n.kind() == ignored {
+	if n.kind() == answered || n.kind() == ignored || n.kind() == supplied {
 		return usual
 	}
 	return fates[int(n)/len(mix)%len(fates)]

@@ -9,6 +9,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -40,19 +42,35 @@ func TestSoakNothingGrowsAndNothingIsLost(t *testing.T) {
 	l, search := newLedger(), startSearch(t)
 	webhook := httptest.NewServer(http.HandlerFunc(l.atWebhook))
 	t.Cleanup(webhook.Close)
+	prices := filepath.Join(t.TempDir(), "prices.csv")
+	rig.Must(t, os.WriteFile(prices, []byte("Prefix,Price\n44,0.0345\n"), 0o600))
 	r := rig.Start(t, rig.Setup{
+		Public: true,
+		// The handsets' numbers are consecutive, so the guard marks most messages. It would refuse them with "block".
 		Account: fmt.Sprintf(`long_messages = "payload"
+			prepaid = true
+			price_list = "all"
+			recipient_limit = 5
+			recipient_period = "1m"
+			repeat_period = "1m"
+			pumping = "monitor"
+			pumping_learning = "1m"
 			webhook = %q
 			webhook_events = ["status", "group"]
 			webhook_secret = "whsec_MDEyMzQ1Njc4OWFiY2RlZmdoaWprbG1ub3BxcnN0dXY="`, webhook.URL),
-		Carrier: fmt.Sprintf("window = %d\nrebind_delay = \"50ms\"\njoin_timeout = %q\nreceipts.timeout = %[2]q", window, receiptTimeout),
-		Rest: fmt.Sprintf(`[retention]
-			history = %q
+		Carrier: fmt.Sprintf("window = %d\nprice_list = \"all\"\nrebind_delay = \"50ms\"\njoin_timeout = %q\nreceipts.timeout = %[2]q", window, receiptTimeout),
+		Rest: startSupplier(t, l) + fmt.Sprintf(`[[price_list]]
+			name = "all"
+			file = %[3]q
+			[retention]
+			history = %[1]q
 			final_state = %[1]q
 			purge_every = "5s"
 			[elasticsearch]
-			addresses = [%q]`, history, search.front),
+			addresses = [%[2]q]`, history, search.front, prices),
 	})
+	_, err := r.Run("credit", "add", rig.App, "1000000")
+	rig.Must(t, err)
 	load := startTraffic(r, l)
 
 	var samples []sample

@@ -25,7 +25,8 @@ type kind int
 
 const (
 	short    kind = iota // over SMPP
-	long                 // the same, for the gateway to split
+	supplied             // the same, for a carrier over HTTP
+	long                 // over SMPP, for the gateway to split
 	split                // by the application
 	posted               // over HTTP, with a webhook
 	answered             // a question with a deadline
@@ -37,7 +38,7 @@ const (
 
 var (
 	mix = []kind{
-		short, short, short, short, short, short, short, short, long, long, split,
+		short, short, short, short, short, short, supplied, supplied, long, long, split,
 		posted, posted, posted, answered, ignored, inbound, inbound, inboundLong, stray,
 	}
 	twoParts = strings.Repeat("All work and no play. ", 10)
@@ -88,7 +89,7 @@ func startTraffic(r *rig.Rig, l *ledger) *traffic {
 
 func (x *traffic) send(n serial) (err error) {
 	switch to := n.handset(); n.kind() {
-	case short:
+	case short, supplied:
 		err = x.submit(n, 1, rig.SMS(to, fmt.Sprintf("Your code is %06d.", n%1_000_000)))
 	case long:
 		err = x.submit(n, 2, rig.SMS(to, twoParts))
