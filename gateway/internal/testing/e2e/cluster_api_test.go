@@ -127,7 +127,7 @@ func (n trio) searchPagesThroughAll() {
 	rig.Equal(n.T, "what hidden words find", len(fetch[gateway.Results](n.a, "support", "/v1/messages?q=order77").Messages), 0)
 	rig.Equal(n.T, "what another account finds", len(fetch[gateway.Results](n.a, rig.Other, "/v1/messages").Messages), 0)
 	exact := postOne(n.c, "447700900201", "hello", later()+`, "reference": "order77"`)
-	rig.Equal(n.T, "what is found once one journal has an exact match", idsOf(n.a.Search("q=order77")), []string{exact.ID})
+	rig.Equal(n.T, "what is found once one journal has an exact match", idsOf(n.a.Search("q=order77")), append([]string{exact.ID}, sent...))
 	expectRefusal(n.a, n.a.Do(rig.App, http.MethodGet, "/v1/messages?state=lost", ""), http.StatusUnprocessableEntity, `"location":"query.state"`)
 }
 
