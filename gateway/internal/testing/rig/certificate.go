@@ -45,26 +45,3 @@ func NewCertificate(t testing.TB, name string) Certificate {
 	c.Pool.AddCert(pair.Leaf)
 	return c
 }
-
-// OwnAddress returns an address on a loopback host of its own, so that it stays free while its listener is down.
-func OwnAddress(t testing.TB) string {
-	t.Helper()
-	var host [3]byte
-	_, _ = rand.Read(host[:]) // it never fails
-	return spareOn(t, net.IPv4(127, 1+host[0]%254, host[1], host[2]).String())
-}
-
-// SpareAddress returns an address for a listener whose port must be known
-// beforehand. It is on 127.0.0.2, where no rig takes a port in the meantime.
-func SpareAddress(t testing.TB) string {
-	t.Helper()
-	return spareOn(t, "127.0.0.2")
-}
-
-func spareOn(t testing.TB, host string) string {
-	t.Helper()
-	l, err := net.Listen("tcp", host+":0")
-	Must(t, err)
-	Must(t, l.Close())
-	return l.Addr().String()
-}

@@ -1,19 +1,20 @@
-// What the scripts that use the makers' SDKs share. Each is run as: node SCRIPT BASE_URL CALLBACK_PORT
+// What the scripts that use the makers' SDKs share. Each is run as: node SCRIPT BASE_URL CALLBACK_ADDRESS
 const http = require("http");
 
 // No SDK may reach its maker's own host, whatever its defaults: no name is resolved, and no proxy is used.
 const dns = require("dns");
 const lookup = dns.lookup;
 dns.lookup = (host, ...rest) => {
-  if (host !== "127.0.0.1") throw new Error(`a test tried to reach ${host}`);
+  if (host !== "127.0.0.1" && host !== "127.0.0.2") throw new Error(`a test tried to reach ${host}`);
   return lookup(host, ...rest);
 };
 for (const name of Object.keys(process.env)) {
   if (/_proxy$/i.test(name) || name.startsWith("TWILIO_")) delete process.env[name];
 }
 
-const [baseURL, port] = process.argv.slice(2);
-const ownURL = `http://127.0.0.1:${port}`;
+const [baseURL, own] = process.argv.slice(2);
+const ownURL = `http://${own}`;
+const { hostname, port } = new URL(ownURL);
 const calls = [];
 
 // until waits until a function finds something, and returns that.
@@ -41,7 +42,7 @@ function main(test, answer = (call, response) => response.end()) {
     calls.push(call);
     answer(call, response);
   });
-  server.listen(Number(port), "127.0.0.1", async () => {
+  server.listen(Number(port), hostname, async () => {
     await test(); // a failure ends the process with its error
     process.stdout.write("done\n", () => process.exit(0));
   });
