@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/smsgw/smsgw/correlate"
 	"github.com/smsgw/smsgw/gateway/config"
 )
 
@@ -18,12 +19,17 @@ const (
 	missedPings = 3
 )
 
+// maxReplies is the most replies that one request can have waiting. The largest request is a read of the correlation bucket.
+// The client allocates room for them at each such request, and its default takes half a MiB.
+const maxReplies = 2 * correlate.MaxGet
+
 // Connect returns a connection of its own, which follows the servers through restarts,
 // and waits for an external one that is not up yet. While it is down, whatever is sent
 // on it fails at once: nothing is kept to arrive late.
 func (b *Broker) Connect() (jetstream.JetStream, error) {
 	options := []nats.Option{
 		nats.MaxReconnects(-1), nats.ReconnectBufSize(-1), nats.ReconnectWait(20 * time.Millisecond), nats.ReconnectJitter(0, 0),
+		nats.SyncQueueLen(maxReplies),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.log.Warn("NATS client", "error", err) }),
 	}
 	if b.external() {
