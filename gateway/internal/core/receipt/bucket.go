@@ -28,8 +28,8 @@ type pendingRow struct {
 }
 
 func (m *Matcher) putInBucketLater(row pendingRow) {
-	if m.pending.Len() < maxPendingRows {
-		m.pending.PushBack(row)
+	if m.young.Len()+m.resident.Len() < maxPendingRows {
+		m.young.PushBack(row)
 	} else {
 		m.Stats.TableErrors++
 	}
@@ -68,24 +68,33 @@ func (m *Matcher) putDueRows(ctx context.Context, rows []correlate.Row) []correl
 // mayWait reports whether no lookup needs a row yet. The other nodes of a cluster do after putAfter. A single gateway
 // does only once the message leaves memory, and by then most receipts have come, which saves a fifth of all its work.
 func (m *Matcher) mayWait(p pendingRow, now timeline.Time) bool {
-	if p.at > now.Add(-putAfter) {
-		return true
-	}
 	staysInMemory := p.record.AheadOfStore() && p.at > now.Add(-db.Residence)
 	return m.Peers == nil && staysInMemory && p.record.MayAwait(p.attempt, p.part)
 }
 
 func (m *Matcher) dueRows(tx *db.Tx, rows []correlate.Row) []correlate.Row {
-	for m.pending.Len() > 0 && len(rows) < maxRowsInPut && !m.mayWait(m.pending.Front(), tx.Now()) {
-		p := m.pending.PopFront()
-		if !p.record.MayAwait(p.attempt, p.part) {
-			continue
+	now := tx.Now()
+	for m.resident.Len() > 0 && len(rows) < maxRowsInPut && !m.mayWait(m.resident.Front(), now) {
+		rows = appendIfOpen(tx, rows, m.resident.PopFront())
+	}
+	for m.young.Len() > 0 && len(rows) < maxRowsInPut && m.young.Front().at <= now.Add(-putAfter) {
+		p := m.young.PopFront()
+		if m.mayWait(p, now) {
+			m.resident.PushBack(p)
+		} else {
+			rows = appendIfOpen(tx, rows, p)
 		}
-		ids := tx.InMemoryWithCarrierKey(nil, p.key)
-		if !slices.Contains(ids, p.record.ID) {
-			ids = append(ids, p.record.ID)
-		}
-		rows = append(rows, correlate.Row{Carrier: p.carrier, Key: p.key, Messages: ids})
 	}
 	return rows
+}
+
+func appendIfOpen(tx *db.Tx, rows []correlate.Row, p pendingRow) []correlate.Row {
+	if !p.record.MayAwait(p.attempt, p.part) {
+		return rows
+	}
+	ids := tx.InMemoryWithCarrierKey(nil, p.key)
+	if !slices.Contains(ids, p.record.ID) {
+		ids = append(ids, p.record.ID)
+	}
+	return append(rows, correlate.Row{Carrier: p.carrier, Key: p.key, Messages: ids})
 }

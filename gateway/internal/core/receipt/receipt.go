@@ -77,8 +77,10 @@ type Matcher struct {
 	reading  int        // the first of those, which are in a batch
 	arrived  chan struct{}
 	retrying map[timeline.ID]struct{} // parked receipts whose timers have been taken from their queue
-	pending  deque.Deque[pendingRow]
-	applied  int // since the last tick
+	applied  int                      // since the last tick
+
+	// Rows for the bucket, in the order of sending: those that are younger than putAfter, and those whose message was in memory after that.
+	young, resident deque.Deque[pendingRow]
 }
 
 // carrier is what has been learned of one carrier's receipts.

@@ -144,6 +144,17 @@ func TestSingleGatewayPutsAPartIntoTheBucketOnlyWhenItLeavesMemory(t *testing.T)
 	rig.Equal(t, "the bucket", b.bucket, map[string][]timeline.ID{"b2": {open}})
 }
 
+func TestRowOfAStoredMessageDoesNotWaitForOneThatIsStillInMemory(t *testing.T) {
+	b := newBench(t)
+	slow := b.Add(b.Accepted(handset), timeline.Event{Kind: timeline.KindAssigned, Carrier: "a", Plan: timeline.Plan{Parts: 1}}, timeline.Event{Kind: timeline.KindDispatched})
+	b.Pass(db.Residence - putAfter)
+	b.Sent(handset, "a1")
+	b.Record(slow, timeline.Event{Kind: timeline.KindSent, CarrierID: "b2", Due: timeline.At(b.Now.Add(time.Hour))})
+	b.Pass(putAfter)
+	b.matcher.putDueRows(t.Context(), nil)
+	rig.Equal(t, "the bucket", b.bucket, map[string][]timeline.ID{"b2": {slow}})
+}
+
 func TestClusterPutsPartsThatStayOpenForASecondIntoTheBucket(t *testing.T) {
 	b := newBench(t)
 	b.matcher.Peers = b

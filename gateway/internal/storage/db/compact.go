@@ -25,9 +25,11 @@ func (r *Record) compact() {
 	r.Message = nil
 }
 
+func (r *Record) isCompact() bool { return r.Message == nil }
+
 // expand folds the log of a compact record.
 func (r *Record) expand() error {
-	if r.Message != nil {
+	if !r.isCompact() {
 		return nil
 	}
 	m := blankMessage(r.ID)
@@ -41,7 +43,7 @@ func (r *Record) expand() error {
 // compactSent compacts the messages that now wait for their receipts.
 func (m *memory) compactSent(replaying bool) {
 	for _, r := range m.justSent {
-		if r.changedIn == 0 || r.Message == nil || r.State != timeline.Sent {
+		if r.changedIn == 0 || r.isCompact() || r.State != timeline.Sent {
 			continue
 		}
 		if replaying {

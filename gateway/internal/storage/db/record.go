@@ -54,7 +54,7 @@ func (r *Record) TimelineFull() bool { return len(r.log) >= maxLog }
 // MayAwait reports whether a part may still await its receipt. Unlike the rest
 // of a record, it can be asked in a later transaction.
 func (r *Record) MayAwait(attempt, part int) bool {
-	if r.Message == nil {
+	if r.isCompact() {
 		return !r.final
 	}
 	return r.Awaits(attempt, part)

@@ -49,7 +49,7 @@ func (d *DB) Lead(ctx context.Context) error {
 	}
 	d.skipping = nil
 	// The queues must know of the others at once. To store these too would double the time of a start.
-	if err := d.storeChanged(func(r *Record) bool { return r.Message == nil && r.awaitsOnlyReceipt }); err != nil {
+	if err := d.storeChanged(func(r *Record) bool { return r.isCompact() && r.awaitsOnlyReceipt }); err != nil {
 		return err
 	}
 	// The flush also takes back the claim that the store is whole, before that stops being true.

@@ -30,6 +30,13 @@ func (d *DB) storeIsDue(now timeline.Time) bool {
 // in memory for their residence, and as many more as keep memory within its bounds.
 func (d *DB) storeBehind(now timeline.Time) {
 	m := d.memory
+	if m.overfull() && m.oldest().isCompact() {
+		// Memory is full of messages that await receipts, which come in about the order of sending.
+		// If the oldest made room, each would leave just before its receipt came.
+		for _, r := range m.justSent {
+			m.hurry(r)
+		}
+	}
 	slices.SortFunc(m.urgent, byID) // Pebble takes ascending keys fastest
 	for _, r := range m.urgent {
 		r.urgent = false
