@@ -66,7 +66,9 @@ func (l *lookup) search(a *arrival, journal uint16) {
 			}
 		}
 	}
-	l.match()
+	if l.tx != nil || len(l.leads) > 0 { // a prefetch sees no memory
+		l.match()
+	}
 	if l.found.Certain || (l.elsewhere != 0 && a.terms.AtLeast > link.NoClaim) {
 		return
 	}

@@ -130,6 +130,9 @@ func (d *DB) releaseCommitted() {
 	for _, b := range d.unreleased[:seen] {
 		for _, r := range b.written {
 			d.memory.release(r)
+			if r.slot == 0 {
+				r.log = nil // the record may still be kept for [Record.MayAwait]
+			}
 		}
 		d.recycle(b)
 	}
